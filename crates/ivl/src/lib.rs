@@ -1,0 +1,14 @@
+//! The typed permission language that Viper and Chalice lower to, and that both engines verify.
+//!
+//! A program here is resolved, well typed and monomorphic, and has no macros. Within a member, no
+//! variable hides another one of the same name. Spans point at what the user wrote.
+
+mod assertion;
+mod expression;
+mod program;
+mod statement;
+
+pub use assertion::*;
+pub use expression::*;
+pub use program::*;
+pub use statement::*;

@@ -1,0 +1,12 @@
+//! Source files, and everything that points into them.
+
+mod diagnostic;
+mod files;
+mod highlight;
+pub mod limits;
+mod span;
+
+pub use diagnostic::{Diagnostic, Note, Refusal, Severity};
+pub use files::{File, Position, Sources};
+pub use highlight::{Highlight, TokenClass};
+pub use span::Span;

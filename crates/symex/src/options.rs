@@ -1,0 +1,27 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The executor's techniques. Changing one may lose a proof, but never gains a false one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Techniques {
+    /// Merge chunks whose receivers are equal, and look a location up under any of its names.
+    pub compression: bool,
+    /// Infer that receivers differ when their permissions would add up to more than 1.
+    pub disjointness: bool,
+    /// Keep `b ==> acc(x.f)` on one path, as a chunk whose amount depends on `b`.
+    pub conditional_chunks: bool,
+    /// Split the path at implications that involve no permission, too.
+    pub branch_on_pure: bool,
+}
+
+impl Default for Techniques {
+    fn default() -> Techniques {
+        Techniques {
+            compression: true,
+            disjointness: true,
+            conditional_chunks: false,
+            branch_on_pure: false,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What the page shows of a run.
+
+mod types;
+
+pub use types::*;
