@@ -1,0 +1,190 @@
+use std::rc::Rc;
+
+use super::{Expression, FunctionId, VariableId};
+
+/// What taking an edge does. Addresses and sizes have the type [`super::Program::pointer`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Skip,
+    /// Passable when the one-bit condition is `holds`.
+    Assume {
+        condition: Expression,
+        holds: bool,
+    },
+    Assign {
+        target: VariableId,
+        value: Expression,
+    },
+    /// Any value, and each of them really occurs: a counterexample may choose it.
+    Input {
+        target: VariableId,
+        source: InputSource,
+    },
+    /// Some value that is not modelled. A proof must cover all values, and a counterexample
+    /// must not depend on it. `operation` is a noun phrase, such as "a division by zero".
+    Approximate {
+        target: VariableId,
+        operation: Rc<str>,
+        arguments: Vec<Expression>,
+    },
+    /// Writes a value of 8, 16, 32 or 64 bits.
+    Store {
+        address: Expression,
+        value: Expression,
+    },
+    /// Sets `size` bytes to `byte`; without one, to contents that a counterexample may choose.
+    Fill {
+        address: Expression,
+        size: Expression,
+        byte: Option<Expression>,
+    },
+    /// Reads all `size` bytes before it writes any.
+    Copy {
+        destination: Expression,
+        source: Expression,
+        size: Expression,
+    },
+    /// The address of `size` bytes that nothing has used before: not null, a multiple of 16,
+    /// with contents that a counterexample may choose. Memory is never handed out twice.
+    Allocate {
+        target: VariableId,
+        size: Expression,
+    },
+    /// A call of code that we do not have; its result comes with the next edge. It may write
+    /// approximate values to all memory that can be reached from the pointers in `writes`.
+    External {
+        name: Rc<str>,
+        arguments: Vec<Expression>,
+        writes: Vec<Expression>,
+    },
+    /// Leads from the call site to the return site. Arguments and target have the types of the
+    /// callee's parameters and result. Calls through pointers are branches over direct calls.
+    Call {
+        callee: FunctionId,
+        arguments: Vec<Expression>,
+        target: Option<VariableId>,
+    },
+    Thread(ThreadAction),
+    /// The error is reached. Like the next two, this edge leads to a location with no way on.
+    Error,
+    /// `exit` or `abort`: the run ends.
+    Exit {
+        status: Option<Expression>,
+    },
+    /// What follows is not modelled, so a run that gets here makes the verdict `unknown`.
+    Unsupported {
+        reason: Rc<str>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum InputSource {
+    /// A call of the named `__VERIFIER_nondet_*` function, or of `scanf`.
+    Nondet(Rc<str>),
+    /// The result of the named undefined function.
+    External(Rc<str>),
+    Uninitialised,
+}
+
+/// A mutex or semaphore is named by its address; its state is the 32-bit word there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ThreadAction {
+    Spawn {
+        handle: VariableId,
+        function: FunctionId,
+        arguments: Vec<Expression>,
+    },
+    Join {
+        handle: Expression,
+        result: Option<VariableId>,
+    },
+    /// Waits for 0, and writes 1.
+    Lock(Expression),
+    /// Writes 0.
+    Unlock(Expression),
+    /// Waits for more than 0, and subtracts 1.
+    Wait(Expression),
+    /// Adds 1.
+    Post(Expression),
+    AtomicBegin,
+    AtomicEnd,
+}
+
+/// Lists an action's expressions, for shared and for mutable access alike.
+macro_rules! expressions {
+    ($action:expr, $iter:ident) => {
+        match $action {
+            Action::Assume { condition: only, .. }
+            | Action::Assign { value: only, .. }
+            | Action::Allocate { size: only, .. }
+            | Action::Thread(
+                ThreadAction::Join { handle: only, .. }
+                | ThreadAction::Lock(only)
+                | ThreadAction::Unlock(only)
+                | ThreadAction::Wait(only)
+                | ThreadAction::Post(only),
+            ) => vec![only],
+            Action::Approximate { arguments, .. }
+            | Action::Call { arguments, .. }
+            | Action::Thread(ThreadAction::Spawn { arguments, .. }) => arguments.$iter().collect(),
+            Action::Store { address, value } => vec![address, value],
+            Action::Fill { address, size, byte } => {
+                [address, size].into_iter().chain(byte).collect()
+            }
+            Action::Copy { destination, source, size } => vec![destination, source, size],
+            Action::External { arguments, writes, .. } => arguments.$iter().chain(writes).collect(),
+            Action::Exit { status } => status.$iter().collect(),
+            Action::Skip
+            | Action::Input { .. }
+            | Action::Error
+            | Action::Unsupported { .. }
+            | Action::Thread(ThreadAction::AtomicBegin | ThreadAction::AtomicEnd) => Vec::new(),
+        }
+    };
+}
+
+macro_rules! target {
+    ($action:expr) => {
+        match $action {
+            Action::Assign { target, .. }
+            | Action::Input { target, .. }
+            | Action::Approximate { target, .. }
+            | Action::Allocate { target, .. }
+            | Action::Call { target: Some(target), .. }
+            | Action::Thread(
+                ThreadAction::Spawn { handle: target, .. }
+                | ThreadAction::Join { result: Some(target), .. },
+            ) => Some(target),
+            _ => None,
+        }
+    };
+}
+
+impl Action {
+    /// The expressions that it evaluates, from left to right.
+    pub fn expressions(&self) -> Vec<&Expression> {
+        expressions!(self, iter)
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expression> {
+        expressions!(self, iter_mut)
+    }
+
+    /// The variable that it writes. A callee may write globals too.
+    pub fn target(&self) -> Option<VariableId> {
+        target!(self).copied()
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut VariableId> {
+        target!(self)
+    }
+
+    /// The function that it calls or starts as a thread.
+    pub fn callee(&self) -> Option<FunctionId> {
+        match self {
+            Action::Call { callee, .. } => Some(*callee),
+            Action::Thread(ThreadAction::Spawn { function, .. }) => Some(*function),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Automata in the notation of C, for people.
+
+use std::fmt::Write;
+
+use super::*;
+
+const PREFIX: u8 = 11;
+
+impl Program {
+    /// Leaves out the conversions that keep every number.
+    pub fn show_expression(&self, expression: &Expression) -> String {
+        self.show_within(expression, 0)
+    }
+
+    fn show_within(&self, expression: &Expression, outer: u8) -> String {
+        use ExpressionKind::*;
+        let scalar = expression.scalar;
+        let prefixed = |prefix: &str, operand| {
+            (format!("{prefix}{}", self.show_within(operand, PREFIX)), PREFIX)
+        };
+        let (text, precedence) = match &expression.kind {
+            Constant(value) => (scalar.number(*value).to_string(), PREFIX),
+            Variable(variable) => (self[*variable].name.to_string(), PREFIX),
+            Address { object, offset: 0 } => match self[*object].kind {
+                ObjectKind::Text => (self[*object].name.to_string(), PREFIX),
+                _ => (format!("&{}", self[*object].name), PREFIX),
+            },
+            Address { object, offset } => (format!("&{} + {offset}", self[*object].name), 9),
+            Load(address) => (self.show_place(address, scalar), PREFIX),
+            Convert(operand) if scalar.holds_all_of(operand.scalar) => {
+                return self.show_within(operand, outer);
+            }
+            Convert(operand) => prefixed(&format!("({})", scalar.name()), operand),
+            Unary(UnaryOperator::Negate, operand) => prefixed("-", operand),
+            Unary(_, operand) => prefixed(if scalar == Scalar::BOOL { "!" } else { "~" }, operand),
+            Binary(operator, parts) => {
+                let (symbol, level) = match (operator, scalar) {
+                    (BinaryOperator::Or, Scalar::BOOL) => ("||", 1),
+                    (BinaryOperator::And, Scalar::BOOL) => ("&&", 2),
+                    _ => (operator.symbol(), operator.precedence()),
+                };
+                let left = self.show_within(&parts[0], level);
+                (format!("{left} {symbol} {}", self.show_within(&parts[1], level + 1)), level)
+            }
+            Conditional(parts) => {
+                let [test, then, otherwise] =
+                    parts.each_ref().map(|part| self.show_within(part, 1));
+                (format!("{test} ? {then} : {otherwise}"), 0)
+            }
+        };
+        if precedence < outer { format!("({text})") } else { text }
+    }
+
+    /// The memory at an address: `x`, `a[2]`, `a[i]` or `*(p + 4)`.
+    pub fn show_place(&self, address: &Expression, scalar: Scalar) -> String {
+        self.show_element(address, scalar.bytes())
+            .unwrap_or_else(|| format!("*{}", self.show_within(address, PREFIX)))
+    }
+
+    fn show_element(&self, address: &Expression, size: u64) -> Option<String> {
+        use ExpressionKind::{Address, Binary, Convert, Variable};
+        let is_array = |object: ObjectId| self[object].element.map(Scalar::bytes) == Some(size);
+        match &address.kind {
+            &Address { object, offset: 0 } if self[object].size == size => {
+                Some(self[object].name.to_string())
+            }
+            &Address { object, offset } if is_array(object) && offset % size == 0 => {
+                Some(format!("{}[{}]", self[object].name, offset / size))
+            }
+            Binary(BinaryOperator::Add, parts) => {
+                let base = match parts[0].kind {
+                    Address { object, offset: 0 } => &self[object].name,
+                    Variable(pointer) => &self[pointer].name,
+                    _ => return None,
+                };
+                let index = match &parts[1].kind {
+                    Binary(BinaryOperator::Multiply, by) if by[1].as_constant() == Some(size) => {
+                        &by[0]
+                    }
+                    _ if size == 1 => &parts[1],
+                    _ => return None,
+                };
+                let index = if let Convert(inner) = &index.kind { inner } else { index };
+                Some(format!("{base}[{}]", self.show_expression(index)))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn show_action(&self, action: &Action) -> String {
+        let show = |expression| self.show_expression(expression);
+        let call = |name: &str| {
+            let shown: Vec<_> = action.expressions().into_iter().map(show).collect();
+            format!("{name}({})", shown.join(", "))
+        };
+        let effect = match action {
+            Action::Skip => "skip".into(),
+            Action::Assume { condition, holds: true } => format!("[{}]", show(condition)),
+            Action::Assume { condition, .. } => {
+                format!("[{}]", self.show_expression(&condition.clone().unary(UnaryOperator::Not)))
+            }
+            Action::Assign { value, .. } => show(value),
+            Action::Input { source: InputSource::Uninitialised, .. } => "?".into(),
+            Action::Input { source: InputSource::Nondet(name), .. } => {
+                format!("{}()", name.trim_start_matches("__VERIFIER_"))
+            }
+            Action::Input { source: InputSource::External(name), .. } => format!("{name}(…)"),
+            Action::Approximate { operation, .. } => format!("‹{operation}›"),
+            Action::Store { address, value } => {
+                format!("{} = {}", self.show_place(address, value.scalar), show(value))
+            }
+            Action::Fill { byte: None, .. } => call("uninitialised"),
+            Action::Fill { address, size, byte: Some(byte) } => {
+                format!("memset({}, {}, {})", show(address), show(byte), show(size))
+            }
+            Action::Copy { .. } => call("memmove"),
+            Action::Allocate { .. } => call("malloc"),
+            Action::External { name, arguments, .. } => {
+                format!("{name}({})", arguments.iter().map(show).collect::<Vec<_>>().join(", "))
+            }
+            Action::Call { callee, .. } => call(&self[*callee].name),
+            Action::Thread(thread) => match thread {
+                ThreadAction::Spawn { function, .. } => {
+                    format!("spawn {}", call(&self[*function].name))
+                }
+                ThreadAction::Join { .. } => call("join"),
+                ThreadAction::Lock(_) => call("lock"),
+                ThreadAction::Unlock(_) => call("unlock"),
+                ThreadAction::Wait(_) => call("sem_wait"),
+                ThreadAction::Post(_) => call("sem_post"),
+                ThreadAction::AtomicBegin => "atomic {".into(),
+                ThreadAction::AtomicEnd => "}".into(),
+            },
+            Action::Error => "error".into(),
+            Action::Exit { .. } => call("exit"),
+            Action::Unsupported { reason } => format!("‹{reason}›"),
+        };
+        match action.target() {
+            Some(target) => format!("{} = {effect}", self[target].name),
+            None => effect,
+        }
+    }
+
+    /// One line for each edge of a function, with its locations counted from the entry.
+    pub fn show_function(&self, function: FunctionId) -> String {
+        let first = self[function].entry.0;
+        self.edges_of(function).fold(String::new(), |mut text, edge| {
+            let (from, to) = (edge.from.0 - first, edge.to.0 - first);
+            let _ = writeln!(text, "{from} -> {to}: {}", self.show_action(&edge.action));
+            text
+        })
+    }
+}
+
+impl Scalar {
+    pub fn name(self) -> &'static str {
+        match (self.bits, self.signed) {
+            (1, _) => "_Bool",
+            (8, true) => "char",
+            (8, false) => "unsigned char",
+            (16, true) => "short",
+            (16, false) => "unsigned short",
+            (32, true) => "int",
+            (32, false) => "unsigned",
+            (_, true) => "long long",
+            (_, false) => "unsigned long long",
+        }
+    }
+}

@@ -1,0 +1,166 @@
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use heaplight_source::{Diagnostic, Span};
+
+use super::{Action, Scalar};
+
+/// No valid access lies below this address.
+pub const FIRST_ADDRESS: u64 = 0x1_0000;
+
+/// Each table is indexed by its id type: `program[edge]`.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub locations: Vec<Location>,
+    pub edges: Vec<Edge>,
+    pub variables: Vec<Variable>,
+    /// In the order of their addresses.
+    pub objects: Vec<Object>,
+    /// Where a run begins: it sets the globals and calls `main`. Reaching its exit ends the run.
+    pub start: FunctionId,
+    pub pointer: Scalar,
+    /// The first address above all objects, a multiple of 16.
+    pub heap_start: u64,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Rc<str>,
+    /// The whole definition.
+    pub span: Span,
+    /// No edge leads here.
+    pub entry: LocationId,
+    /// No edge leaves from here; control goes back to the caller.
+    pub exit: LocationId,
+    /// A struct is passed as its address. One is returned through an extra, last parameter.
+    pub parameters: Vec<VariableId>,
+    /// Holds the returned value at the exit.
+    pub result: Option<VariableId>,
+    /// All that an activation owns, with the parameters and the result.
+    pub locals: Vec<VariableId>,
+    /// In reverse postorder, so only edges into loop heads lead backwards. Ids rise along it.
+    pub locations: Vec<LocationId>,
+    /// It lies on a cycle of calls.
+    pub is_recursive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub function: FunctionId,
+    /// None, one, or two `Assume` edges on one condition, the true one first.
+    pub outgoing: Vec<EdgeId>,
+    pub incoming: Vec<EdgeId>,
+    /// Every cycle within a function passes through a loop head.
+    pub is_loop_head: bool,
+    /// The loop or label that starts here, or else the code that runs next.
+    pub span: Span,
+}
+
+/// Both ends lie in one function.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub from: LocationId,
+    pub to: LocationId,
+    pub action: Action,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// As people know it (`i`, `point.x`), and not unique.
+    pub name: Rc<str>,
+    pub scalar: Scalar,
+    /// None for globals and static locals.
+    pub owner: Option<FunctionId>,
+    pub span: Span,
+    /// The source has no name for it.
+    pub is_temporary: bool,
+    /// A global that is not `static`.
+    pub is_exported: bool,
+    /// For a pointer, the size of what it points to (0 when unknown).
+    pub pointee_size: Option<u64>,
+}
+
+/// A named stretch of memory.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub name: Rc<str>,
+    pub address: u64,
+    pub size: u64,
+    pub kind: ObjectKind,
+    /// The type of the object or of its elements, where that is a scalar.
+    pub element: Option<Scalar>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    Global {
+        is_exported: bool,
+    },
+    /// For reachability its function is never recursive: those allocate their locals instead.
+    Local(FunctionId),
+    /// A string literal, which nothing but the start function writes.
+    Text,
+    /// What a function pointer points to.
+    Code,
+}
+
+macro_rules! table {
+    ($id:ident, $item:ty, $field:ident, $all:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Program {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Program {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.index()]
+            }
+        }
+
+        impl Program {
+            pub fn $all(&self) -> impl DoubleEndedIterator<Item = $id> + use<> {
+                (0..self.$field.len() as u32).map($id)
+            }
+        }
+    };
+}
+
+table!(FunctionId, Function, functions, function_ids);
+table!(LocationId, Location, locations, location_ids);
+table!(EdgeId, Edge, edges, edge_ids);
+table!(VariableId, Variable, variables, variable_ids);
+table!(ObjectId, Object, objects, object_ids);
+
+impl Program {
+    pub fn function_named(&self, name: &str) -> Option<FunctionId> {
+        self.function_ids().find(|&function| &*self[function].name == name)
+    }
+
+    pub fn edges_of(&self, function: FunctionId) -> impl Iterator<Item = &Edge> {
+        let outgoing = self[function].locations.iter().flat_map(|&at| &self[at].outgoing);
+        outgoing.map(|&edge| &self[edge])
+    }
+
+    /// The object that an address lies in, or just behind.
+    pub fn object_at(&self, address: u64) -> Option<ObjectId> {
+        let index = self.objects.partition_point(|object| object.address <= address);
+        let object = ObjectId(index.checked_sub(1)? as u32);
+        (address - self[object].address <= self[object].size).then_some(object)
+    }
+}
