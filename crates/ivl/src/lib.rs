@@ -1,7 +1,8 @@
 //! The typed permission language that Viper and Chalice lower to, and that both engines verify.
 //!
 //! A program here is resolved, well typed and monomorphic, and has no macros. Within a member, no
-//! variable hides another one of the same name. Spans point at what the user wrote.
+//! variable hides another one of the same name. Spans point at what the user wrote. A statement or
+//! an assertion with an empty span is bookkeeping, and shows no step unless it fails.
 
 mod assertion;
 mod expression;

@@ -73,6 +73,8 @@ pub struct Lowered {
     pub sentence: Option<Name>,
     /// A failure in the body says that this was attempted, and is reported at this statement.
     pub attempt: Option<Wording>,
+    /// The body's expressions are checked to be well defined elsewhere, and are not checked here.
+    pub unchecked: bool,
     pub body: Vec<Statement>,
 }
 

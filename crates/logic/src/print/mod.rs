@@ -1,0 +1,4 @@
+mod people;
+mod smtlib;
+
+pub use people::subscript;
