@@ -1,0 +1,250 @@
+//! The rules that a well-typed program must also follow, for declarations and statements.
+
+use heaplight_source::Diagnostic;
+use petgraph::algo::has_path_connecting;
+
+use super::placement::{Introspection, Place, Rules};
+use crate::calls::function_calls;
+use crate::lexer::Token;
+use crate::syntax::*;
+
+pub fn check_program(program: &Program) -> Vec<Diagnostic> {
+    let mut rules = Rules { program, errors: Vec::new() };
+    program.domains.iter().for_each(|domain| rules.domain(domain));
+    program.predicates.iter().for_each(|predicate| rules.predicate(predicate));
+    program.functions.iter().for_each(|function| rules.function(function));
+    program.methods.iter().for_each(|method| rules.method(method));
+    rules.recursion_in_contracts();
+    rules.errors
+}
+
+impl Rules<'_> {
+    fn domain(&mut self, domain: &Domain) {
+        for function in &domain.functions {
+            if function.role == Role::Unique && !function.parameters.is_empty() {
+                self.error(function.name.span, "A `unique` function cannot have parameters.");
+            }
+        }
+        for axiom in &domain.axioms {
+            self.pure(&axiom.body, Place { heap: false, ..Place::definition("an axiom") });
+        }
+        for Derivation { name, without } in &domain.derives {
+            if &*name.name != "contains" {
+                self.error(name.span, "Only `contains` can be derived.");
+            }
+            let destructors = || domain.functions.iter().filter(|it| it.role == Role::Destructor);
+            for field in
+                without.iter().filter(|it| !destructors().any(|own| own.name.name == it.name))
+            {
+                self.error(field.span, format!("`{}` has no argument `{field}`.", domain.name));
+            }
+        }
+    }
+
+    fn predicate(&mut self, predicate: &Member) {
+        if let Some(clause) = predicate.clauses.first() {
+            self.error(clause.span, "A predicate has no contract.");
+        }
+        if let Body::Expression(body) = &predicate.body {
+            self.assertion(body, Place::definition("a predicate"));
+        }
+    }
+
+    fn function(&mut self, function: &Member) {
+        self.contract(&function.clauses);
+        let before =
+            Place { old: false, wands: false, ..Place::contract("a function's precondition") };
+        for clause in &function.clauses {
+            match clause.kind {
+                ClauseKind::Requires => self.assertion(&clause.operands[0], before),
+                ClauseKind::Ensures => {
+                    self.pure(&clause.operands[0], Place::definition("a function's postcondition"))
+                }
+                _ => self.measure(clause, before),
+            }
+        }
+        if let Body::Expression(body) = &function.body {
+            self.pure(body, Place::definition("a function"));
+        }
+    }
+
+    fn method(&mut self, method: &Member) {
+        self.contract(&method.clauses);
+        let before = Place { old: false, ..Place::contract("a precondition") };
+        for clause in &method.clauses {
+            match clause.kind {
+                ClauseKind::Requires => self.assertion(&clause.operands[0], before),
+                ClauseKind::Ensures => {
+                    self.assertion(&clause.operands[0], Place::contract("a postcondition"))
+                }
+                _ => self.measure(clause, before),
+            }
+            for Binding { name, .. } in
+                method.results.iter().filter(|_| clause.kind != ClauseKind::Ensures)
+            {
+                if clause.operands.iter().chain(&clause.condition).any(|it| it.mentions(&name.name))
+                {
+                    self.error(
+                        clause.span,
+                        format!("The result `{name}` has no value before the method runs."),
+                    );
+                }
+            }
+        }
+        self.block(method.statements(), false);
+    }
+
+    fn contract(&mut self, clauses: &[Clause]) {
+        let mut after_postcondition = false;
+        for clause in clauses {
+            match clause.kind {
+                ClauseKind::Invariant => {
+                    self.error(clause.span, "Only a loop or a label has an `invariant`.")
+                }
+                ClauseKind::Requires if after_postcondition => {
+                    self.error(
+                        clause.span,
+                        "Every `requires` must come before the first `ensures`.",
+                    );
+                }
+                kind => after_postcondition |= kind == ClauseKind::Ensures,
+            }
+        }
+        self.one_measure(clauses);
+    }
+
+    fn one_measure(&mut self, clauses: &[Clause]) {
+        for kind in [ClauseKind::Decreases, ClauseKind::AssumedToEnd, ClauseKind::MayNotEnd] {
+            if let Some(second) = clauses.iter().filter(|clause| clause.kind == kind).nth(1) {
+                self.error(second.span, "There is already a `decreases` clause of this kind. Join measures with commas.");
+            }
+        }
+    }
+
+    fn measure(&mut self, clause: &Clause, place: Place) {
+        let place =
+            Place { name: "a `decreases` clause", introspection: Introspection::Anywhere, ..place };
+        clause.operands.iter().chain(&clause.condition).for_each(|part| self.pure(part, place));
+    }
+
+    fn invariants(&mut self, clauses: &[Clause]) {
+        let place = Place::contract("an invariant");
+        for clause in clauses {
+            match clause.kind {
+                ClauseKind::Invariant => self.assertion(&clause.operands[0], place),
+                ClauseKind::Requires | ClauseKind::Ensures => {
+                    self.error(
+                        clause.span,
+                        "A loop has no `requires` or `ensures`. Write an `invariant`.",
+                    );
+                }
+                _ => self.measure(clause, place),
+            }
+        }
+        self.one_measure(clauses);
+    }
+
+    fn block(&mut self, block: &[Statement], in_script: bool) {
+        for statement in block {
+            if in_script && !fits_script(statement) {
+                self.error(
+                    statement.span,
+                    "A proof script cannot write to fields, allocate, loop or jump.",
+                );
+            }
+            self.statement(statement, Place { wand_left: in_script, ..Place::STATEMENT });
+            let in_script = in_script || matches!(statement.kind, StatementKind::Package(..));
+            statement.parts().1.into_iter().for_each(|inner| self.block(inner, in_script));
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, place: Place) {
+        match &statement.kind {
+            StatementKind::Command(Token::Fold | Token::Unfold, access) => {
+                self.unfoldable(access, place)
+            }
+            StatementKind::Command(Token::Apply, wand) | StatementKind::Package(wand, _) => {
+                self.wand(wand, place)
+            }
+            StatementKind::Command(_, assertion) => self.assertion(assertion, place),
+            StatementKind::Havoc(_, operand) => {
+                let (condition, location) = operand.split_condition();
+                condition.into_iter().for_each(|condition| self.pure(condition, place));
+                self.location(location, place);
+            }
+            StatementKind::While(condition, clauses, _) => {
+                self.pure(condition, place);
+                self.invariants(clauses);
+            }
+            StatementKind::Label(_, clauses) => {
+                if let Some(measure) = clauses.iter().find(|it| it.kind == ClauseKind::Decreases) {
+                    self.error(
+                        measure.span,
+                        "A label cannot have a `decreases` clause. Use a `while` loop.",
+                    );
+                }
+                self.invariants(clauses);
+            }
+            _ => statement.parts().0.into_iter().for_each(|operand| self.pure(operand, place)),
+        }
+        if let StatementKind::Call(targets, ..) = &statement.kind {
+            for (index, target) in targets.iter().enumerate() {
+                if targets[..index].iter().any(|earlier| same_target(earlier, target)) {
+                    self.error(target.span, "A call cannot assign the same target twice.");
+                }
+            }
+        }
+    }
+
+    /// A function that is defined by its own contract could be given any meaning.
+    fn recursion_in_contracts(&mut self) {
+        let program = self.program;
+        let calls = function_calls(program);
+        for (index, function) in program.functions.iter().enumerate() {
+            let measured = function.clauses.iter().any(Clause::is_about_termination);
+            for clause in &function.clauses {
+                let message = match clause.kind {
+                    ClauseKind::Requires => {
+                        "A function's precondition cannot depend on the function itself."
+                    }
+                    ClauseKind::Ensures if !measured => {
+                        "A postcondition that depends on its own function needs a `decreases` clause. For the function's value, write `result`."
+                    }
+                    _ => continue,
+                };
+                let recursive = clause.operands[0].any(&mut |part| match part.kind {
+                    Kind::Function { id, .. } if clause.kind == ClauseKind::Ensures => {
+                        id.0 == index
+                    }
+                    Kind::Function { id, .. } => {
+                        has_path_connecting(&calls, id.0.into(), index.into(), None)
+                    }
+                    _ => false,
+                });
+                if recursive {
+                    self.error(clause.span, message);
+                }
+            }
+        }
+    }
+}
+
+fn fits_script(statement: &Statement) -> bool {
+    match &statement.kind {
+        StatementKind::Assign(targets, _) | StatementKind::Call(targets, ..) => {
+            targets.iter().all(|target| matches!(target.kind, Kind::Variable(_)))
+        }
+        StatementKind::New(..) | StatementKind::While(..) | StatementKind::Goto(_) => false,
+        _ => true,
+    }
+}
+
+fn same_target(one: &Expression, other: &Expression) -> bool {
+    match (&one.kind, &other.kind) {
+        (Kind::Variable(name), _) => other.is_variable(&name.name),
+        (Kind::Field(field), Kind::Field(second)) => {
+            field == second && same_target(&one.operands[0], &other.operands[0])
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,123 @@
+//! Parses a file and all that it imports, each file once.
+
+use std::rc::Rc;
+
+use heaplight_source::{Diagnostic, File, Sources, Span, limits};
+
+use crate::library;
+use crate::parser::parse_file;
+use crate::syntax::*;
+
+/// Reads a local file for `import "..."`. The path is relative to where the first file's name is.
+pub type ReadFile<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+struct Loader<'a> {
+    sources: &'a mut Sources,
+    read: ReadFile<'a>,
+    program: Program,
+    loaded: Vec<String>,
+}
+
+pub fn load(sources: &mut Sources, read: ReadFile) -> Result<Program, Vec<Diagnostic>> {
+    let first = sources.files()[0].clone();
+    let loaded = vec![normalise(&first.name)];
+    let mut loader = Loader { sources, read, program: Program::default(), loaded };
+    loader.parse(first)?;
+    if has_measure(&loader.program) {
+        loader.provide(library::ORDER, "decreases/all.vpr")?;
+    }
+    if loader.program.domains.iter().any(|domain| !domain.derives.is_empty()) {
+        loader.provide(library::CONTAINS, "adt/contains.vpr")?;
+    }
+    Ok(loader.program)
+}
+
+impl Loader<'_> {
+    fn parse(&mut self, first: Rc<File>) -> Result<(), Vec<Diagnostic>> {
+        let mut waiting = vec![first];
+        while let Some(file) = waiting.pop() {
+            if file.text.len() > limits::SOURCE_BYTES {
+                let message = format!("A file may have at most {} bytes.", limits::SOURCE_BYTES);
+                let start = Span { start: file.base, end: file.base };
+                return Err(vec![Diagnostic::error("parser.error", start, message)]);
+            }
+            let known = self.program.domains.len();
+            parse_file(&file, &mut self.program)?;
+            for domain in &mut self.program.domains[known..] {
+                domain.standard = file.name.starts_with('<') && file.base > 0;
+            }
+            for import in std::mem::take(&mut self.program.imports) {
+                waiting.extend(self.open(&import, &file.name).map_err(|error| vec![error])?);
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, import: &Import, importer: &str) -> Result<Option<Rc<File>>, Diagnostic> {
+        let path = &import.path;
+        let name = match importer.rfind(['/', '\\']) {
+            _ if import.standard => format!("<{path}>"),
+            Some(slash) if !path.starts_with('/') => {
+                normalise(&format!("{}/{path}", &importer[..slash]))
+            }
+            _ => normalise(path),
+        };
+        if self.loaded.contains(&name) {
+            return Ok(None);
+        }
+        let text = if import.standard {
+            library::file(path).map(String::from)
+        } else {
+            (self.read)(&name)
+        };
+        let Some(text) = text else {
+            let message = if import.standard {
+                format!("The standard library has no file `{path}`.")
+            } else {
+                format!(
+                    "The file `{path}` cannot be read. Only the command line can import local files."
+                )
+            };
+            return Err(Diagnostic::error("parser.error", import.span, message));
+        };
+        let file = self.sources.add(&name, &text);
+        self.loaded.push(name);
+        Ok(Some(file))
+    }
+
+    /// Imports a standard file unless the program declares its domain already.
+    fn provide(&mut self, domain: &str, path: &str) -> Result<(), Vec<Diagnostic>> {
+        if self.program.domains.iter().any(|declared| &*declared.name.name == domain) {
+            return Ok(());
+        }
+        let import = Import { path: path.into(), standard: true, span: Span::default() };
+        self.open(&import, "").map_err(|error| vec![error])?.map_or(Ok(()), |file| self.parse(file))
+    }
+}
+
+/// Removes `.` and `..` from a path, so that a file has one name.
+fn normalise(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']).filter(|part| *part != ".") {
+        if part != ".." || parts.pop_if(|last| !matches!(*last, ".." | "")).is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+fn has_measure(program: &Program) -> bool {
+    let measured = |clauses: &[Clause]| clauses.iter().any(|it| it.kind == ClauseKind::Decreases);
+    let members = program.functions.iter().chain(&program.methods);
+    let mut found = members.clone().any(|member| measured(&member.clauses));
+    let macros = program.macros.iter().map(|definition| definition.body.statements());
+    let mut blocks: Vec<_> = members.map(Member::statements).chain(macros).collect();
+    while let Some(block) = blocks.pop() {
+        visit_statements(block, &mut |statement| match &statement.kind {
+            StatementKind::While(_, clauses, _) => found |= measured(clauses),
+            StatementKind::Define(definition) => blocks.push(definition.body.statements()),
+            _ => {}
+        });
+    }
+    found
+}

@@ -1,0 +1,136 @@
+use heaplight_ivl::{self as ivl, FieldId, StatementKind as Target};
+
+use super::build::At;
+use super::{Lowering, assume};
+use crate::lexer::Token;
+use crate::syntax::*;
+
+impl Lowering<'_> {
+    pub(super) fn block(&mut self, block: &[Statement]) -> Vec<ivl::Statement> {
+        let mut lowered = Vec::new();
+        block.iter().for_each(|statement| self.statement(statement, &mut lowered));
+        lowered
+    }
+
+    fn statement(&mut self, statement: &Statement, out: &mut Vec<ivl::Statement>) {
+        let at = At(statement.span);
+        let kind = match &statement.kind {
+            StatementKind::Declare(variables, initial) => {
+                let declare = |variable| at.statement(Target::Declare(variable));
+                let declarations = self.variables(variables).into_iter().map(declare);
+                match initial.first() {
+                    None => out.extend(declarations),
+                    Some(assignment) => {
+                        out.push(at.silently(declarations.collect()));
+                        self.statement(assignment, out);
+                    }
+                }
+                return;
+            }
+            StatementKind::Assign(targets, value) => {
+                assign(self.expression(&targets[0]), self.expression(value))
+            }
+            StatementKind::Call(targets, method, arguments) => {
+                let arguments = self.expressions(arguments);
+                return self.assigning(targets, at, out, |targets| Target::Call {
+                    method: *method,
+                    arguments,
+                    targets,
+                });
+            }
+            StatementKind::New(target, fields) => {
+                let listed = |id: &FieldId| {
+                    let name = &self.source.fields[id.0].name.name;
+                    fields
+                        .as_ref()
+                        .is_none_or(|fields| fields.iter().any(|field| field.name == *name))
+                };
+                let fields = (0..self.source.fields.len()).map(FieldId).filter(listed).collect();
+                let allocate = |mut targets: Vec<_>| Target::New(targets.remove(0), fields);
+                return self.assigning(std::slice::from_ref(target), at, out, allocate);
+            }
+            StatementKind::Command(keyword, operand) => self.command(*keyword, operand),
+            StatementKind::Package(wand, script) => {
+                Target::Package(self.wand(wand), self.block(script))
+            }
+            StatementKind::Havoc(variables, operand) => {
+                let (condition, location) = operand.split_condition();
+                Target::Havoc {
+                    variables: self.variables(variables),
+                    condition: condition.map(|condition| self.expression(condition)),
+                    location: self.location(location),
+                }
+            }
+            StatementKind::If(condition, then, otherwise) => Target::If {
+                condition: self.expression(condition),
+                then: self.block(then),
+                otherwise: self.block(otherwise),
+            },
+            StatementKind::While(condition, clauses, body) => Target::While {
+                condition: self.expression(condition),
+                invariants: self.clauses(clauses, ClauseKind::Invariant),
+                body: self.block(body),
+            },
+            StatementKind::Label(name, clauses) => Target::Label {
+                name: name.name.clone(),
+                invariants: self.clauses(clauses, ClauseKind::Invariant),
+            },
+            StatementKind::Goto(label) => Target::Goto(label.name.clone()),
+            StatementKind::Block(block) => Target::Block(self.block(block)),
+            StatementKind::Define(_) => return,
+        };
+        out.push(at.statement(kind));
+    }
+
+    fn command(&mut self, keyword: Token, operand: &Expression) -> Target {
+        match keyword {
+            Token::Assert => Target::Assert(self.assertion(operand)),
+            Token::Assume => Target::Inhale(assume::over_held_amounts(&self.assertion(operand))),
+            Token::Inhale => Target::Inhale(self.assertion(operand)),
+            Token::Exhale => Target::Exhale(self.assertion(operand)),
+            Token::Refute => Target::Refute(self.assertion(operand)),
+            Token::Fold => Target::Fold(self.access(operand)),
+            Token::Unfold => Target::Unfold(self.access(operand)),
+            _ => Target::Apply(self.wand(operand)),
+        }
+    }
+
+    /// Lowers a statement that can assign only variables. A field gets its value through a
+    /// temporary, and its receiver is evaluated first.
+    fn assigning(
+        &mut self,
+        targets: &[Expression],
+        at: At,
+        out: &mut Vec<ivl::Statement>,
+        statement: impl FnOnce(Vec<ivl::Variable>) -> Target,
+    ) {
+        let (mut before, mut after, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        for target in self.expressions(targets) {
+            match &*target.kind {
+                ivl::ExpressionKind::Read(location) => {
+                    let receiver = self.temporary("receiver", ivl::Type::Ref);
+                    let value = self.temporary("value", target.ty.clone());
+                    before.extend(at.define(&receiver, location.arguments[0].clone()));
+                    before.push(at.statement(Target::Declare(value.clone())));
+                    let arguments = vec![At(location.arguments[0].span).variable(&receiver)];
+                    let location = ivl::Location { arguments, ..location.clone() };
+                    after.push(at.statement(Target::Write(location, at.variable(&value))));
+                    variables.push(value);
+                }
+                ivl::ExpressionKind::Variable(variable) => variables.push(variable.clone()),
+                _ => unreachable!("the checker accepts only variables and fields as targets"),
+            }
+        }
+        out.extend((!before.is_empty()).then(|| at.silently(before)));
+        out.push(at.statement(statement(variables)));
+        out.append(&mut after);
+    }
+}
+
+fn assign(target: ivl::Expression, value: ivl::Expression) -> Target {
+    match &*target.kind {
+        ivl::ExpressionKind::Read(location) => Target::Write(location.clone(), value),
+        ivl::ExpressionKind::Variable(variable) => Target::Assign(variable.clone(), value),
+        _ => unreachable!("the checker accepts only variables and fields as targets"),
+    }
+}

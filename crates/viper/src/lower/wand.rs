@@ -1,0 +1,214 @@
+//! Wands match if they have the same shape and their parameters are equal.
+
+use heaplight_ivl::{self as ivl, Name, Resource, WandId};
+
+use super::Lowering;
+use super::build::At;
+use crate::lexer::Token;
+use crate::syntax::*;
+
+impl Lowering<'_> {
+    pub(super) fn wand(&mut self, wand: &Expression) -> ivl::Wand {
+        let [left, right] = [0, 1].map(|side| self.assertion(&wand.operands[side]));
+        ivl::Wand { location: self.wand_location(wand), left, right }
+    }
+
+    pub(super) fn wand_location(&mut self, wand: &Expression) -> ivl::Location {
+        let shape = Shape::of(wand, self.source, true);
+        let parameter = |parameter: &Option<&Expression>| match parameter {
+            Some(written) => self.expression(written),
+            None => At(wand.span).number(1, ivl::Type::Perm),
+        };
+        let arguments: Vec<_> = shape.parameters.iter().map(parameter).collect();
+        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let id = *self.shapes.entry((shape.pieces, parameters.clone())).or_insert_with(|| {
+            let pieces = Shape::of(wand, self.source, false).pieces;
+            self.target.wands.push(ivl::WandShape { parameters, pieces });
+            WandId(self.target.wands.len() - 1)
+        });
+        ivl::Location { resource: Resource::Wand(id), arguments, span: wand.span }
+    }
+}
+
+/// A wand printed with holes.
+struct Shape<'a> {
+    program: &'a Program,
+    /// Prints for comparison: with bound variables numbered and all type arguments.
+    canonical: bool,
+    bound: Vec<Name>,
+    pieces: Vec<String>,
+    /// `None` is an amount that is left out, which means `write`.
+    parameters: Vec<Option<&'a Expression>>,
+}
+
+impl<'a> Shape<'a> {
+    fn of(wand: &'a Expression, program: &'a Program, canonical: bool) -> Shape<'a> {
+        let pieces = vec![String::new()];
+        let mut shape =
+            Shape { program, canonical, bound: Vec::new(), pieces, parameters: Vec::new() };
+        shape.structure(wand);
+        shape
+    }
+
+    /// Whether the expression has its value where the wand is written.
+    fn is_parameter(&self, expression: &Expression) -> bool {
+        let is_bound = |part: &Expression| self.bound.iter().any(|name| part.is_variable(name));
+        !self.depends_on_heap(expression)
+            && !expression.any(&mut |part| is_bound(part) || is_wand_left(part))
+    }
+
+    fn depends_on_heap(&self, expression: &Expression) -> bool {
+        match &expression.kind {
+            Kind::Old(_) => false,
+            Kind::Field(_) | Kind::Predicate(_) | Kind::Binary(Token::Wand) => true,
+            Kind::Constant(Token::Wildcard) | Kind::InhaleExhale => true,
+            Kind::Function { id, .. }
+                if !assertions(&self.program.functions[id.0].clauses, ClauseKind::Requires)
+                    .all(Expression::is_pure) =>
+            {
+                true
+            }
+            _ => expression.operands.iter().any(|operand| self.depends_on_heap(operand)),
+        }
+    }
+
+    fn write(&mut self, text: &str) {
+        self.pieces.last_mut().into_iter().for_each(|piece| piece.push_str(text));
+    }
+
+    fn hole(&mut self, parameter: Option<&'a Expression>) {
+        self.parameters.push(parameter);
+        self.pieces.push(String::new());
+    }
+
+    fn part(&mut self, part: &'a Expression) {
+        match part.kind {
+            _ if self.is_parameter(part) => self.hole(Some(part)),
+            Kind::Predicate(_) => self.access(part, None),
+            Kind::Binary(_)
+            | Kind::Conditional
+            | Kind::Let(_)
+            | Kind::Quantifier { .. }
+            | Kind::Unfolding => {
+                self.write("(");
+                self.structure(part);
+                self.write(")");
+            }
+            _ => self.structure(part),
+        }
+    }
+
+    fn access(&mut self, location: &'a Expression, amount: Option<&'a Expression>) {
+        self.write("acc(");
+        self.structure(location);
+        self.write(", ");
+        match amount {
+            Some(amount) => self.part(amount),
+            None => self.hole(None),
+        }
+        self.write(")");
+    }
+
+    fn name(&self, name: &Identifier) -> String {
+        match self.bound.iter().position(|bound| *bound == name.name) {
+            Some(index) if self.canonical => format!("#{index}"),
+            _ => name.to_string(),
+        }
+    }
+
+    fn structure(&mut self, node: &'a Expression) {
+        let operands = match (&node.kind, &node.operands[..]) {
+            (Kind::Access, [location, amount @ ..]) => {
+                return self.access(location, amount.first());
+            }
+            (Kind::Quantifier { .. }, [.., body]) => std::slice::from_ref(body),
+            (_, all) => all,
+        };
+        let outer = self.bound.len();
+        self.bound.extend(node.bound_names().into_iter().map(|name| name.name.clone()));
+        let (before, between, after) = self.words(node);
+        self.write(&before);
+        for (index, operand) in operands.iter().enumerate() {
+            if index > 0 {
+                self.write(between.get(index - 1).map_or(", ", String::as_str));
+            }
+            match (&node.kind, &operand.kind) {
+                (Kind::Binary(Token::And | Token::Wand), Kind::Binary(Token::And))
+                    if !self.canonical && !self.is_parameter(operand) =>
+                {
+                    self.structure(operand);
+                }
+                _ => self.part(operand),
+            }
+        }
+        self.write(&after);
+        self.bound.truncate(outer);
+    }
+
+    /// What stands before, between and after the node's operands. Commas are implied.
+    fn words(&self, node: &Expression) -> (String, Vec<String>, String) {
+        let program = self.program;
+        let typed = |variables: &[Binding]| {
+            let each =
+                variables.iter().map(|it| format!("{}: {}", self.name(&it.name), it.written.ty));
+            each.collect::<Vec<_>>().join(", ")
+        };
+        let around = |before: &str, between: &[&str], after: &str| {
+            (
+                before.to_string(),
+                between.iter().map(|word| word.to_string()).collect(),
+                after.to_string(),
+            )
+        };
+        let call = |name: &dyn std::fmt::Display| around(&format!("{name}("), &[], ")");
+        let function =
+            |member: &DomainMember| &program.domains[member.domain].functions[member.function].name;
+        match &node.kind {
+            Kind::Variable(name) => around(&self.name(name), &[], ""),
+            Kind::Constant(token) => around(token.text(), &[], ""),
+            Kind::Unary(Token::Bar) => around("|", &[], "|"),
+            Kind::Unary(token @ (Token::Not | Token::Minus)) => around(token.text(), &[], ""),
+            Kind::Unary(token) => call(&token.text()),
+            Kind::Binary(Token::Slash) if self.canonical => {
+                around("", &[" / "], &node.ty.to_string())
+            }
+            Kind::Binary(token) => around("", &[&format!(" {} ", token.text())], ""),
+            Kind::Conditional => around("", &[" ? ", " : "], ""),
+            Kind::Permission => call(&"perm"),
+            Kind::Old(None) => call(&"old"),
+            Kind::Old(Some(label)) if self.canonical => call(&format!("old[{}]", label.name)),
+            Kind::Old(Some(label)) => call(&format!("old[{label}]")),
+            Kind::Let(name) => around(&format!("let {} == (", self.name(name)), &[") in "], ""),
+            Kind::Quantifier { universal, variables } => {
+                let word = if *universal { "forall" } else { "exists" };
+                around(&format!("{word} {} :: ", typed(variables)), &[], "")
+            }
+            Kind::ForPermission(variables) => {
+                around(&format!("(forperm {} [", typed(variables)), &["] :: "], ")")
+            }
+            Kind::Unfolding => around("unfolding ", &[" in "], ""),
+            Kind::Applying => around("(applying ", &[" in "], ")"),
+            Kind::Asserting => around("(asserting ", &[" in "], ")"),
+            Kind::InhaleExhale => around("[", &[], "]"),
+            Kind::Collection(written) => call(&format!("{:?}", written.ty.head)),
+            Kind::Range => around("[", &[".."], ")"),
+            Kind::Index => around("", &["["], "]"),
+            Kind::Update => around("", &["[", " := "], "]"),
+            Kind::Take => around("", &["[.."], "]"),
+            Kind::Drop => around("", &["["], "..]"),
+            Kind::Field(id) => around("", &[], &format!(".{}", program.fields[id.0].name)),
+            Kind::Predicate(id) => call(&program.predicates[id.0].name),
+            Kind::Function { id, .. } => call(&program.functions[id.0].name),
+            Kind::DomainFunction(member, types) if self.canonical => {
+                call(&format!("{member:?}{types:?}"))
+            }
+            Kind::DomainFunction(member, _) => call(function(member)),
+            Kind::Discriminator(member) => around("", &[], &format!(".is{}", function(member))),
+            _ => call(&"@"),
+        }
+    }
+}
+
+fn is_wand_left(node: &Expression) -> bool {
+    matches!(&node.kind, Kind::Old(Some(label)) if &*label.name == WAND_LABEL)
+}
