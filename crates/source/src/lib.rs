@@ -5,8 +5,10 @@ mod files;
 mod highlight;
 pub mod limits;
 mod span;
+mod stray;
 
 pub use diagnostic::{Diagnostic, Note, Refusal, Severity};
 pub use files::{File, Position, Sources};
 pub use highlight::{Highlight, TokenClass};
 pub use span::Span;
+pub use stray::stray_character;

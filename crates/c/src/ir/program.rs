@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use heaplight_source::{Diagnostic, Span};
 
-use super::{Action, Scalar};
+use super::{Action, Expression, Scalar};
 
 /// No valid access lies below this address.
 pub const FIRST_ADDRESS: u64 = 0x1_0000;
@@ -148,6 +148,28 @@ table!(VariableId, Variable, variables, variable_ids);
 table!(ObjectId, Object, objects, object_ids);
 
 impl Program {
+    pub fn read(&self, variable: VariableId) -> Expression {
+        Expression::variable(variable, self[variable].scalar)
+    }
+
+    pub fn add_variable(&mut self, variable: Variable) -> VariableId {
+        self.variables.push(variable);
+        VariableId(self.variables.len() as u32 - 1)
+    }
+
+    pub fn add_location(&mut self, function: FunctionId) -> LocationId {
+        let (outgoing, incoming, span) = (Vec::new(), Vec::new(), Span::default());
+        self.locations.push(Location { function, outgoing, incoming, is_loop_head: false, span });
+        LocationId(self.locations.len() as u32 - 1)
+    }
+
+    pub fn add_edge(&mut self, edge: Edge) {
+        let id = EdgeId(self.edges.len() as u32);
+        self[edge.from].outgoing.push(id);
+        self[edge.to].incoming.push(id);
+        self.edges.push(edge);
+    }
+
     pub fn function_named(&self, name: &str) -> Option<FunctionId> {
         self.function_ids().find(|&function| &*self[function].name == name)
     }

@@ -1,0 +1,13 @@
+#include <stddef.h>
+typedef unsigned long pthread_t;
+typedef struct { int state; } pthread_mutex_t, pthread_cond_t, pthread_rwlock_t, pthread_barrier_t;
+typedef struct { int unused; } pthread_attr_t, pthread_mutexattr_t, pthread_condattr_t;
+#define PTHREAD_MUTEX_INITIALIZER {0}
+#define PTHREAD_COND_INITIALIZER {0}
+#define PTHREAD_RWLOCK_INITIALIZER {0}
+int pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+int pthread_join(pthread_t, void **);
+void pthread_exit(void *);
+int pthread_mutex_init(pthread_mutex_t *, const pthread_mutexattr_t *);
+int pthread_mutex_lock(pthread_mutex_t *), pthread_mutex_unlock(pthread_mutex_t *),
+    pthread_mutex_destroy(pthread_mutex_t *);

@@ -1,0 +1,4 @@
+typedef unsigned long size_t;
+typedef long ptrdiff_t, ssize_t;
+#define NULL ((void *)0)
+#define offsetof(type, member) __builtin_offsetof(type, member)

@@ -1,0 +1,37 @@
+typedef signed char int8_t, int_least8_t;
+typedef unsigned char uint8_t, uint_least8_t;
+#define INT8_MIN (-127 - 1)
+#define INT8_MAX 127
+#define UINT8_MAX 255
+typedef signed short int16_t, int_least16_t;
+typedef unsigned short uint16_t, uint_least16_t;
+#define INT16_MIN (-32767 - 1)
+#define INT16_MAX 32767
+#define UINT16_MAX 65535
+typedef signed int int32_t, int_least32_t;
+typedef unsigned int uint32_t, uint_least32_t;
+#define INT32_MIN (-2147483647 - 1)
+#define INT32_MAX 2147483647
+#define UINT32_MAX 4294967295U
+typedef signed long long int64_t, int_least64_t;
+typedef unsigned long long uint64_t, uint_least64_t;
+#define INT64_MIN (-9223372036854775807LL - 1)
+#define INT64_MAX 9223372036854775807LL
+#define UINT64_MAX 18446744073709551615ULL
+typedef long intptr_t;
+typedef unsigned long uintptr_t;
+typedef long long intmax_t;
+typedef unsigned long long uintmax_t;
+#define INTPTR_MAX __LONG_MAX__
+#define UINTPTR_MAX (__LONG_MAX__ * 2UL + 1)
+#define SIZE_MAX (__LONG_MAX__ * 2UL + 1)
+#define INT32_C(value) value
+#define UINT32_C(value) value##U
+#define INT64_C(value) value##LL
+#define UINT64_C(value) value##ULL
+#define PRId32 "d"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define PRId64 "lld"
+#define PRIu64 "llu"
+#define PRIx64 "llx"

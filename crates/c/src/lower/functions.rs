@@ -1,0 +1,215 @@
+//! Function definitions, and the call of `main`.
+
+use super::*;
+
+/// A definition whose signature is known, and whose body waits until all others are.
+pub struct Body<'a> {
+    definition: &'a Definition<'a>,
+    function: FunctionId,
+    signature: Rc<Signature>,
+    /// What the file had declared so far: names and tags.
+    marks: (usize, usize),
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn declare_function(
+        &mut self,
+        name: Name<'a>,
+        signature: &Rc<Signature>,
+        attributes: Attributes,
+    ) -> Checked<usize> {
+        if matches!(self.names.get_here(name.text), Some(symbol) if !matches!(symbol, Symbol::Function(..)))
+        {
+            return invalid(name.span, format!("`{}` is already declared here.", name.text));
+        }
+        let index = self.callee(name, signature);
+        let callee = &mut self.callees[index];
+        if callee.function.is_none() && (signature.is_prototype || !callee.signature.is_prototype) {
+            callee.signature = signature.clone();
+        }
+        callee.attributes.never_returns |= attributes.never_returns;
+        callee.attributes.is_alias |= attributes.is_alias;
+        callee.attributes.library_writes =
+            callee.attributes.library_writes.or(attributes.library_writes);
+        let visible = if signature.is_prototype { signature } else { &callee.signature };
+        self.names.declare(name.text, Symbol::Function(index, visible.clone()));
+        Ok(index)
+    }
+
+    pub fn declare_definition(&mut self, definition: &'a Definition<'a>) -> Checked<Body<'a>> {
+        let base = self.specifiers(&definition.specifiers, false)?;
+        let declared = self.declarator(&base, &definition.declarator)?;
+        let (Some(name), Some(Layer::Function { .. }), Type::Function(signature)) =
+            (definition.declarator.name, definition.declarator.layers.first(), declared.ty)
+        else {
+            return invalid(
+                definition.declarator.span,
+                "Only a function can have a body. Are its parameters missing?",
+            );
+        };
+        let signature = self.with_old_style_types(signature, definition)?;
+        let index = self.declare_function(name, &signature, declared.attributes)?;
+        if self.callees[index].function.is_some() {
+            return invalid(name.span, format!("`{}` is defined twice.", name.text));
+        }
+        let function = self.new_function(name.text, definition.span);
+        let callee = &mut self.callees[index];
+        (callee.function, callee.signature, callee.span) =
+            (Some(function), signature.clone(), name.span);
+        for (ty, written) in signature.parameters.iter().zip(parameters_of(definition)) {
+            let name = written
+                .declarator
+                .name
+                .unwrap_or(Name { text: "unnamed", span: written.declarator.span });
+            let parameter = self.new_variable(name, ty, Some(function));
+            self.program[function].parameters.push(parameter);
+        }
+        let result = Name { text: &format!("{}()", name.text), span: name.span };
+        let result = (signature.result != Type::Void)
+            .then(|| self.new_variable(result, &signature.result, Some(function)));
+        match signature.result {
+            Type::Record(_) => self.program[function].parameters.extend(result),
+            _ => self.program[function].result = result,
+        }
+        Ok(Body { definition, function, signature, marks: (self.names.mark(), self.tags.mark()) })
+    }
+
+    fn with_old_style_types(
+        &mut self,
+        signature: Rc<Signature>,
+        definition: &'a Definition<'a>,
+    ) -> Checked<Rc<Signature>> {
+        let mut parameters = signature.parameters.clone();
+        for declaration in &definition.parameter_types {
+            let Declaration::Names { specifiers, declarators, .. } = declaration else { continue };
+            let base = self.specifiers(specifiers, false)?;
+            for declarator in declarators {
+                let text = |declarator: &Declarator<'a>| declarator.name.map(|name| name.text);
+                let Some(index) = parameters_of(definition)
+                    .iter()
+                    .position(|written| text(&written.declarator) == text(declarator))
+                else {
+                    return invalid(
+                        declarator.span,
+                        "This is not a parameter. Is a `{` or a `;` missing before it?",
+                    );
+                };
+                parameters[index] = self.declarator(&base, declarator)?.ty.decayed();
+            }
+        }
+        Ok(Rc::new(Signature { parameters, result: signature.result.clone(), ..*signature }))
+    }
+
+    pub fn define(&mut self, body: Body<'a>, unit: &Unit<'a>) -> Checked<()> {
+        let Body { definition, function, signature, marks } = body;
+        self.names.view_from(marks.0);
+        self.tags.view_from(marks.1);
+        self.addressed = unit.addressed[definition.addressed.clone()].iter().copied().collect();
+        (self.at, self.jumps, self.mode) =
+            (self.program[function].entry, Jumps::default(), Mode::Running);
+        let destination = self.program[function].parameters.get(signature.parameters.len());
+        self.returned =
+            (signature.result.clone(), destination.map(|&pointer| self.program.read(pointer)));
+        self.in_block(definition.span, |this| {
+            for (index, written) in
+                parameters_of(definition).iter().enumerate().take(signature.parameters.len())
+            {
+                this.bind_parameter(
+                    written,
+                    &signature.parameters[index],
+                    this.program[function].parameters[index],
+                )?;
+            }
+            this.statements(&definition.body)
+        })?;
+        let end = Span { start: definition.span.end.saturating_sub(1), ..definition.span };
+        if let Some(result) = self.program[function].result {
+            let operand = Operand::new(signature.result.clone(), Place::Variable(result));
+            self.reset(&operand, &*self.program[function].name == "main", end);
+        }
+        self.join(self.program[function].exit, end);
+        self.resolve_jumps()
+    }
+
+    fn bind_parameter(
+        &mut self,
+        written: &'a TypeName<'a>,
+        ty: &Type,
+        parameter: VariableId,
+    ) -> Checked<()> {
+        let Some(name) = written.declarator.name else { return Ok(()) };
+        let mut ty = ty.clone();
+        if matches!(&ty, Type::Pointer(target) if self.layouts.size(target).is_some_and(|size| size.as_constant().is_none()))
+        {
+            // Its rows have a length that an earlier parameter gives.
+            ty = self.type_name(written)?.decayed();
+        }
+        let passed = Operand::new(ty.clone(), Place::Variable(parameter));
+        if ty.is_scalar() && !self.addressed.contains(name.text) {
+            return self.declare_new(name, Symbol::Automatic(passed));
+        }
+        let object = self.new_object(name, &ty, ObjectKind::Local(self.function()));
+        let copy = Operand::new(ty, Place::Memory(self.address_of(object)));
+        self.write(&copy, self.read(passed, name.span)?, name.span)?;
+        self.declare_new(name, Symbol::Automatic(copy))
+    }
+
+    pub fn give_back(&mut self, term: Option<&'a Term<'a>>, span: Span) -> Checked<()> {
+        let Function { result, exit, .. } = self.program[self.function()];
+        let (ty, destination) = self.returned.clone();
+        let operand = result
+            .map(Place::Variable)
+            .or(destination.map(Place::Memory))
+            .map(|place| Operand::new(ty, place));
+        match (term, operand) {
+            (Some(term), Some(operand)) => {
+                let value = self.value(term)?;
+                let value = self.assignable(value, &operand.ty, term.span)?;
+                self.write(&operand, value, span)?;
+            }
+            (Some(term), None) => self.effects(term)?,
+            (None, Some(operand)) => self.reset(&operand, false, span),
+            (None, None) => {}
+        }
+        self.jump(exit, span);
+        Ok(())
+    }
+
+    /// Its parameters are inputs: a count that is not negative, and pointers to fresh memory.
+    pub fn call_main(&mut self, start: Span) -> Checked<()> {
+        let Some((index, _, main)) =
+            self.callees.get_full("main").filter(|(.., main)| main.function.is_some())
+        else {
+            return invalid(start, "This program has no function `main`.");
+        };
+        let (signature, span) = (main.signature.clone(), main.span);
+        let mut arguments = Vec::new();
+        for ty in &signature.parameters {
+            arguments.push(match ty {
+                Type::Pointer(_) => self.allocate(ty, self.word(library::UNKNOWN_SIZE), span),
+                _ => self.input(ty, InputSource::Nondet("main".into()), span),
+            });
+        }
+        if let [
+            Value { ty: Type::INT, expression: count },
+            Value { ty: Type::Pointer(_), .. },
+            ..,
+        ] = &arguments[..]
+        {
+            self.assume(
+                count
+                    .clone()
+                    .binary(BinaryOperator::GreaterEqual, Expression::constant(0, Scalar::INT)),
+                span,
+            );
+        }
+        self.invoke(index, arguments, false, span).map(drop)
+    }
+}
+
+fn parameters_of<'a>(definition: &'a Definition<'a>) -> &'a [TypeName<'a>] {
+    match definition.declarator.layers.first() {
+        Some(Layer::Function { parameters, .. }) => parameters,
+        _ => &[],
+    }
+}

@@ -1,0 +1,458 @@
+//! What the functions without a definition mean.
+
+use super::*;
+use crate::BinaryOperator::{And, Less, Multiply};
+
+/// The bytes behind a pointer that an undefined function returns, and of an incomplete object.
+pub const UNKNOWN_SIZE: u64 = 1 << 20;
+
+pub fn is_error(name: &str) -> bool {
+    matches!(name, "reach_error" | "__VERIFIER_error" | "__assert_fail")
+}
+
+/// These run other code or leave the usual order of control.
+fn is_beyond_calls(name: &str) -> bool {
+    matches!(
+        name.trim_start_matches('_'),
+        "setjmp" | "longjmp" | "sigsetjmp" | "siglongjmp" | "fork" | "vfork"
+    ) || matches!(name, "atexit" | "signal" | "sigaction" | "raise" | "qsort" | "bsearch")
+        || name.starts_with("pthread_")
+        || name.starts_with("__sync_")
+        || name.starts_with("__atomic_")
+        || matches!(name, "sem_trywait" | "sem_timedwait" | "sem_getvalue" | "sem_open")
+}
+
+impl<'a> Lowerer<'a> {
+    /// The result type of a function that is called with no declaration.
+    pub fn implicit_result(&self, name: &str) -> Type {
+        let word = self.program.pointer.bits;
+        let integer = |bits, signed| Type::Integer(Scalar { bits, signed });
+        match name
+            .strip_prefix("__VERIFIER_nondet_")
+            .unwrap_or(name.trim_start_matches("__builtin_"))
+        {
+            "bool" | "_Bool" => Type::BOOL,
+            "char" => Type::CHAR,
+            "uchar" | "u8" => integer(8, false),
+            "short" => integer(16, true),
+            "ushort" | "u16" => integer(16, false),
+            "uint" | "unsigned" | "u32" => integer(32, false),
+            "long" | "labs" => integer(word, true),
+            "ulong" | "size_t" | "object_size" | "strlen" => integer(word, false),
+            "longlong" | "llabs" | "loff_t" => integer(64, true),
+            "ulonglong" | "u64" | "bswap64" => integer(64, false),
+            "float" => Type::Float(4),
+            "double" => Type::Float(8),
+            "pointer" | "pchar" | "malloc" | "calloc" | "realloc" | "alloca" | "memset"
+            | "memcpy" | "memmove" | "return_address" => Type::Void.pointer(),
+            _ => Type::INT,
+        }
+    }
+
+    /// With an error label, the usual errors just end the run.
+    pub fn error(&mut self, span: Span) {
+        let action = if self.options.error_label.is_some() {
+            Action::Exit { status: None }
+        } else {
+            Action::Error
+        };
+        self.emit_last(action, span);
+    }
+
+    /// The functions that look at their arguments as terms.
+    pub fn special_form(
+        &mut self,
+        name: &str,
+        arguments: &'a [Term<'a>],
+        span: Span,
+    ) -> Checked<Option<Value>> {
+        match (name, arguments) {
+            ("assert" | "__VERIFIER_assert" | "__VERIFIER_assume", [condition]) => {
+                let (yes, no) = (self.location(), self.location());
+                self.branch(condition, yes, no)?;
+                self.at = no;
+                if name != "__VERIFIER_assume" {
+                    self.error(span);
+                }
+                self.at = yes;
+                Ok(Some(self.constant(0, &Type::Void)))
+            }
+            ("assert" | "__VERIFIER_assert" | "__VERIFIER_assume", _) => {
+                invalid(span, error::wrong_count(name, 1, arguments.len()))
+            }
+            ("__builtin_constant_p", [term]) => {
+                let is_constant =
+                    self.detached(|this| this.value(term))?.expression.as_constant().is_some();
+                Ok(Some(self.constant(is_constant.into(), &Type::INT)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub fn assume(&mut self, condition: Expression, span: Span) {
+        let (yes, no) = (self.location(), self.location());
+        self.split(condition, yes, no, span);
+        self.at = yes;
+    }
+
+    pub fn input(&mut self, ty: &Type, source: InputSource, span: Span) -> Value {
+        match ty {
+            Type::Void => self.constant(0, ty),
+            Type::Record(_) => {
+                let scratch = self.scratch(ty, span);
+                self.reset(&scratch, false, span);
+                Value {
+                    ty: ty.clone(),
+                    expression: scratch
+                        .object()
+                        .map_or(self.word(0), |object| self.address_of(object)),
+                }
+            }
+            _ => self.produce(ty, span, |target| Action::Input { target, source }),
+        }
+    }
+
+    pub fn allocate(&mut self, ty: &Type, size: Expression, span: Span) -> Value {
+        self.produce(ty, span, |target| Action::Allocate { target, size })
+    }
+
+    pub fn library(
+        &mut self,
+        name: &str,
+        result: &Type,
+        attributes: Attributes,
+        arguments: Vec<Value>,
+        is_used: bool,
+        span: Span,
+    ) -> Checked<Value> {
+        if name.starts_with("__VERIFIER_nondet_") {
+            return Ok(self.input(result, InputSource::Nondet(name.into()), span));
+        }
+        let plain = name.trim_start_matches("__builtin_");
+        let fits = arguments.iter().all(|argument| argument.ty.is_scalar());
+        let mut modelled = if fits { self.memory(plain, &arguments, span) } else { None };
+        if modelled.is_none() && fits {
+            modelled = self.threads(name, &arguments, span)?;
+        }
+        if modelled.is_none() && fits {
+            modelled = self.standard(name, &arguments, is_used, span)?;
+        }
+        match modelled {
+            Some(_) if *result == Type::Void => Ok(self.constant(0, result)),
+            Some(value) if name == "__builtin_expect" => Ok(value),
+            Some(value) => self.assignable(value, result, span),
+            None if is_beyond_calls(plain) || attributes.is_alias => {
+                Ok(self.give_up(result, &format!("`{name}`"), span))
+            }
+            None if plain != name => {
+                let library_writes =
+                    Some(!matches!(plain, "prefetch" | "object_size" | "return_address"));
+                self.external(
+                    name,
+                    result,
+                    Attributes { library_writes, ..attributes },
+                    &arguments,
+                    is_used,
+                    span,
+                )
+            }
+            None => self.external(name, result, attributes, &arguments, is_used, span),
+        }
+    }
+
+    fn memory(&mut self, name: &str, arguments: &[Value], span: Span) -> Option<Value> {
+        let words: Vec<_> = arguments
+            .iter()
+            .map(|argument| argument.expression.clone().convert(self.program.pointer))
+            .collect();
+        let pointer = Type::Void.pointer();
+        let (destination, action) = match (name, &words[..]) {
+            ("malloc" | "alloca", [size]) => {
+                return Some(self.allocate(&pointer, size.clone(), span));
+            }
+            ("free", [_]) => return Some(self.constant(0, &Type::INT)),
+            ("calloc", [count, each]) => {
+                let size = count.clone().binary(Multiply, each.clone());
+                let address = self.allocate(&pointer, size.clone(), span).expression;
+                (
+                    address.clone(),
+                    Action::Fill {
+                        address,
+                        size,
+                        byte: Some(Expression::constant(0, Scalar::BYTE)),
+                    },
+                )
+            }
+            // Copying the new size reads past the old block, which makes the new bytes wrong.
+            ("realloc", _) => return Some(self.give_up(&pointer, "`realloc`", span)),
+            ("memset" | "memcpy" | "memmove", [destination, source, size]) => {
+                let address = self
+                    .settle(Value { ty: pointer.clone(), expression: destination.clone() }, span)
+                    .ok()?
+                    .expression;
+                let (source, size) = (source.clone(), size.clone());
+                let action = match name {
+                    "memset" => Action::Fill {
+                        address: address.clone(),
+                        size,
+                        byte: Some(source.convert(Scalar::BYTE)),
+                    },
+                    _ => Action::Copy { destination: address.clone(), source, size },
+                };
+                (address, action)
+            }
+            _ => return None,
+        };
+        self.emit(action, span);
+        Some(Value { ty: pointer, expression: destination })
+    }
+
+    fn standard(
+        &mut self,
+        name: &str,
+        arguments: &[Value],
+        is_used: bool,
+        span: Span,
+    ) -> Checked<Option<Value>> {
+        let zero = self.constant(0, &Type::INT);
+        Ok(Some(match (name.trim_start_matches("__builtin_"), arguments) {
+            ("exit" | "_exit" | "_Exit" | "abort" | "trap" | "unreachable", _) => {
+                let status =
+                    arguments.first().map(|status| status.expression.clone().convert(Scalar::INT));
+                self.emit_last(Action::Exit { status }, span);
+                zero
+            }
+            ("expect", [value, _]) if name != "expect" => {
+                self.assignable(value.clone(), &self.implicit_result("long"), span)?
+            }
+            (plain @ ("abs" | "labs" | "llabs"), [value]) => {
+                let value = self.assignable(value.clone(), &self.implicit_result(plain), span)?;
+                let Value { ty, expression } = self.simple(value, span)?;
+                let is_negative = expression.clone().binary(Less, self.constant(0, &ty).expression);
+                Value {
+                    ty,
+                    expression: is_negative
+                        .select(expression.clone().unary(UnaryOperator::Negate), expression),
+                }
+            }
+            ("rand", []) => {
+                let any = self.input(&Type::INT, InputSource::Nondet(name.into()), span).expression;
+                Value {
+                    ty: Type::INT,
+                    expression: any.binary(And, Expression::constant(i32::MAX as u64, Scalar::INT)),
+                }
+            }
+            ("printf" | "fprintf" | "puts" | "putchar" | "fflush", _) => {
+                if arguments
+                    .iter()
+                    .filter_map(|argument| self.text_of(argument))
+                    .any(|format| format.windows(2).any(|pair| pair == b"%n"))
+                {
+                    return Ok(Some(self.give_up(&Type::INT, "`%n`", span)));
+                }
+                let attributes =
+                    Attributes { library_writes: Some(false), ..Attributes::default() };
+                self.output(name, arguments, span);
+                self.unknown_result(name, &Type::INT, attributes, &[], is_used, span)?
+            }
+            ("scanf" | "__isoc99_scanf", [format, targets @ ..]) => {
+                self.scan(format, targets, span)?
+            }
+            ("__VERIFIER_assume", [condition]) => {
+                self.assume(condition.expression.clone().is_nonzero(), span);
+                zero
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn output(&mut self, name: &str, arguments: &[Value], span: Span) {
+        if self.options.purpose == Purpose::Equivalence {
+            let arguments = arguments.iter().map(|argument| argument.expression.clone()).collect();
+            self.emit(Action::External { name: name.into(), arguments, writes: Vec::new() }, span);
+        }
+    }
+
+    fn text_of(&self, value: &Value) -> Option<&[u8]> {
+        let ExpressionKind::Address { object, offset: 0 } = value.expression.kind else {
+            return None;
+        };
+        let index = self.layouts.texts.binary_search_by_key(&object, |(object, _)| *object).ok()?;
+        Some(&self.layouts.texts[index].1)
+    }
+
+    /// Each target gets any value, and so does the result. A string's length is not known.
+    fn scan(&mut self, format: &Value, targets: &[Value], span: Span) -> Checked<Value> {
+        let is_plain = |format: &[u8]| {
+            format.split(|&byte| byte == b'%').skip(1).all(|conversion| {
+                let letter = conversion.iter().find(|byte| !b"hlzj".contains(byte));
+                letter.is_some_and(|letter| b"diuxocfeg".contains(letter))
+            })
+        };
+        let source = || InputSource::Nondet("scanf".into());
+        if self.text_of(format).is_some_and(is_plain) {
+            for target in targets {
+                let operand = self.dereference(target.clone(), span)?;
+                if !operand.ty.is_scalar() {
+                    return invalid(span, "`scanf` needs the address of a number here.");
+                }
+                let value = self.input(&operand.ty, source(), span);
+                self.write(&operand, value, span)?;
+            }
+        } else {
+            let writes = self.writable(targets);
+            self.emit(
+                Action::External { name: "scanf".into(), arguments: writes.clone(), writes },
+                span,
+            );
+        }
+        Ok(self.input(&Type::INT, InputSource::External("scanf".into()), span))
+    }
+
+    fn threads(&mut self, name: &str, arguments: &[Value], span: Span) -> Checked<Option<Value>> {
+        let word = |index: usize| arguments[index].expression.clone().convert(self.program.pointer);
+        let action = match (name, arguments) {
+            ("pthread_create", [handle, _, routine, argument]) => {
+                return self.spawn(handle, routine, argument, span).map(Some);
+            }
+            ("pthread_join", [_, result]) if result.expression.as_constant() == Some(0) => {
+                ThreadAction::Join { handle: word(0), result: None }
+            }
+            ("pthread_join", [_, _]) => {
+                let (handle, ty) = (word(0), Type::Void.pointer());
+                let operand = Operand::new(ty.clone(), Place::Memory(word(1)));
+                let value = self.produce(&ty, span, |target| {
+                    Action::Thread(ThreadAction::Join { handle, result: Some(target) })
+                });
+                self.write(&operand, value, span)?;
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
+            ("pthread_mutex_lock", [_]) => ThreadAction::Lock(word(0)),
+            ("pthread_mutex_unlock", [_]) => ThreadAction::Unlock(word(0)),
+            ("sem_wait", [_]) => ThreadAction::Wait(word(0)),
+            ("sem_post", [_]) => ThreadAction::Post(word(0)),
+            ("__VERIFIER_atomic_begin", []) => ThreadAction::AtomicBegin,
+            ("__VERIFIER_atomic_end", []) => ThreadAction::AtomicEnd,
+            ("pthread_mutex_init", [_, state]) | ("sem_init", [_, _, state])
+                if name == "sem_init" || state.expression.as_constant() == Some(0) =>
+            {
+                self.emit(
+                    Action::Store {
+                        address: word(0),
+                        value: state.expression.clone().convert(Scalar::INT),
+                    },
+                    span,
+                );
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
+            ("pthread_mutex_destroy" | "sem_destroy" | "sched_yield", _) => {
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
+            _ => return Ok(None),
+        };
+        self.emit(Action::Thread(action), span);
+        Ok(Some(self.constant(0, &Type::INT)))
+    }
+
+    fn spawn(
+        &mut self,
+        handle: &Value,
+        routine: &Value,
+        argument: &Value,
+        span: Span,
+    ) -> Checked<Value> {
+        let callee = self.callee_at(&routine.expression).map(|index| &self.callees[index]);
+        let Some(Callee { function: Some(function), signature, .. }) =
+            callee.filter(|callee| !matches!(callee.signature.result, Type::Record(_)))
+        else {
+            return Ok(self.give_up(
+                &Type::INT,
+                "A thread that does not start in a function of this file, given by name,",
+                span,
+            ));
+        };
+        let (function, signature) = (*function, signature.clone());
+        let arguments = self.bind(&signature, vec![argument.clone()], span)?;
+        let operand = Operand::new(
+            self.size_type(),
+            Place::Memory(handle.expression.clone().convert(self.program.pointer)),
+        );
+        let value = self.produce(&operand.ty, span, |handle| {
+            Action::Thread(ThreadAction::Spawn { handle, function, arguments })
+        });
+        self.write(&operand, value, span)?;
+        Ok(self.constant(0, &Type::INT))
+    }
+
+    /// The arguments through which a callee could write.
+    pub fn writable(&self, arguments: &[Value]) -> Vec<Expression> {
+        let reaches_data = |argument: &&Value| match (&argument.ty, &argument.expression.kind) {
+            (_, ExpressionKind::Constant(address)) if *address < FIRST_ADDRESS => false,
+            (_, &ExpressionKind::Address { object, .. }) => {
+                !matches!(self.program[object].kind, ObjectKind::Text | ObjectKind::Code)
+            }
+            (Type::Pointer(target), _) => !matches!(**target, Type::Function(_)),
+            (ty, _) => matches!(ty, Type::Record(_)),
+        };
+        arguments.iter().filter(reaches_data).map(|argument| argument.expression.clone()).collect()
+    }
+
+    pub fn external(
+        &mut self,
+        name: &str,
+        result: &Type,
+        attributes: Attributes,
+        arguments: &[Value],
+        is_used: bool,
+        span: Span,
+    ) -> Checked<Value> {
+        let may_write = attributes.library_writes.unwrap_or(!self.options.pure_externals);
+        let writes = if may_write { self.writable(arguments) } else { Vec::new() };
+        let is_observed = self.options.purpose == Purpose::Equivalence
+            && attributes.library_writes != Some(false);
+        if is_observed || !writes.is_empty() {
+            let shown = if is_observed {
+                arguments.iter().map(|argument| argument.expression.clone()).collect()
+            } else {
+                writes.clone()
+            };
+            self.emit(Action::External { name: name.into(), arguments: shown, writes }, span);
+        }
+        if attributes.never_returns {
+            self.emit_last(Action::Exit { status: None }, span);
+        }
+        let operands = if is_observed { &[] } else { arguments };
+        self.unknown_result(name, result, attributes, operands, is_used, span)
+    }
+
+    fn unknown_result(
+        &mut self,
+        name: &str,
+        ty: &Type,
+        attributes: Attributes,
+        arguments: &[Value],
+        is_used: bool,
+        span: Span,
+    ) -> Checked<Value> {
+        let source = InputSource::External(name.into());
+        Ok(match ty {
+            _ if !is_used || *ty == Type::Void => self.constant(0, ty),
+            _ if attributes.library_writes.is_some() => {
+                let arguments =
+                    arguments.iter().map(|argument| argument.expression.clone()).collect();
+                self.approximate(ty, &format!("the result of `{name}`"), arguments, span)
+            }
+            Type::Pointer(target) => {
+                let size =
+                    self.word(self.layouts.fixed_size(target).unwrap_or(0).max(UNKNOWN_SIZE));
+                let (succeeds, yes, no) =
+                    (self.input(&Type::BOOL, source, span), self.location(), self.location());
+                self.split(succeeds.expression, yes, no, span);
+                self.at = yes;
+                let fresh = self.allocate(ty, size, span);
+                self.merge(ty, [(self.at, fresh), (no, self.constant(0, ty))], span)?
+            }
+            _ => self.input(ty, source, span),
+        })
+    }
+}

@@ -1,0 +1,237 @@
+//! The values and side effects of terms, from left to right.
+
+use super::types::BitField;
+use super::*;
+use crate::literal::Number;
+
+/// With the final zero.
+pub fn string_bytes(pieces: &[&str], span: Span) -> Checked<Vec<u8>> {
+    let pieces =
+        pieces.iter().map(|piece| literal::bytes(piece, span)).collect::<Checked<Vec<_>>>()?;
+    Ok(pieces.into_iter().flatten().chain([0]).collect())
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn value(&mut self, term: &'a Term<'a>) -> Checked<Value> {
+        self.operand(term)?.map_or_else(Ok, |operand| self.read(operand, term.span))
+    }
+
+    /// For a term whose value nobody uses.
+    pub fn effects(&mut self, term: &'a Term<'a>) -> Checked<()> {
+        match &*term.form {
+            Form::Step { .. } | Form::Assign(..) | Form::Call(..) | Form::Comma(_) => {
+                self.computed(term, false).map(drop)
+            }
+            _ => self.value(term).map(drop),
+        }
+    }
+
+    pub fn integer(&mut self, term: &'a Term<'a>) -> Checked<Expression> {
+        let value = self.value(term)?;
+        match value.ty {
+            Type::Integer(_) => Ok(arithmetic::promoted(value).expression),
+            other => invalid(
+                term.span,
+                format!("This must be an integer, but is `{}`.", self.layouts.show(&other)),
+            ),
+        }
+    }
+
+    pub fn constant_integer(&mut self, term: &'a Term<'a>) -> Checked<i128> {
+        let value = self.detached(|this| this.integer(term))?;
+        value.as_constant().map_or_else(
+            || invalid(term.span, "This must be a constant."),
+            |bits| Ok(value.scalar.number(bits)),
+        )
+    }
+
+    pub fn pair(&mut self, left: &'a Term<'a>, right: &'a Term<'a>) -> Checked<(Value, Value)> {
+        let mut first = self.value(left)?;
+        if right.has_effects {
+            first = self.settle(first, left.span)?;
+        }
+        Ok((first, self.value(right)?))
+    }
+
+    /// A term that names no place.
+    pub fn computed(&mut self, term: &'a Term<'a>, is_used: bool) -> Checked<Value> {
+        let span = term.span;
+        match &*term.form {
+            Form::Number(text) => self.number(text, span),
+            Form::Character(text) => Ok(self.constant(literal::character(text, span)?, &Type::INT)),
+            Form::Prefix(Prefix::Address, operand) => self.address(operand),
+            Form::Prefix(prefix, operand) => {
+                self.value(operand).and_then(|value| self.unary(*prefix, value, span))
+            }
+            Form::Infix(Infix::Arithmetic(operator), left, right) => self
+                .pair(left, right)
+                .and_then(|(left, right)| self.binary(*operator, left, right, span)),
+            Form::Infix(operator, left, right) => {
+                self.logical(*operator == Infix::And, left, right, term)
+            }
+            Form::Conditional(test, then, otherwise) => {
+                self.conditional(test, then.as_ref(), otherwise, term)
+            }
+            Form::Assign(operator, target, value) => {
+                self.assign(*operator, target, value, is_used, span)
+            }
+            Form::Step { operator, target, is_postfix } => {
+                self.step(*operator, target, is_used.then_some(*is_postfix), span)
+            }
+            Form::Comma(parts) => self.sequence(parts, is_used),
+            Form::Call(callee, arguments) => self.call(callee, arguments, is_used, span),
+            Form::Cast(name, operand) => self.cast(name, operand, span),
+            Form::Block(statements) => self.block_value(statements, span),
+            _ => self.rare(term),
+        }
+    }
+
+    fn rare(&mut self, term: &'a Term<'a>) -> Checked<Value> {
+        let expression = match &*term.form {
+            Form::SizeOf(subject) => {
+                self.type_of(subject).and_then(|ty| self.size_of(&ty, term.span))?
+            }
+            Form::AlignOf(subject) => {
+                self.type_of(subject).map(|ty| self.word(self.layouts.alignment(&ty)))?
+            }
+            Form::OffsetOf(name, designators) => {
+                let mut part = Operand::new(self.type_name(name)?, Place::Memory(self.word(0)));
+                for designator in designators {
+                    let (path, _) = self.designated(&part.ty, designator)?;
+                    part = self.follow(part, &path);
+                }
+                let Place::Memory(offset) = part.place else {
+                    return invalid(term.span, "A bit-field has no offset.");
+                };
+                offset
+            }
+            Form::NextArgument(name) => {
+                let ty = self.type_name(name)?;
+                return Ok(self.give_up(&ty, "`va_arg`", term.span));
+            }
+            Form::Unsupported(what) => {
+                return Ok(self.approximate(
+                    &Type::Void.pointer(),
+                    &what.to_lowercase(),
+                    Vec::new(),
+                    term.span,
+                ));
+            }
+            _ => return error::too_deep(term.span),
+        };
+        Ok(Value { ty: self.size_type(), expression })
+    }
+
+    fn number(&self, text: &str, span: Span) -> Checked<Value> {
+        Ok(match literal::number(text, span, 32, self.program.pointer.bits)? {
+            Number::Integer(value, scalar) => self.constant(value, &Type::Integer(scalar)),
+            Number::Float(value, size) => {
+                self.float(value, &size.map_or(self.long_double(), Type::Float))
+            }
+        })
+    }
+
+    fn address(&mut self, term: &'a Term<'a>) -> Checked<Value> {
+        match self.operand(term)? {
+            Ok(Operand { ty, place: Place::Memory(expression), .. }) => {
+                Ok(Value { ty: ty.pointer(), expression })
+            }
+            _ => invalid(term.span, "This has no address."),
+        }
+    }
+
+    fn sequence(&mut self, parts: &'a [Term<'a>], is_used: bool) -> Checked<Value> {
+        let (last, others) = parts.split_last().expect("a comma has operands");
+        others.iter().try_for_each(|part| self.effects(part))?;
+        if is_used {
+            self.value(last)
+        } else {
+            self.effects(last).map(|()| self.constant(0, &Type::Void))
+        }
+    }
+
+    fn cast(
+        &mut self,
+        name: &'a TypeName<'a>,
+        operand: &'a Term<'a>,
+        span: Span,
+    ) -> Checked<Value> {
+        let ty = self.type_name(name)?;
+        if ty == Type::Void {
+            return self.effects(operand).map(|()| self.constant(0, &ty));
+        }
+        let value = self.value(operand)?;
+        self.assignable(value, &ty, span)
+    }
+
+    fn assign(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        target: &'a Term<'a>,
+        source: &'a Term<'a>,
+        is_used: bool,
+        span: Span,
+    ) -> Checked<Value> {
+        let mut operand = self.target(target)?;
+        if source.has_effects || operator.is_some() && self.options.purpose == Purpose::Equivalence
+        {
+            operand = self.settle_address(operand, target.span)?;
+        }
+        // A call on the right comes before the read of the target, as C11 demands.
+        let mut value = self.value(source)?;
+        if let Some(operator) = operator {
+            value = self.binary(operator, self.read(operand.clone(), span)?, value, span)?;
+        }
+        self.update(operand, value, is_used, span)
+    }
+
+    /// `is_postfix` is none when the value is not used.
+    fn step(
+        &mut self,
+        operator: BinaryOperator,
+        target: &'a Term<'a>,
+        is_postfix: Option<bool>,
+        span: Span,
+    ) -> Checked<Value> {
+        let mut operand = self.target(target)?;
+        if self.options.purpose == Purpose::Equivalence {
+            operand = self.settle_address(operand, target.span)?;
+        }
+        let mut before = self.read(operand.clone(), span)?;
+        if is_postfix == Some(true) && before.ty.is_scalar() {
+            before = self.copy(before, span);
+        }
+        let after = self.binary(operator, before.clone(), self.constant(1, &Type::INT), span)?;
+        let after = self.update(operand, after, is_postfix == Some(false), span)?;
+        Ok(if is_postfix == Some(true) { before } else { after })
+    }
+
+    /// Writes a value, and gives what the place then holds.
+    fn update(
+        &mut self,
+        operand: Operand,
+        value: Value,
+        is_used: bool,
+        span: Span,
+    ) -> Checked<Value> {
+        let mut value = self.assignable(value, &operand.ty, span)?;
+        let is_local = matches!(operand.place, Place::Variable(variable) if self.program[variable].owner.is_some());
+        if is_used && !is_local {
+            value = if value.ty.is_scalar() {
+                self.copy(value, span)
+            } else {
+                self.settle(value, span)?
+            };
+        }
+        self.write(&operand, value.clone(), span)?;
+        match operand.place {
+            _ if is_local => self.read(operand, span),
+            Place::Bits(_, field) => {
+                let (unit, scalar) =
+                    (value.expression.clone().convert(field.unit), value.expression.scalar);
+                Ok(places::extract(unit, BitField { shift: 0, ..field }, scalar))
+            }
+            _ => Ok(value),
+        }
+    }
+}

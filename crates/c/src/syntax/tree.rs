@@ -1,0 +1,243 @@
+//! The syntax tree. Its expressions are called terms, to tell them from those of the automata.
+
+use heaplight_source::{Span, limits};
+
+use crate::{BinaryOperator, UnaryOperator};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
+
+pub struct Unit<'a> {
+    pub items: Vec<Item<'a>>,
+    /// The names that stand right after a `&`.
+    pub addressed: Vec<&'a str>,
+}
+
+pub enum Item<'a> {
+    Declaration(Declaration<'a>),
+    Function(Definition<'a>),
+}
+
+pub struct Definition<'a> {
+    pub specifiers: Vec<Specifier<'a>>,
+    pub declarator: Declarator<'a>,
+    /// The parameter types of an old-style definition.
+    pub parameter_types: Vec<Declaration<'a>>,
+    pub body: Vec<Statement<'a>>,
+    /// Its part of [`Unit::addressed`].
+    pub addressed: std::ops::Range<usize>,
+    pub span: Span,
+}
+
+pub enum Declaration<'a> {
+    Names { specifiers: Vec<Specifier<'a>>, declarators: Vec<Declarator<'a>>, span: Span },
+    StaticAssert(Term<'a>),
+}
+
+pub enum Specifier<'a> {
+    /// A basic type, qualifier or storage class.
+    Word(Name<'a>),
+    Typedef(Name<'a>),
+    Record {
+        is_union: bool,
+        tag: Option<Name<'a>>,
+        members: Option<Vec<Declaration<'a>>>,
+        attributes: Vec<Attribute<'a>>,
+    },
+    Enum {
+        tag: Option<Name<'a>>,
+        constants: Option<Vec<(Name<'a>, Option<Term<'a>>)>>,
+        attributes: Vec<Attribute<'a>>,
+    },
+    TypeOf(Subject<'a>),
+    Attributes(Vec<Attribute<'a>>),
+}
+
+pub struct Attribute<'a> {
+    /// Without the underscores around it.
+    pub name: Name<'a>,
+    pub argument: Option<Subject<'a>>,
+}
+
+#[derive(Default)]
+pub struct Declarator<'a> {
+    pub name: Option<Name<'a>>,
+    /// From the name outwards: `*a[3]` is an array, then a pointer.
+    pub layers: Vec<Layer<'a>>,
+    pub attributes: Vec<Attribute<'a>>,
+    pub width: Option<Term<'a>>,
+    pub initializer: Option<Initializer<'a>>,
+    pub span: Span,
+}
+
+pub enum Layer<'a> {
+    Pointer { is_const: bool },
+    Array(Option<Term<'a>>),
+    Function { parameters: Vec<TypeName<'a>>, is_variadic: bool },
+}
+
+/// Also a parameter, whose declarator may have a name.
+pub struct TypeName<'a> {
+    pub specifiers: Vec<Specifier<'a>>,
+    pub declarator: Declarator<'a>,
+}
+
+/// What `sizeof` and its like are applied to.
+pub enum Subject<'a> {
+    Type(Box<TypeName<'a>>),
+    Term(Term<'a>),
+}
+
+pub enum Initializer<'a> {
+    Single(Term<'a>),
+    List(Vec<(Vec<Designator<'a>>, Initializer<'a>)>, Span),
+}
+
+pub enum Designator<'a> {
+    Member(Name<'a>),
+    /// With the last index, if it is a range.
+    Index(Term<'a>, Option<Term<'a>>),
+}
+
+pub struct Statement<'a> {
+    pub labels: Vec<Label<'a>>,
+    pub command: Box<Command<'a>>,
+    pub span: Span,
+}
+
+pub enum Label<'a> {
+    Named(Name<'a>),
+    /// With the last value, if it is a range.
+    Case(Term<'a>, Option<Term<'a>>),
+    Default(Span),
+}
+
+pub enum Command<'a> {
+    Empty,
+    Term(Term<'a>),
+    Declaration(Declaration<'a>),
+    Block(Vec<Statement<'a>>),
+    /// A whole chain of `else if`, and the last `else`.
+    If(Vec<(Term<'a>, Statement<'a>)>, Option<Statement<'a>>),
+    Switch(Term<'a>, Statement<'a>),
+    Loop(Loop<'a>),
+    Goto(Name<'a>),
+    Break,
+    Continue,
+    Return(Option<Term<'a>>),
+    Assembly(Assembly<'a>),
+    Unsupported(&'static str),
+}
+
+pub struct Loop<'a> {
+    pub setup: Option<Statement<'a>>,
+    pub condition: Option<Term<'a>>,
+    pub step: Option<Term<'a>>,
+    pub body: Statement<'a>,
+    pub tests_first: bool,
+    /// The part before the body.
+    pub head: Span,
+}
+
+pub struct Assembly<'a> {
+    pub template: Vec<&'a str>,
+    /// Outputs, inputs, clobbers and labels, as far as they are given.
+    pub sections: Vec<Vec<Option<Term<'a>>>>,
+}
+
+pub struct Term<'a> {
+    pub form: Box<Form<'a>>,
+    pub span: Span,
+    pub has_effects: bool,
+    depth: usize,
+}
+
+pub enum Form<'a> {
+    Name(&'a str),
+    Number(&'a str),
+    Character(&'a str),
+    Text(Vec<&'a str>),
+    Prefix(Prefix, Term<'a>),
+    /// `++` and `--`.
+    Step {
+        operator: BinaryOperator,
+        target: Term<'a>,
+        is_postfix: bool,
+    },
+    Infix(Infix, Term<'a>, Term<'a>),
+    Assign(Option<BinaryOperator>, Term<'a>, Term<'a>),
+    Conditional(Term<'a>, Option<Term<'a>>, Term<'a>),
+    Comma(Vec<Term<'a>>),
+    Call(Term<'a>, Vec<Term<'a>>),
+    Index(Term<'a>, Term<'a>),
+    /// `p->x` is read as `(*p).x`.
+    Member(Term<'a>, Name<'a>),
+    Cast(Box<TypeName<'a>>, Term<'a>),
+    Literal(Box<TypeName<'a>>, Initializer<'a>),
+    SizeOf(Subject<'a>),
+    AlignOf(Subject<'a>),
+    OffsetOf(Box<TypeName<'a>>, Vec<Designator<'a>>),
+    NextArgument(Box<TypeName<'a>>),
+    Block(Vec<Statement<'a>>),
+    Unsupported(&'static str),
+    /// Stands for a term past the limit, so that no deeper tree is ever built.
+    TooDeep,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prefix {
+    Arithmetic(UnaryOperator),
+    Plus,
+    Not,
+    Address,
+    Dereference,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Infix {
+    Arithmetic(BinaryOperator),
+    And,
+    Or,
+}
+
+impl<'a> Term<'a> {
+    pub fn new(form: Form<'a>, span: Span) -> Term<'a> {
+        use Form::*;
+        let mut has_effects =
+            matches!(form, Step { .. } | Assign(..) | Call(..) | Literal(..) | Block(_));
+        let mut depth = 0;
+        let mut include = |part: &Term| {
+            has_effects |= part.has_effects;
+            depth = depth.max(part.depth + 1);
+        };
+        match &form {
+            Prefix(_, only) | Step { target: only, .. } | Member(only, _) | Cast(_, only) => {
+                include(only)
+            }
+            Infix(_, left, right) | Assign(_, left, right) | Index(left, right) => {
+                [left, right].into_iter().for_each(include);
+            }
+            Conditional(test, then, otherwise) => {
+                [test, otherwise].into_iter().chain(then).for_each(include)
+            }
+            Comma(parts) => parts.iter().for_each(include),
+            Call(callee, arguments) => arguments.iter().chain([callee]).for_each(include),
+            _ => {}
+        }
+        let form = Box::new(if depth > limits::NESTING { TooDeep } else { form });
+        Term { form, span, has_effects, depth }
+    }
+}
+
+impl Infix {
+    pub fn precedence(self) -> u8 {
+        match self {
+            Infix::Or => 1,
+            Infix::And => 2,
+            Infix::Arithmetic(operator) => operator.precedence(),
+        }
+    }
+}
