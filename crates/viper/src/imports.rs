@@ -24,10 +24,7 @@ pub fn load(sources: &mut Sources, read: ReadFile) -> Result<Program, Vec<Diagno
     let mut loader = Loader { sources, read, program: Program::default(), loaded };
     loader.parse(first)?;
     if has_measure(&loader.program) {
-        loader.provide(library::ORDER, "decreases/all.vpr")?;
-    }
-    if loader.program.domains.iter().any(|domain| !domain.derives.is_empty()) {
-        loader.provide(library::CONTAINS, "adt/contains.vpr")?;
+        loader.provide_orders()?;
     }
     Ok(loader.program)
 }
@@ -85,12 +82,15 @@ impl Loader<'_> {
         Ok(Some(file))
     }
 
-    /// Imports a standard file unless the program declares its domain already.
-    fn provide(&mut self, domain: &str, path: &str) -> Result<(), Vec<Diagnostic>> {
-        if self.program.domains.iter().any(|declared| &*declared.name.name == domain) {
-            return Ok(());
+    /// Imports the standard orders, but for those that the program declares itself.
+    fn provide_orders(&mut self) -> Result<(), Vec<Diagnostic>> {
+        for (domain, path) in library::ORDERS {
+            if self.program.domains.iter().any(|declared| &*declared.name.name == *domain) {
+                self.loaded.push(format!("<{path}>"));
+            }
         }
-        let import = Import { path: path.into(), standard: true, span: Span::default() };
+        let import =
+            Import { path: "decreases/all.vpr".into(), standard: true, span: Span::default() };
         self.open(&import, "").map_err(|error| vec![error])?.map_or(Ok(()), |file| self.parse(file))
     }
 }

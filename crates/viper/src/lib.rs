@@ -13,17 +13,58 @@ mod parser;
 mod syntax;
 mod types;
 
-use heaplight_ivl::Program;
+use heaplight_ivl::{Assertion, Name, Program, Variable};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
 pub use imports::ReadFile;
 pub use lexer::highlight;
+use lower::Lowering;
 
 /// Compiles the first of the sources, and adds to them the files that it imports.
 pub fn compile(sources: &mut Sources, read: ReadFile) -> Result<Program, Refusal> {
+    let (program, _) = analyse(sources, read)?;
+    Lowering::new(&program).finish().map_err(Refusal::Unsupported)
+}
+
+/// An assertion that the user asks of one state of a program.
+pub struct Question<'a> {
+    pub text: &'a str,
+    pub variables: &'a [Variable],
+    pub labels: &'a [Name],
+}
+
+/// Compiles a program and a question, whose text is added to the sources.
+///
+/// The program is the one that [`compile`] gives, followed by any wand shapes, domain functions and
+/// axioms that only the question needs.
+pub fn compile_question(
+    sources: &mut Sources,
+    read: ReadFile,
+    question: Question,
+) -> Result<(Program, Assertion), Refusal> {
+    let (program, declarations) = analyse(sources, read)?;
+    let mut lowering = Lowering::new(&program);
+    let mut asked =
+        parser::parse_expression(&sources.add("question", question.text)).map_err(invalid)?;
+    macros::expand_expression(&program.macros, &mut asked).map_err(|error| invalid(vec![error]))?;
+    let variables = question
+        .variables
+        .iter()
+        .map(|it| (it.name.clone(), lowering.source_type(&it.ty)))
+        .collect();
+    check::check_question(&program, &declarations, variables, question.labels, &mut asked)
+        .map_err(invalid)?;
+    let assertion = lowering.question(&asked);
+    Ok((lowering.finish().map_err(Refusal::Unsupported)?, assertion))
+}
+
+fn analyse(
+    sources: &mut Sources,
+    read: ReadFile,
+) -> Result<(syntax::Program, check::Declarations), Refusal> {
     let mut program = imports::load(sources, read).map_err(invalid)?;
     macros::expand_program(&mut program).map_err(|error| invalid(vec![error]))?;
-    check::check_program(&mut program).map_err(invalid)?;
-    lower::lower_program(&program).map_err(Refusal::Unsupported)
+    let declarations = check::check_program(&mut program).map_err(invalid)?;
+    Ok((program, declarations))
 }
 
 fn invalid(mut errors: Vec<Diagnostic>) -> Refusal {

@@ -26,6 +26,10 @@ pub fn expand_program(program: &mut Program) -> Expanded {
     members.chain(&mut program.methods).try_for_each(|member| expander.member(member))
 }
 
+pub fn expand_expression(macros: &[Macro], expression: &mut Expression) -> Expanded {
+    Expander::new(macros)?.expression(expression)
+}
+
 fn error(span: Span, message: String) -> Diagnostic {
     Diagnostic::error("parser.error", span, message)
 }
@@ -113,37 +117,47 @@ impl Expander {
     }
 
     fn block(&mut self, block: &mut Block) -> Expanded {
-        block.iter_mut().try_for_each(|it| self.nested(it.span, |this| this.statement(it)))
+        for statement in std::mem::take(block) {
+            self.nested(statement.span, |this| this.statement(statement, block))?;
+        }
+        Ok(())
     }
 
-    fn statement(&mut self, statement: &mut Statement) -> Expanded {
+    fn statement(&mut self, mut statement: Statement, out: &mut Block) -> Expanded {
         match &mut statement.kind {
             StatementKind::Package(_, script) if !definitions(script).is_empty() => {
                 let message = "A macro cannot be defined inside a proof script.";
                 return Err(error(definitions(script)[0].name.span, message.into()));
             }
             StatementKind::Assign(targets, call) if targets.is_empty() => {
-                if let Some((definition, mut usage)) = self.start_use(call)? {
-                    let Body::Block(mut body) = definition.body.clone() else {
-                        let name = &definition.name;
-                        return Err(error(
-                            call.span,
-                            format!("The macro `{name}` is an expression, not a statement."),
-                        ));
-                    };
-                    usage.rename_labels(&body);
-                    self.instantiate_block(&mut body, &mut usage)?;
-                    self.block(&mut body)?;
-                    self.active.pop();
-                    statement.kind = StatementKind::Block(body);
-                    return Ok(());
+                if let Some((definition, usage)) = self.start_use(call)? {
+                    return self.splice(&definition, usage, out);
                 }
             }
             _ => {}
         }
         let (expressions, blocks) = statement.parts_mut();
         expressions.into_iter().try_for_each(|expression| self.expression(expression))?;
-        blocks.into_iter().try_for_each(|block| self.block(block))
+        blocks.into_iter().try_for_each(|block| self.block(block))?;
+        out.push(statement);
+        Ok(())
+    }
+
+    /// A macro's statements open no scope of their own.
+    fn splice(&mut self, definition: &Macro, mut usage: Use, out: &mut Block) -> Expanded {
+        let Body::Block(mut body) = definition.body.clone() else {
+            let name = &definition.name;
+            return Err(error(
+                usage.span,
+                format!("The macro `{name}` is an expression, not a statement."),
+            ));
+        };
+        usage.rename_labels(&body);
+        self.instantiate_block(&mut body, &mut usage)?;
+        self.block(&mut body)?;
+        self.active.pop();
+        out.append(&mut body);
+        Ok(())
     }
 
     fn expression(&mut self, expression: &mut Expression) -> Expanded {
@@ -239,6 +253,7 @@ impl Expander {
     }
 
     fn instantiate_block(&mut self, block: &mut Block, usage: &mut Use) -> Expanded {
+        let outer = usage.renamed.clone();
         for statement in block {
             self.count(1, usage.span)?;
             statement.span = usage.span;
@@ -256,6 +271,7 @@ impl Expander {
             expressions.into_iter().try_for_each(|it| self.instantiate(it, usage))?;
             blocks.into_iter().try_for_each(|it| self.instantiate_block(it, usage))?;
         }
+        usage.renamed = outer;
         Ok(())
     }
 }

@@ -40,6 +40,8 @@ pub struct Expression {
     pub span: Span,
     pub ty: Type,
     depth: usize,
+    /// Chained comparisons copy their operands, so this can outgrow the text.
+    size: usize,
 }
 
 /// Operands come in source order.
@@ -111,10 +113,11 @@ pub struct DomainMember {
 impl Expression {
     pub fn new(kind: Kind, operands: Vec<Expression>, span: Span) -> Expression {
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
-        if depth > limits::NESTING {
+        let size = 1 + operands.iter().map(|operand| operand.size).sum::<usize>();
+        if depth > limits::NESTING || size > limits::MACRO_EXPANSION {
             return Expression { span, depth, ..Expression::default() };
         }
-        Expression { kind, operands, span, ty: Head::Invalid.into(), depth }
+        Expression { kind, operands, span, ty: Head::Invalid.into(), depth, size }
     }
 
     pub fn any(&self, test: &mut dyn FnMut(&Expression) -> bool) -> bool {

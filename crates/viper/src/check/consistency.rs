@@ -1,10 +1,9 @@
 //! The rules that a well-typed program must also follow, for declarations and statements.
 
 use heaplight_source::Diagnostic;
-use petgraph::algo::has_path_connecting;
 
 use super::placement::{Introspection, Place, Rules};
-use crate::calls::function_calls;
+use crate::calls::Recursion;
 use crate::lexer::Token;
 use crate::syntax::*;
 
@@ -24,6 +23,9 @@ impl Rules<'_> {
             if function.role == Role::Unique && !function.parameters.is_empty() {
                 self.error(function.name.span, "A `unique` function cannot have parameters.");
             }
+        }
+        if domain.is_adt && !domain.functions.iter().any(|it| it.role == Role::Constructor) {
+            self.error(domain.name.span, "An `adt` needs at least one constructor.");
         }
         for axiom in &domain.axioms {
             self.pure(&axiom.body, Place { heap: false, ..Place::definition("an axiom") });
@@ -52,19 +54,20 @@ impl Rules<'_> {
 
     fn function(&mut self, function: &Member) {
         self.contract(&function.clauses);
+        let inside = |name| Place { wildcards: true, ..Place::definition(name) };
         let before =
-            Place { old: false, wands: false, ..Place::contract("a function's precondition") };
+            Place { introspection: Introspection::InPairs, ..inside("a function's precondition") };
         for clause in &function.clauses {
             match clause.kind {
                 ClauseKind::Requires => self.assertion(&clause.operands[0], before),
                 ClauseKind::Ensures => {
-                    self.pure(&clause.operands[0], Place::definition("a function's postcondition"))
+                    self.pure(&clause.operands[0], inside("a function's postcondition"))
                 }
                 _ => self.measure(clause, before),
             }
         }
         if let Body::Expression(body) = &function.body {
-            self.pure(body, Place::definition("a function"));
+            self.pure(body, inside("a function"));
         }
     }
 
@@ -127,8 +130,7 @@ impl Rules<'_> {
         clause.operands.iter().chain(&clause.condition).for_each(|part| self.pure(part, place));
     }
 
-    fn invariants(&mut self, clauses: &[Clause]) {
-        let place = Place::contract("an invariant");
+    fn invariants(&mut self, clauses: &[Clause], place: Place) {
         for clause in clauses {
             match clause.kind {
                 ClauseKind::Invariant => self.assertion(&clause.operands[0], place),
@@ -166,6 +168,9 @@ impl Rules<'_> {
             StatementKind::Command(Token::Apply, wand) | StatementKind::Package(wand, _) => {
                 self.wand(wand, place)
             }
+            StatementKind::Command(Token::Assume, assertion) => {
+                self.assertion(assertion, Place { assumed: true, ..place })
+            }
             StatementKind::Command(_, assertion) => self.assertion(assertion, place),
             StatementKind::Havoc(_, operand) => {
                 let (condition, location) = operand.split_condition();
@@ -174,7 +179,7 @@ impl Rules<'_> {
             }
             StatementKind::While(condition, clauses, _) => {
                 self.pure(condition, place);
-                self.invariants(clauses);
+                self.invariants(clauses, Place::contract("an invariant"));
             }
             StatementKind::Label(_, clauses) => {
                 if let Some(measure) = clauses.iter().find(|it| it.kind == ClauseKind::Decreases) {
@@ -183,7 +188,7 @@ impl Rules<'_> {
                         "A label cannot have a `decreases` clause. Use a `while` loop.",
                     );
                 }
-                self.invariants(clauses);
+                self.invariants(clauses, place);
             }
             _ => statement.parts().0.into_iter().for_each(|operand| self.pure(operand, place)),
         }
@@ -199,7 +204,7 @@ impl Rules<'_> {
     /// A function that is defined by its own contract could be given any meaning.
     fn recursion_in_contracts(&mut self) {
         let program = self.program;
-        let calls = function_calls(program);
+        let recursion = Recursion::of_functions(program);
         for (index, function) in program.functions.iter().enumerate() {
             let measured = function.clauses.iter().any(Clause::is_about_termination);
             for clause in &function.clauses {
@@ -216,9 +221,7 @@ impl Rules<'_> {
                     Kind::Function { id, .. } if clause.kind == ClauseKind::Ensures => {
                         id.0 == index
                     }
-                    Kind::Function { id, .. } => {
-                        has_path_connecting(&calls, id.0.into(), index.into(), None)
-                    }
+                    Kind::Function { id, .. } => recursion.is_mutual(index, id.0),
                     _ => false,
                 });
                 if recursive {

@@ -16,6 +16,7 @@ pub struct Declarations {
     pub globals: FxHashMap<Name, Global>,
     /// Destructors and discriminators. Several ADTs may use the same name.
     pub observers: FxHashMap<Name, Vec<Global>>,
+    observer_names: Vec<Identifier>,
 }
 
 pub struct Global {
@@ -97,6 +98,8 @@ impl Declarations {
         for (index, domain) in program.domains.iter_mut().enumerate() {
             all.domain(index, domain, errors);
         }
+        let clash = |name: &Identifier| Some(duplicate(name, all.globals.get(&name.name)?.span));
+        errors.extend(all.observer_names.iter().filter_map(clash));
         all
     }
 
@@ -157,22 +160,17 @@ impl Declarations {
                 self.observer(
                     &Identifier { name: format!("is{name}").into(), span: name.span },
                     test,
-                    errors,
                 );
             }
             match function.role {
-                Role::Destructor => self.observer(name, global, errors),
+                Role::Destructor => self.observer(name, global),
                 _ => self.declare(name, global, errors),
             }
         }
     }
 
-    fn observer(&mut self, name: &Identifier, global: Global, errors: &mut Vec<Diagnostic>) {
-        if let Some(field @ Global { meaning: Meaning::Field(_), .. }) =
-            self.globals.get(&name.name)
-        {
-            errors.push(duplicate(name, field.span));
-        }
+    fn observer(&mut self, name: &Identifier, global: Global) {
+        self.observer_names.push(name.clone());
         self.observers.entry(name.name.clone()).or_default().push(global);
     }
 

@@ -1,4 +1,6 @@
+use heaplight_ivl::Name;
 use heaplight_source::Span;
+use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::declarations::{Global, Meaning};
@@ -139,7 +141,8 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn label(&mut self, label: &Identifier) {
+    pub(super) fn label(&mut self, label: &mut Identifier) {
+        reach_into_macro(label, &self.labels);
         if !self.labels.contains_key(&label.name) {
             self.error(label.span, format!("There is no label `{label}` here."));
         }
@@ -156,7 +159,8 @@ impl Checker<'_> {
         }
     }
 
-    fn variable(&mut self, name: &Identifier) -> Type {
+    fn variable(&mut self, name: &mut Identifier) -> Type {
+        reach_into_macro(name, &self.locals);
         let message = match (self.locals.get(&name.name), self.declarations.globals.get(&name.name))
         {
             (Some(local), _) if local.usable => return local.ty.clone(),
@@ -285,9 +289,20 @@ impl Checker<'_> {
                 Kind::DomainFunction(member, generics.clone())
             }
             other => {
-                return self.error(name.span, format!("`{name}` is {}, not a field.", other.noun()));
+                return self
+                    .error(name.span, format!("`{name}` is {}, not a field.", other.noun()));
             }
         };
         self.apply(global, &generics, std::slice::from_ref(receiver))
+    }
+}
+
+/// A name that is otherwise unknown means what the first macro in scope declared under it.
+fn reach_into_macro<T>(name: &mut Identifier, scope: &FxHashMap<Name, T>) {
+    if !scope.contains_key(&name.name) {
+        let renamed = scope
+            .keys()
+            .filter(|key| key.strip_prefix(&*name.name).is_some_and(|it| it.starts_with('#')));
+        name.name = renamed.min_by_key(|key| (key.len(), *key)).unwrap_or(&name.name).clone();
     }
 }

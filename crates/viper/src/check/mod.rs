@@ -36,6 +36,28 @@ pub fn check_program(program: &mut Program) -> Result<Declarations, Vec<Diagnost
     if errors.is_empty() { Ok(declarations) } else { Err(errors) }
 }
 
+/// Checks an assertion in the scope of these variables and labels.
+pub fn check_question(
+    program: &Program,
+    declarations: &Declarations,
+    variables: Vec<(Name, Type)>,
+    labels: &[Name],
+    question: &mut Expression,
+) -> Result<(), Vec<Diagnostic>> {
+    let (mut checker, span) = (Checker::new(declarations, Vec::new()), question.span);
+    checker.result =
+        variables.iter().find(|(name, _)| &**name == "result").map(|(_, ty)| ty.clone());
+    let local = |(name, ty)| (name, Local { ty, span, usable: true, assignable: None });
+    checker.locals = variables.into_iter().map(local).collect();
+    checker.labels = labels.iter().map(|label| (label.clone(), span)).collect();
+    checker.whole(question, Head::Bool);
+    let mut rules = placement::Rules { program, errors: checker.errors };
+    if rules.errors.is_empty() {
+        rules.assertion(question, placement::Place::STATEMENT);
+    }
+    if rules.errors.is_empty() { Ok(()) } else { Err(rules.errors) }
+}
+
 fn type_error(span: Span, message: String) -> Diagnostic {
     Diagnostic::error("typechecker.error", span, message)
 }

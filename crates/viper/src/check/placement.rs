@@ -14,6 +14,11 @@ pub struct Place {
     pub old: bool,
     pub wand_left: bool,
     pub wands: bool,
+    /// Whether `wildcard` may be part of a larger amount.
+    pub wildcards: bool,
+    pub in_amount: bool,
+    /// An assumed permission is a plain fact, so it may follow `unfolding`.
+    pub assumed: bool,
     pub introspection: Introspection,
 }
 
@@ -32,6 +37,9 @@ impl Place {
         old: true,
         wand_left: false,
         wands: true,
+        wildcards: false,
+        in_amount: false,
+        assumed: false,
         introspection: Introspection::Anywhere,
     };
 
@@ -87,9 +95,13 @@ impl Rules<'_> {
             }
             (Kind::Quantifier { universal: true, variables }, [triggers @ .., body]) => {
                 triggers.iter().for_each(|trigger| self.trigger(trigger, variables, place));
-                if has_impure_pair(body) {
+                if matches!(body.kind, Kind::InhaleExhale) && !body.is_pure() {
                     self.error(span, "A `forall` cannot hold permissions inside `[…, …]`.");
                 }
+                self.assertion(body, place);
+            }
+            (Kind::Unfolding, [access, body]) if place.assumed => {
+                self.unfoldable(access, place);
                 self.assertion(body, place);
             }
             _ => self.pure(assertion, place),
@@ -102,7 +114,7 @@ impl Rules<'_> {
             (Kind::Access | Kind::Predicate(_) | Kind::Binary(Token::Wand), _) => {
                 return self.error(span, "A permission cannot stand here: a plain value is needed. Permissions can be joined only by `&&`, or follow `==>` or `?`.");
             }
-            (Kind::Constant(Token::Wildcard), _) => {
+            (Kind::Constant(Token::Wildcard), _) if !(place.wildcards && place.in_amount) => {
                 self.error(span, "`wildcard` can be used only as the whole amount of an `acc`.");
             }
             (Kind::Field(_), _) => self.allow(place.heap, "A field", span, place),
@@ -131,15 +143,12 @@ impl Rules<'_> {
                     Kind::Applying => self.wand(subject, place),
                     _ => {
                         self.allow(place.heap, "`asserting`", span, place);
-                        self.assertion(subject, place);
+                        self.assertion(subject, Place { assumed: false, ..place });
                     }
                 }
                 return self.pure(body, place);
             }
-            (Kind::InhaleExhale, _) => {
-                self.allow(place.heap, "`[…, …]`", span, place);
-                place = in_pair(place);
-            }
+            (Kind::InhaleExhale, _) => place = in_pair(place),
             _ => {}
         }
         expression.operands.iter().for_each(|operand| self.pure(operand, place));
@@ -153,7 +162,7 @@ impl Rules<'_> {
         if let (Kind::Access, [_, amount]) = (&access.kind, &access.operands[..])
             && !matches!(amount.kind, Kind::Constant(Token::Wildcard))
         {
-            self.pure(amount, place);
+            self.pure(amount, Place { in_amount: true, ..place });
         }
     }
 
@@ -165,8 +174,8 @@ impl Rules<'_> {
             }
             (Kind::Binary(Token::Wand), [left, right]) => {
                 self.allow(place.wands, "A wand", location.span, place);
-                self.assertion(left, place);
-                self.assertion(right, Place { wand_left: true, ..place });
+                self.assertion(left, Place { wand_left: false, assumed: false, ..place });
+                self.assertion(right, Place { wand_left: true, assumed: false, ..place });
             }
             _ => self.error(
                 location.span,
@@ -214,9 +223,7 @@ impl Rules<'_> {
         self.location(location, place);
         let Kind::ForPermission(variables) = &expression.kind else { return };
         for Binding { name, .. } in variables {
-            let mut alone = location.operands.iter().any(|it| it.is_variable(&name.name));
-            alone |= location.is_wand() && location.mentions(&name.name);
-            if !alone {
+            if !stands_alone(&name.name, location) {
                 self.error(
                     name.span,
                     format!("`{name}` must stand alone as an argument between the brackets."),
@@ -267,43 +274,34 @@ fn in_pair(place: Place) -> Place {
     }
 }
 
-fn has_impure_pair(body: &Expression) -> bool {
-    match body.kind {
-        Kind::InhaleExhale => !body.is_pure(),
-        Kind::Binary(Token::And | Token::Implies) | Kind::Conditional | Kind::Let(_) => {
-            body.operands.iter().any(has_impure_pair)
-        }
-        _ => false,
-    }
+fn stands_alone(name: &str, location: &Expression) -> bool {
+    location.any(&mut |part| {
+        let is_location = matches!(part.kind, Kind::Field(_) | Kind::Predicate(_));
+        let counts = is_location && (location.is_wand() || std::ptr::eq(part, location));
+        counts && part.operands.iter().any(|argument| argument.is_variable(name))
+    })
 }
 
 fn can_trigger(term: &Expression) -> bool {
-    !matches!(
-        term.kind,
-        Kind::Number(_) | Kind::Constant(_) | Kind::Variable(_) | Kind::Discriminator(_)
-    )
+    use Kind::*;
+    let applied =
+        matches!(term.kind, Field(_) | Predicate(_) | Function { .. } | DomainFunction(..));
+    applied
+        || matches!(
+            term.kind,
+            Unary(_) | Binary(_) | Collection(_) | Range | Index | Update | Take | Drop
+        )
 }
 
 /// Whether the prover gives the node a meaning of its own, so that it cannot be matched.
 fn is_interpreted(node: &Expression) -> bool {
     use Token::*;
     match node.kind {
-        Kind::Unary(token) => {
-            matches!(token, Not | Minus) && !matches!(node.operands[0].kind, Kind::Number(_))
-        }
+        Kind::Unary(token) => matches!(token, Not | Minus),
         Kind::Binary(token) => {
             !matches!(token, In | Append | Union | Intersection | SetMinus | Subset)
         }
-        Kind::Conditional
-        | Kind::Access
-        | Kind::Permission
-        | Kind::Let(_)
-        | Kind::Quantifier { .. }
-        | Kind::ForPermission(_)
-        | Kind::Unfolding
-        | Kind::Applying
-        | Kind::Asserting
-        | Kind::InhaleExhale => true,
+        Kind::Conditional => true,
         _ => false,
     }
 }

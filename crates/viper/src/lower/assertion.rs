@@ -1,6 +1,7 @@
 use heaplight_ivl::{self as ivl, Assertion, AssertionKind, Resource};
 
 use super::Lowering;
+use super::assume::over_held_amounts;
 use super::build::At;
 use crate::lexer::Token;
 use crate::syntax::*;
@@ -76,11 +77,29 @@ impl Lowering<'_> {
 
     pub(super) fn access(&mut self, access: &Expression) -> ivl::Access {
         let location = self.location(access.location());
-        let amount = match (&access.kind, &access.operands[..]) {
-            (Kind::Access, [_, amount]) => self.expression(amount),
-            _ => At(access.span).number(1, ivl::Type::Perm),
+        let at = At(access.span);
+        let written = access.operands.get(1).filter(|_| matches!(access.kind, Kind::Access));
+        let some = || at.expression(ivl::ExpressionKind::Wildcard, ivl::Type::Perm);
+        let mut is_wildcard =
+            |part: &Expression| matches!(part.kind, Kind::Constant(Token::Wildcard));
+        let amount = match written {
+            None if self.only_reading => some(),
+            None => at.number(1, ivl::Type::Perm),
+            Some(amount) if self.only_reading && !amount.any(&mut is_wildcard) => {
+                at.only_if(at.is_positive(self.expression(amount)), some())
+            }
+            Some(amount) => self.expression(amount),
         };
         ivl::Access { location, amount }
+    }
+
+    /// What the assertion says of the state if it adds no permission.
+    pub(super) fn fact(&mut self, assertion: &Expression) -> ivl::Expression {
+        if assertion.is_pure() {
+            self.expression(assertion)
+        } else {
+            over_held_amounts(&self.assertion(assertion))
+        }
     }
 
     pub(super) fn location(&mut self, location: &Expression) -> ivl::Location {
@@ -132,6 +151,14 @@ impl Lowering<'_> {
                         parts,
                     );
                 }
+            }
+            (Kind::InhaleExhale, halves) => {
+                let [inhaled, exhaled] = [0, 1].map(|index| {
+                    let mut half = Vec::new();
+                    self.quantified(&halves[index], around, at, &mut half);
+                    Assertion::new(AssertionKind::All(half), at.0)
+                });
+                parts.push(Assertion::new(AssertionKind::InhaleExhale(inhaled, exhaled), at.0));
             }
             (Kind::Let(name), [value, body]) => {
                 let (variable, value) = self.let_binding(name, value);

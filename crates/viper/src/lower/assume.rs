@@ -5,67 +5,61 @@ use heaplight_ivl::*;
 use super::build::At;
 
 /// The assertion with each access replaced by a claim about `perm`.
-pub fn over_held_amounts(assertion: &Assertion) -> Assertion {
+pub fn over_held_amounts(assertion: &Assertion) -> Expression {
     rewrite(assertion, &mut Vec::new())
 }
 
 /// Each earlier access is kept with an amount that is zero where it does not apply.
-fn rewrite(assertion: &Assertion, earlier: &mut Vec<Access>) -> Assertion {
+fn rewrite(assertion: &Assertion, earlier: &mut Vec<Access>) -> Expression {
     let at = At(assertion.span);
-    let known = earlier.len();
-    let kind = match &*assertion.kind {
+    match &*assertion.kind {
+        AssertionKind::Pure(fact) => fact.clone(),
         AssertionKind::Access(access) => {
             let claim = is_held(access, earlier, at);
             earlier.extend((!is_wildcard(access)).then(|| access.clone()));
-            AssertionKind::Pure(claim)
+            claim
         }
         AssertionKind::Quantified(QuantifiedAccess { variables, triggers, conditions, access }) => {
-            let claim = at.given(conditions, is_held(access, earlier, at));
-            AssertionKind::Pure(at.forall(variables, triggers.clone(), claim))
+            at.forall(
+                variables,
+                triggers.clone(),
+                at.given(conditions, is_held(access, earlier, at)),
+            )
         }
         AssertionKind::All(parts) => {
-            AssertionKind::All(parts.iter().map(|it| rewrite(it, earlier)).collect())
+            at.all(&parts.iter().map(|it| rewrite(it, earlier)).collect::<Vec<_>>())
         }
         AssertionKind::Conditional { condition, then, otherwise } => {
             let mut branch = |part: &Assertion, condition: Expression| {
                 let known = earlier.len();
                 let rewritten = rewrite(part, earlier);
                 for access in &mut earlier[known..] {
-                    access.amount = only_if(condition.clone(), access.amount.clone(), at);
+                    access.amount = at.only_if(condition.clone(), access.amount.clone());
                 }
-                rewritten
+                at.test(condition, Operator::Implies, rewritten)
             };
-            AssertionKind::Conditional {
-                condition: condition.clone(),
-                then: branch(then, condition.clone()),
-                otherwise: otherwise.as_ref().map(|part| branch(part, at.not(condition.clone()))),
-            }
+            let mut branches = vec![branch(then, condition.clone())];
+            branches.extend(otherwise.as_ref().map(|part| branch(part, at.not(condition.clone()))));
+            at.all(&branches)
         }
         AssertionKind::Let { variable, value, body } => {
+            let known = earlier.len();
             let body = rewrite(body, earlier);
             for Access { location, amount } in &mut earlier[known..] {
                 for part in location.arguments.iter_mut().chain([amount]) {
                     *part = at.bind(variable, value, part.clone());
                 }
             }
-            AssertionKind::Let { variable: variable.clone(), value: value.clone(), body }
+            at.bind(variable, value, body)
         }
-        AssertionKind::InhaleExhale(inhaled, _) => return rewrite(inhaled, earlier),
-        AssertionKind::Pure(_) | AssertionKind::Explained(..) => return assertion.clone(),
-    };
-    Assertion::new(kind, assertion.span)
+        AssertionKind::InhaleExhale(inner, _) | AssertionKind::Explained(_, inner) => {
+            rewrite(inner, earlier)
+        }
+    }
 }
 
 fn is_wildcard(access: &Access) -> bool {
     matches!(*access.amount.kind, ExpressionKind::Wildcard)
-}
-
-fn only_if(condition: Expression, amount: Expression, at: At) -> Expression {
-    at.operation(
-        Operator::Conditional,
-        vec![condition, amount, at.number(0, Type::Perm)],
-        Type::Perm,
-    )
 }
 
 /// The amount held covers this access on top of the earlier ones to the same location.
@@ -80,9 +74,9 @@ fn is_held(access: &Access, earlier: &[Access], at: At) -> Expression {
         let same: Vec<_> =
             pairs.map(|(own, its)| at.test(own.clone(), Operator::Equal, its.clone())).collect();
         // Testing the amount first keeps the other location from being evaluated where it does not apply.
-        let applies = at.test(other.amount.clone(), Operator::Greater, at.number(0, Type::Perm));
+        let applies = at.is_positive(other.amount.clone());
         let overlap =
-            only_if(at.test(applies, Operator::And, at.all(&same)), other.amount.clone(), at);
+            at.only_if(at.test(applies, Operator::And, at.all(&same)), other.amount.clone());
         needed = at.operation(Operator::Add, vec![needed, overlap], Type::Perm);
     }
     at.test(

@@ -8,6 +8,11 @@ use heaplight_source::Span;
 pub struct At(pub Span);
 
 impl At {
+    /// A place with no extent: a statement there shows no step.
+    pub fn hidden(self) -> At {
+        At(Span { end: self.0.start, ..self.0 })
+    }
+
     pub fn expression(self, kind: ExpressionKind, ty: Type) -> Expression {
         Expression::new(kind, ty, self.0)
     }
@@ -35,6 +40,25 @@ impl At {
 
     pub fn not(self, operand: Expression) -> Expression {
         self.operation(Operator::Not, vec![operand], Type::Bool)
+    }
+
+    pub fn is_positive(self, amount: Expression) -> Expression {
+        self.test(amount, Operator::Greater, self.number(0, Type::Perm))
+    }
+
+    pub fn choose(
+        self,
+        condition: Expression,
+        then: Expression,
+        otherwise: Expression,
+    ) -> Expression {
+        let ty = then.ty.clone();
+        self.operation(Operator::Conditional, vec![condition, then, otherwise], ty)
+    }
+
+    /// The amount where the condition holds, and none elsewhere.
+    pub fn only_if(self, condition: Expression, amount: Expression) -> Expression {
+        self.choose(condition, amount, self.number(0, Type::Perm))
     }
 
     pub fn all(self, parts: &[Expression]) -> Expression {
@@ -95,6 +119,16 @@ impl At {
             sentence: None,
             attempt: None,
             unchecked: false,
+            body,
+        }))
+    }
+
+    /// Bookkeeping that repeats expressions which are checked where the user wrote them.
+    pub fn unchecked(self, body: Vec<Statement>) -> Statement {
+        self.statement(StatementKind::Lowered(Lowered {
+            sentence: None,
+            attempt: None,
+            unchecked: true,
             body,
         }))
     }

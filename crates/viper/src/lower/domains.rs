@@ -17,8 +17,10 @@ const MOST_INSTANCES: usize = 2_000;
 pub struct Instances {
     by_name: FxHashMap<Name, usize>,
     domains: IndexSet<(usize, Vec<Type>), FxBuildHasher>,
-    /// In the order of the lowered program's domain functions.
+
     functions: IndexMap<(DomainMember, Vec<Type>), DomainFunctionId, FxBuildHasher>,
+    /// How many of the domains and of the functions have their axioms.
+    done: (usize, usize),
 }
 
 impl Instances {
@@ -31,6 +33,7 @@ impl Instances {
             by_name: domains.map(|(index, domain)| (domain.name.name.clone(), index)).collect(),
             domains: always.map(|(index, _)| (index, Vec::new())).collect(),
             functions: IndexMap::default(),
+            done: (0, 0),
         }
     }
 }
@@ -118,6 +121,53 @@ impl<'a> Lowering<'a> {
         Some(DomainMember { domain, function })
     }
 
+    pub(super) fn apply_library(
+        &mut self,
+        domain: &str,
+        name: &str,
+        generics: &[Type],
+        arguments: Vec<ivl::Expression>,
+        at: At,
+    ) -> ivl::Expression {
+        let fits = |member: &DomainMember| {
+            let domain = &self.source.domains[member.domain];
+            let function = &domain.functions[member.function];
+            domain.parameters.len() == generics.len()
+                && function.parameters.len() == arguments.len()
+                && function.result.ty.head == Head::Bool
+        };
+        let Some(member) = self.library_function(domain, name).filter(fits) else {
+            self.refuse(
+                at.0,
+                format!("This needs the standard function `{name}` of the domain `{domain}`."),
+            );
+            return at.boolean(false);
+        };
+        self.apply(member, generics, arguments, at)
+    }
+
+    /// The type that was lowered to this one.
+    pub fn source_type(&self, ty: &ivl::Type) -> Type {
+        let (head, arguments) = match ty {
+            ivl::Type::Int => (Head::Int, vec![]),
+            ivl::Type::Bool => (Head::Bool, vec![]),
+            ivl::Type::Perm => (Head::Perm, vec![]),
+            ivl::Type::Ref => (Head::Ref, vec![]),
+            ivl::Type::Seq(element) => (Head::Seq, vec![element]),
+            ivl::Type::Set(element) => (Head::Set, vec![element]),
+            ivl::Type::Multiset(element) => (Head::Multiset, vec![element]),
+            ivl::Type::Map(key, value) => (Head::Map, vec![key, value]),
+            ivl::Type::Domain(name) => {
+                let mut known = self.instances.domains.iter().map(|(index, arguments)| Type {
+                    head: Head::Named(self.source.domains[*index].name.name.clone()),
+                    arguments: arguments.clone(),
+                });
+                return known.find(|ty| ty.to_string() == **name).unwrap_or_default();
+            }
+        };
+        Type { head, arguments: arguments.into_iter().map(|it| self.source_type(it)).collect() }
+    }
+
     pub(super) fn axiom(&mut self, body: ivl::Expression) {
         self.target.axioms.push(ivl::Axiom { body });
     }
@@ -126,13 +176,12 @@ impl<'a> Lowering<'a> {
     pub(super) fn add_axioms(&mut self) {
         let extensions = self.extensions();
         let depth = |generics: &[Type]| generics.iter().map(Type::depth).max().unwrap_or(0);
-        let (mut domains, mut functions, mut deepest) = (0, 0, 0);
+        let (mut domains, mut functions) = self.instances.done;
         let written = self.instances.domains.len();
+        let deepest =
+            self.instances.domains.iter().map(|(_, generics)| depth(generics)).max().unwrap_or(0);
         while domains < written + MOST_INSTANCES {
             if let Some((domain, generics)) = self.instances.domains.get_index(domains).cloned() {
-                if domains < written {
-                    deepest = deepest.max(depth(&generics));
-                }
                 if depth(&generics) <= deepest + 2 {
                     self.domain_axioms(domain, generics);
                 }
@@ -148,6 +197,8 @@ impl<'a> Lowering<'a> {
                 break;
             }
         }
+        self.generics.clear();
+        self.instances.done = (domains, functions);
         self.unique_constants();
     }
 

@@ -56,6 +56,10 @@ impl Lowering<'_> {
                     generics.iter().map(|it| it.substitute(&self.generics)).collect();
                 Target::ApplyDomain(self.instance(*member, &generics), self.expressions(arguments))
             }
+            (Kind::Instance, [Expression { kind: Kind::Predicate(id), operands, .. }]) => {
+                let arguments = self.expressions(operands);
+                self.instance_value(*id, arguments)
+            }
             (Kind::Old(label), [inner]) => {
                 Target::Old(moment(label.as_ref()), self.expression(inner))
             }
@@ -77,7 +81,7 @@ impl Lowering<'_> {
                 body: self.expression(body),
             },
             (Kind::Unfolding, [access, body]) => {
-                Target::Unfolding(self.access(access), self.expression(body))
+                Target::Unfolding(self.access(access), self.fact(body))
             }
             (Kind::Applying, [wand, body]) => {
                 Target::Applying(self.wand(wand), self.expression(body))

@@ -6,31 +6,22 @@ mod assume;
 mod build;
 mod domains;
 mod expression;
+mod function_check;
+mod instances;
 mod statement;
+mod termination;
 mod wand;
 
-use heaplight_ivl::{self as ivl, Name, WandId};
+use heaplight_ivl::{self as ivl, Name, PredicateId, WandId};
 use heaplight_source::{Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::calls::Recursion;
 use crate::syntax::*;
 use crate::types::Type;
 
-pub fn lower_program(source: &Program) -> Result<ivl::Program, Diagnostic> {
-    let mut lowering = Lowering::new(source);
-    for field in &source.fields {
-        let ivl::Variable { name, ty } = lowering.variable(field);
-        lowering.target.fields.push(ivl::Field { name, ty });
-    }
-    lowering.target.predicates =
-        source.predicates.iter().map(|it| lowering.predicate(it)).collect();
-    lowering.target.functions = source.functions.iter().map(|it| lowering.function(it)).collect();
-    lowering.target.methods = source.methods.iter().map(|it| lowering.method(it)).collect();
-    lowering.add_axioms();
-    lowering.unsupported.map_or(Ok(lowering.target), Err)
-}
-
-struct Lowering<'a> {
+pub struct Lowering<'a> {
     source: &'a Program,
     target: ivl::Program,
     instances: domains::Instances,
@@ -41,12 +32,20 @@ struct Lowering<'a> {
     shapes: FxHashMap<(Vec<String>, Vec<ivl::Type>), WandId>,
     /// How many variables have been made up in the current member.
     temporaries: usize,
+    /// Set in the check of a function, for which any positive amount is as good as another.
+    only_reading: bool,
+    /// The current method and its measure on entry, if it claims to terminate.
+    terminating: Option<(usize, termination::Measure)>,
+    recursion: Recursion,
+    has_instances: bool,
+    measured_predicates: IndexSet<PredicateId, FxBuildHasher>,
     unsupported: Option<Diagnostic>,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(source: &'a Program) -> Lowering<'a> {
-        Lowering {
+    /// Lowers all members.
+    pub fn new(source: &'a Program) -> Lowering<'a> {
+        let mut lowering = Lowering {
             source,
             target: ivl::Program::default(),
             instances: domains::Instances::new(source),
@@ -54,8 +53,44 @@ impl<'a> Lowering<'a> {
             aliases: FxHashMap::default(),
             shapes: FxHashMap::default(),
             temporaries: 0,
+            only_reading: false,
+            terminating: None,
+            recursion: Recursion::of_methods(source),
+            has_instances: instances::uses_instances(source),
+            measured_predicates: IndexSet::default(),
             unsupported: None,
+        };
+        lowering.members();
+        lowering
+    }
+
+    fn members(&mut self) {
+        let source = self.source;
+        for field in &source.fields {
+            let ivl::Variable { name, ty } = self.variable(field);
+            self.target.fields.push(ivl::Field { name, ty });
         }
+        self.target.predicates = source.predicates.iter().map(|it| self.predicate(it)).collect();
+        self.target.functions = source.functions.iter().map(|it| self.function(it)).collect();
+        self.target.methods = (0..source.methods.len()).map(|index| self.method(index)).collect();
+        let recursion = Recursion::of_functions(source);
+        for index in 0..source.functions.len() {
+            let check = self.termination_check(index, &recursion);
+            self.target.methods.extend(check);
+        }
+        self.add_axioms();
+    }
+
+    /// Lowers one more assertion. All that was lowered before keeps its number.
+    pub fn question(&mut self, question: &Expression) -> ivl::Assertion {
+        let lowered = self.assertion(question);
+        self.add_axioms();
+        lowered
+    }
+
+    pub fn finish(mut self) -> Result<ivl::Program, Diagnostic> {
+        self.add_instance_functions();
+        self.unsupported.map_or(Ok(self.target), Err)
     }
 
     fn refuse(&mut self, span: Span, message: impl Into<String>) {
@@ -101,7 +136,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn method(&mut self, method: &Member) -> ivl::Method {
+    fn method(&mut self, index: usize) -> ivl::Method {
+        let method = &self.source.methods[index];
         self.temporaries = 0;
         ivl::Method {
             name: method.name.name.clone(),
@@ -110,7 +146,7 @@ impl<'a> Lowering<'a> {
             results: self.variables(&method.results),
             preconditions: self.clauses(&method.clauses, ClauseKind::Requires),
             postconditions: self.clauses(&method.clauses, ClauseKind::Ensures),
-            body: matches!(method.body, Body::Block(_)).then(|| self.block(method.statements())),
+            body: matches!(method.body, Body::Block(_)).then(|| self.method_body(index, method)),
         }
     }
 }

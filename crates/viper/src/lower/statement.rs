@@ -1,7 +1,8 @@
 use heaplight_ivl::{self as ivl, FieldId, StatementKind as Target};
 
+use super::Lowering;
 use super::build::At;
-use super::{Lowering, assume};
+use super::termination::{Call, measure_clause};
 use crate::lexer::Token;
 use crate::syntax::*;
 
@@ -31,6 +32,13 @@ impl Lowering<'_> {
                 assign(self.expression(&targets[0]), self.expression(value))
             }
             StatementKind::Call(targets, method, arguments) => {
+                if let Some((caller, measure)) = self.terminating.clone() {
+                    let (callee, recursive) = (
+                        &self.source.methods[method.0],
+                        self.recursion.is_mutual(caller, method.0),
+                    );
+                    self.check_call(&measure, Call { callee, arguments, recursive, at }, out);
+                }
                 let arguments = self.expressions(arguments);
                 return self.assigning(targets, at, out, |targets| Target::Call {
                     method: *method,
@@ -49,6 +57,9 @@ impl Lowering<'_> {
                 let allocate = |mut targets: Vec<_>| Target::New(targets.remove(0), fields);
                 return self.assigning(std::slice::from_ref(target), at, out, allocate);
             }
+            StatementKind::Command(Token::Unfold, access) => {
+                return out.extend(self.unfold(access, at));
+            }
             StatementKind::Command(keyword, operand) => self.command(*keyword, operand),
             StatementKind::Package(wand, script) => {
                 Target::Package(self.wand(wand), self.block(script))
@@ -66,11 +77,9 @@ impl Lowering<'_> {
                 then: self.block(then),
                 otherwise: self.block(otherwise),
             },
-            StatementKind::While(condition, clauses, body) => Target::While {
-                condition: self.expression(condition),
-                invariants: self.clauses(clauses, ClauseKind::Invariant),
-                body: self.block(body),
-            },
+            StatementKind::While(guard, clauses, body) => {
+                self.while_loop(guard, clauses, body, at, out)
+            }
             StatementKind::Label(name, clauses) => Target::Label {
                 name: name.name.clone(),
                 invariants: self.clauses(clauses, ClauseKind::Invariant),
@@ -82,15 +91,66 @@ impl Lowering<'_> {
         out.push(at.statement(kind));
     }
 
+    fn while_loop(
+        &mut self,
+        guard: &Expression,
+        clauses: &[Clause],
+        body: &[Statement],
+        at: At,
+        out: &mut Vec<ivl::Statement>,
+    ) -> Target {
+        let (condition, mut lowered) = (self.expression(guard), Vec::new());
+        if let Some((_, method)) = self.terminating.clone() {
+            self.check_loop_entry(&method, &condition, clauses, at, out);
+        }
+        let measure =
+            measure_clause(clauses).map(|clause| (self.save_measure(clause, &mut lowered), clause));
+        lowered.extend(self.block(body));
+        if let Some((before, clause)) = measure {
+            self.refuse_jumps_back(body);
+            self.check_iteration(before, &condition, clause, &mut lowered);
+        }
+        Target::While {
+            condition,
+            invariants: self.clauses(clauses, ClauseKind::Invariant),
+            body: lowered,
+        }
+    }
+
+    pub(super) fn method_body(&mut self, index: usize, method: &Member) -> Vec<ivl::Statement> {
+        let mut body = Vec::new();
+        self.terminating = measure_clause(&method.clauses).map(|clause| {
+            self.refuse_jumps_back(method.statements());
+            (index, self.save_measure(clause, &mut body))
+        });
+        body.extend(self.block(method.statements()));
+        body
+    }
+
+    /// Such a jump makes a loop that has no measure.
+    fn refuse_jumps_back(&mut self, block: &[Statement]) {
+        let mut passed = Vec::new();
+        visit_statements(block, &mut |statement| match &statement.kind {
+            StatementKind::Label(label, _) => passed.push(&label.name),
+            StatementKind::Goto(label) if passed.contains(&&label.name) => {
+                self.refuse(
+                    statement.span,
+                    "Termination cannot be checked for a loop made with `goto`. Use `while`.",
+                );
+            }
+            _ => {}
+        });
+    }
+
     fn command(&mut self, keyword: Token, operand: &Expression) -> Target {
         match keyword {
             Token::Assert => Target::Assert(self.assertion(operand)),
-            Token::Assume => Target::Inhale(assume::over_held_amounts(&self.assertion(operand))),
+            Token::Assume => Target::Inhale(self.fact(operand).into()),
             Token::Inhale => Target::Inhale(self.assertion(operand)),
             Token::Exhale => Target::Exhale(self.assertion(operand)),
             Token::Refute => Target::Refute(self.assertion(operand)),
             Token::Fold => Target::Fold(self.access(operand)),
-            Token::Unfold => Target::Unfold(self.access(operand)),
+
             _ => Target::Apply(self.wand(operand)),
         }
     }

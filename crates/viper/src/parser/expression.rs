@@ -98,8 +98,10 @@ impl<'a> Grammar<'a> {
     }
 
     fn named(&'a self, expression: &Rule<'a, Expression>) -> Rule<'a, Node> {
-        let arguments =
-            list(expression.clone()).delimited_by(quiet(Token::OpenParen), just(Token::CloseParen));
+        // A parenthesis on a new line starts the next statement.
+        let open =
+            quiet(Token::OpenParen).to_span().filter(|at: &SimpleSpan| !self.starts_line(at.start));
+        let arguments = list(expression.clone()).delimited_by(open, just(Token::CloseParen));
         let named = self.identifier().then(arguments.or_not());
         named
             .map(|(name, arguments)| match arguments {

@@ -28,6 +28,11 @@ pub fn parse_file(file: &File, program: &mut Program) -> Result<(), Vec<Diagnost
     Ok(())
 }
 
+pub fn parse_expression(file: &File) -> Result<Expression, Vec<Diagnostic>> {
+    let grammar = Grammar::new(file)?;
+    grammar.run(grammar.expression())
+}
+
 struct Grammar<'a> {
     file: &'a File,
     tokens: Vec<Token>,
