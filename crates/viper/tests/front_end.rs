@@ -101,15 +101,18 @@ fn a_quantifier_is_split_into_parts_with_one_resource() {
 fn wands_share_a_shape_up_to_parameters_and_bound_names() {
     let program = lower(
         "method m(x: Ref, y: Ref) {
-            inhale acc(x.f) --* P(x) && forall i: Int :: h(i) > old(x.f)
-            inhale acc(y.f, 1/2) --* acc(P(x)) && forall j: Int :: h(j) > 3
+            inhale acc(x.f) --* P(x) && forall i: Int :: h(x.f + i) > old(x.f)
+            inhale acc(y.f, 1/2) --* acc(P(x)) && forall j: Int :: h(y.f + j) > 3
             inhale acc(x.g.f) --* true
         }",
     );
     let shapes: Vec<_> = program.wands.iter().map(|wand| wand.pieces.join("_")).collect();
     assert_eq!(
         shapes,
-        ["acc(_.f, _) --* acc(P(_), _) && (forall i: Int :: (h(i) > _))", "acc(_.g.f, _) --* _"]
+        [
+            "acc(_.f, _) --* acc(P(_), _) && (forall i: Int :: (h((_.f + i)) > _))",
+            "acc(_.g.f, _) --* _"
+        ]
     );
 }
 
@@ -165,7 +168,7 @@ fn the_parser_recovers_and_reports_each_mistake() {
     let text = "method a() {
         var x: Int := 1 +
         assert (x > 0
-        x = 2
+        assert x = 2
         assert forall i: Int :: {} true
         if (x > 0) { fold } else if (x < 0) { }
         var result: Int
@@ -174,7 +177,7 @@ fn the_parser_recovers_and_reports_each_mistake() {
     method c() {";
     let expected = [
         "3: Expected an expression, but found `assert`.",
-        "4: Expected `)`, but found `x`.",
+        "4: Expected `)`, but found `assert`.",
         "4: Viper has no `=`. Write `:=` to assign, or `==` to compare.",
         "5: Expected an expression, but found `}`.",
         "6: Expected an expression, but found `}`.",

@@ -123,11 +123,10 @@ impl Rules<'_> {
                 let total = assertions(clauses, ClauseKind::Requires).next().is_none();
                 self.allow(total, "A function with a precondition", span, place);
             }
-            (Kind::Old(Some(label)), _) if &*label.name == WAND_LABEL => {
-                if !place.wand_left {
-                    self.error(span, "`old[lhs]` can be used only on the right side of a wand.");
-                }
+            (Kind::Old(Some(label)), _) if &*label.name == WAND_LABEL && !place.wand_left => {
+                self.error(span, "`old[lhs]` can be used only on the right side of a wand.");
             }
+            (Kind::Old(Some(label)), _) if &*label.name == WAND_LABEL => {}
             (Kind::Old(_), _) => self.allow(place.old, "`old`", span, place),
             (Kind::Permission | Kind::ForPermission(_), _) => {
                 return self.introspection(expression, place);
@@ -276,7 +275,7 @@ fn in_pair(place: Place) -> Place {
 
 fn stands_alone(name: &str, location: &Expression) -> bool {
     location.any(&mut |part| {
-        let is_location = matches!(part.kind, Kind::Field(_) | Kind::Predicate(_));
+        let is_location = matches!(part.kind, Kind::Field(_) | Kind::Predicate(_) | Kind::Access);
         let counts = is_location && (location.is_wand() || std::ptr::eq(part, location));
         counts && part.operands.iter().any(|argument| argument.is_variable(name))
     })

@@ -4,7 +4,7 @@ use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
-use heaplight_source::{Diagnostic, limits};
+use heaplight_source::{Diagnostic, limits, stray_character};
 
 use super::Grammar;
 use crate::lexer::Token;
@@ -132,6 +132,10 @@ fn describe_invalid(text: &str) -> String {
         '/' => "This comment is never closed with `*/`.".into(),
         '"' => "This text is never closed with `\"`.".into(),
         '&' => "Viper has no `&`. Write `&&`.".into(),
-        character => format!("The character `{character}` cannot be used here."),
+        '→' | '⇒' | '⟹' => "Viper has no arrow sign. Write `==>` instead.".into(),
+        '∀' => "Viper has no `∀`. Write `forall` instead.".into(),
+        '∃' => "Viper has no `∃`. Write `exists` instead.".into(),
+        '↦' => "Viper has no `↦`. Write `acc(x.f) && x.f == v` instead.".into(),
+        character => stray_character(character),
     }
 }

@@ -14,7 +14,7 @@ enum Suffix {
     /// Its operands follow the expression that it is attached to.
     Plain(Node),
     /// `[low..high]`.
-    Slice(Expression, Expression),
+    Slice(Box<[Expression; 2]>),
 }
 
 impl<'a> Grammar<'a> {
@@ -53,7 +53,7 @@ impl<'a> Grammar<'a> {
         let indexed = value().then(rest).map(|(first, rest)| match rest {
             None => Suffix::Plain((Kind::Index, vec![first])),
             Some((_, None)) => Suffix::Plain((Kind::Drop, vec![first])),
-            Some((Token::Dots, Some(high))) => Suffix::Slice(first, high),
+            Some((Token::Dots, Some(high))) => Suffix::Slice(Box::new([first, high])),
             Some((_, Some(value))) => Suffix::Plain((Kind::Update, vec![first, value])),
         });
         let inside = take.map(|count| Suffix::Plain((Kind::Take, vec![count]))).or(indexed);
@@ -218,7 +218,8 @@ fn attach((base, start): Operand, (suffix, end): (Suffix, Span)) -> Operand {
     let span = start.to(end);
     let (kind, operands) = match suffix {
         Suffix::Plain((kind, rest)) => (kind, [base].into_iter().chain(rest).collect()),
-        Suffix::Slice(low, high) => {
+        Suffix::Slice(bounds) => {
+            let [low, high] = *bounds;
             (Kind::Drop, vec![Expression::new(Kind::Take, vec![base, high], span), low])
         }
     };

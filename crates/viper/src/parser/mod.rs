@@ -8,6 +8,7 @@ mod statement;
 
 use std::cell::Cell;
 
+use chumsky::input::InputRef;
 use chumsky::prelude::*;
 use heaplight_ivl::Name;
 use heaplight_source::{Diagnostic, File, Span, limits};
@@ -79,18 +80,23 @@ impl<'a> Grammar<'a> {
 
     /// Guards a recursive rule with the nesting limit.
     fn nested<Output: 'a>(&'a self, rule: Rule<'a, Output>) -> Rule<'a, Output> {
-        custom(move |input| {
-            let here: SimpleSpan = input.span_since(&input.cursor());
+        let here = |input: &mut InputRef<'a, '_, &'a [Token], Extra>| {
+            input.span_since(&input.cursor()).start
+        };
+        let enter = custom(move |input| {
             if self.depth.get() >= limits::NESTING || self.too_deep.get().is_some() {
-                self.too_deep.set(self.too_deep.get().or(Some(here.start)));
-                return Err(Mismatch::at(here.start));
+                self.too_deep.set(self.too_deep.get().or(Some(here(input))));
+                return Err(Mismatch::at(here(input)));
             }
             self.depth.set(self.depth.get() + 1);
-            let result = input.parse(&rule);
+            Ok(())
+        });
+        let leave = custom(move |_| {
             self.depth.set(self.depth.get() - 1);
-            result
-        })
-        .boxed()
+            Ok(())
+        });
+        let fail = custom(move |input| Err(Mismatch::at(here(input))));
+        enter.ignore_then(rule.then_ignore(leave).or(leave.ignore_then(fail))).boxed()
     }
 
     fn identifier(&'a self) -> Rule<'a, Identifier> {
