@@ -1,0 +1,51 @@
+//! The Chalice front end. It lowers threads, monitors and channels to the permission language.
+
+mod check;
+mod lexer;
+mod lower;
+mod parser;
+mod syntax;
+mod typed;
+
+use heaplight_ivl::Program;
+use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use lexer::highlight;
+
+const MOST_ERRORS: usize = 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+#[ts(rename = "ChaliceOptions")]
+pub struct Options {
+    /// A method or a loop body must not end with permissions that it does not hand on.
+    pub check_leaks: bool,
+    /// The predicates of `this` in a contract or a monitor invariant are unfolded and folded
+    /// without being asked.
+    pub defaults: bool,
+    /// A predicate that has to be handed on, but is not held, is folded first.
+    pub auto_fold: bool,
+}
+
+/// Compiles the first file of the sources.
+pub fn compile(sources: &mut Sources, options: Options) -> Result<Program, Refusal> {
+    let file = sources.files()[0].clone();
+    if file.text.len() > limits::SOURCE_BYTES {
+        let message = format!("A program may have at most {} bytes.", limits::SOURCE_BYTES);
+        let error = Diagnostic::error("limit.size", Span::default(), message);
+        return Err(Refusal::Invalid(vec![error]));
+    }
+    if let Some(span) = lexer::auto_magic(&file.text) {
+        return Err(unsupported(span, "The option `-autoMagic`"));
+    }
+    let declarations = parser::parse(&file)?;
+    let program = check::check(&declarations)?;
+    lower::lower(&program, sources, options)
+}
+
+fn unsupported(span: Span, feature: &str) -> Refusal {
+    let message = format!("{feature} is not supported.");
+    Refusal::Unsupported(Diagnostic::error("unsupported", span, message))
+}

@@ -1,0 +1,137 @@
+//! Amounts of permission, as rational numbers.
+//!
+//! `rd` is an unknown positive fraction that is only ever bounded from above, so that any small
+//! enough value fits all that is assumed. A counting permission is a multiple of `ε`. In a finite
+//! run, there is a `δ` below all its positive fractions and an `ε` whose multiples are below that,
+//! so an amount is above `δ` just if it has more than counting permissions in it.
+
+use heaplight_ivl::{Expression, ExpressionKind, Operator, Type};
+
+use super::Lowering;
+use super::build::At;
+use super::scope::{Fraction, Scope};
+use crate::typed::{Amount, Term, TermKind, mentions};
+
+impl Lowering<'_> {
+    pub(super) fn amount(&mut self, term: &Term, scope: &Scope) -> Expression {
+        let at = At(term.span);
+        match scope.fraction {
+            Fraction::Any if term.mentions_amount(Amount::Read) => wildcard(at),
+            Fraction::ReadLock => self.read_lock_share(at),
+            _ => self.expression(term, scope),
+        }
+    }
+
+    pub(super) fn simple_amount(
+        &mut self,
+        at: At,
+        amount: Amount,
+        operands: &[Term],
+        scope: &Scope,
+    ) -> Expression {
+        let operand = operands.first().map(|operand| self.expression(operand, scope));
+        match (amount, operand) {
+            (Amount::Percent, Some(percent)) => match &*percent.kind {
+                ExpressionKind::Number(all) if *all == 100.into() => at.rational(1),
+                ExpressionKind::Number(some) => at.fraction(some.clone(), 100),
+                _ => at.arithmetic(Operator::Divide, to_rational(at, percent), at.rational(100)),
+            },
+            (Amount::Count, Some(count)) => {
+                let unit = self.constant(at, "ε", |this, unit| {
+                    at.all([at.positive(unit), at.far_below(unit, &this.threshold(at))])
+                });
+                at.arithmetic(Operator::Multiply, to_rational(at, count), unit)
+            }
+            (Amount::Thread, Some(token)) => self.thread_fraction(at, &token),
+            (Amount::Shared, Some(subject)) => {
+                // The subject must be well defined, although the amount is the same for all.
+                self.sharing(at, vec![subject], |this, _| this.fraction(at, &Fraction::Shared))
+            }
+            (Amount::Read, _) => self.fraction(at, &scope.fraction),
+            _ => wildcard(at),
+        }
+    }
+
+    pub(super) fn fraction(&mut self, at: At, fraction: &Fraction) -> Expression {
+        let name = match fraction {
+            Fraction::Any => return wildcard(at),
+            Fraction::Chosen(chosen) => return chosen.clone(),
+            Fraction::Own => "rd",
+            Fraction::Shared | Fraction::ReadLock => "rd(shared)",
+        };
+        self.constant(at, name, |this, fraction| this.is_small_fraction(at, fraction))
+    }
+
+    fn read_lock_share(&mut self, at: At) -> Expression {
+        self.constant(at, "rd(reader)", |this, share| {
+            let shared = this.fraction(at, &Fraction::Shared);
+            at.all([this.is_fraction(at, share), at.far_below(share, &shared)])
+        })
+    }
+
+    pub(super) fn thread_fraction(&mut self, at: At, token: &Expression) -> Expression {
+        self.symbol(at, "rd#thread", vec![token.clone()], Type::Perm)
+    }
+
+    fn threshold(&mut self, at: At) -> Expression {
+        self.constant(at, "δ", |_, threshold| {
+            at.all([at.positive(threshold), at.far_below(threshold, &at.fraction(1, 100))])
+        })
+    }
+
+    /// That an amount is more than any number of counting permissions.
+    pub(super) fn is_fraction(&mut self, at: At, amount: &Expression) -> Expression {
+        if self.features.counting {
+            at.less(&self.threshold(at), amount)
+        } else {
+            at.positive(amount)
+        }
+    }
+
+    pub(super) fn is_small_fraction(&mut self, at: At, amount: &Expression) -> Expression {
+        at.all([self.is_fraction(at, amount), at.far_below(amount, &at.fraction(1, 100))])
+    }
+
+    /// That some counting permissions, be their number negative, are as good as nothing.
+    pub(super) fn is_infinitesimal(&mut self, at: At, amount: &Expression) -> Expression {
+        let (threshold, zero) = (self.threshold(at), at.rational(0));
+        let negated = at.arithmetic(Operator::Subtract, zero, amount.clone());
+        at.all([at.far_below(amount, &threshold), at.far_below(&negated, &threshold)])
+    }
+
+    /// A new value for `rd`, for a call, a fork or a loop that needs one.
+    pub(super) fn choose_fraction(&mut self, at: At, contracts: &[&[Term]]) -> Option<Fraction> {
+        let reads = |kind: &TermKind| matches!(kind, TermKind::Amount(Amount::Read));
+        if !contracts.iter().any(|claims| mentions(claims, reads)) {
+            return None;
+        }
+        let chosen = at.value(&self.arbitrary(at, "$rd", Type::Perm));
+        let mut facts = vec![self.is_small_fraction(at, &chosen)];
+        if let Some(outer) = self.member.fraction.clone() {
+            facts.push(at.far_below(&chosen, &self.fraction(at, &outer)));
+        }
+        self.assume(at, at.all(facts));
+        Some(Fraction::Chosen(chosen))
+    }
+}
+
+/// Whether an amount is positive whatever the state.
+pub fn is_surely_positive(term: &Term) -> bool {
+    match &term.kind {
+        TermKind::Number(number) => *number > 0.into(),
+        TermKind::Amount(Amount::Read | Amount::Shared | Amount::Star) => true,
+        TermKind::Amount(Amount::Percent | Amount::Count)
+        | TermKind::Operation(Operator::Add | Operator::Multiply | Operator::ToPerm) => {
+            term.operands.iter().all(is_surely_positive)
+        }
+        _ => false,
+    }
+}
+
+fn wildcard(at: At) -> Expression {
+    at.expression(ExpressionKind::Wildcard, Type::Perm)
+}
+
+fn to_rational(at: At, number: Expression) -> Expression {
+    at.operation(Operator::ToPerm, vec![number], Type::Perm)
+}

@@ -1,0 +1,201 @@
+use std::rc::Rc;
+
+use heaplight_ivl::*;
+
+use super::Lowering;
+use super::amounts::is_surely_positive;
+use super::build::At;
+use super::locks::{Level, ThreadView};
+use super::scope::{Fraction, Scope};
+use crate::typed::{Amount, Guarded, MU, Term, TermKind, resources};
+
+impl Lowering<'_> {
+    pub(super) fn assertions(&mut self, at: At, claims: &[Term], scope: &Scope) -> Assertion {
+        at.separate(self.clauses(claims, scope))
+    }
+
+    /// One assertion for each claim. In each, `waitlevel` includes the debts to its left.
+    pub(super) fn clauses(&mut self, claims: &[Term], scope: &Scope) -> Vec<Assertion> {
+        let mut debts = Vec::new();
+        for credit in resources(claims).iter().filter(|it| matches!(it.part.kind, TermKind::Credit))
+        {
+            debts.extend(self.debt_in_contract(credit, scope).map(|it| (credit.part.span.end, it)));
+        }
+        claims.iter().map(|claim| self.assertion(claim, scope, &debts)).collect()
+    }
+
+    fn assertion(&mut self, claim: &Term, scope: &Scope, debts: &[(u32, Level)]) -> Assertion {
+        let (at, operands) = (At(claim.span), &*claim.operands);
+        let mut scope = std::borrow::Cow::Borrowed(scope);
+        if let TermKind::Operation(Operator::And) = claim.kind {
+            return at
+                .separate(operands.iter().map(|it| self.assertion(it, &scope, debts)).collect());
+        }
+        let (earlier, later) = debts.split_at(debts.partition_point(|it| it.0 <= claim.span.start));
+        if !earlier.is_empty() {
+            let mut thread = ThreadView::clone(&scope.thread);
+            thread.levels.extend(earlier.iter().map(|(_, level)| level.clone()));
+            scope.to_mut().thread = Rc::new(thread);
+        }
+        match claim.kind {
+            TermKind::Below if matches!(operands[0].kind, TermKind::WaitLevel) => {
+                self.above_wait_level(claim, &scope)
+            }
+            _ if claim.pure => self.expression(claim, &scope).into(),
+            TermKind::Operation(_) => at.assertion(AssertionKind::Conditional {
+                condition: self.expression(&operands[0], &scope),
+                then: self.assertion(&operands[1], &scope, later),
+                otherwise: operands.get(2).map(|arm| self.assertion(arm, &scope, later)),
+            }),
+            TermKind::Credit => {
+                let (channel, count) =
+                    (self.expression(&operands[0], &scope), self.expression(&operands[1], &scope));
+                let defined = self.sharing(at, vec![count], |_, _| at.is_something(&channel));
+                at.demand(
+                    defined,
+                    "receiver.null",
+                    format!("{} might be null.", self.quote(operands[0].span)),
+                )
+            }
+            _ => self.permission(claim, &scope),
+        }
+    }
+
+    fn above_wait_level(&mut self, claim: &Term, scope: &Scope) -> Assertion {
+        let (at, bound) = (At(claim.span), &claim.operands[1]);
+        let [level] = &self.levels(bound, scope)[..] else {
+            return self.expression(claim, scope).into();
+        };
+        if super::expression::is_wait_level(bound) {
+            return self.expression(claim, scope).into();
+        }
+        let mut parts = self.lock_order(at, &scope.thread.levels, level);
+        if self.features.holds && matches!(bound.kind, TermKind::Read(MU)) {
+            let object = self.expression(&bound.operands[0], scope);
+            let mode = self.mode(at, &scope.thread, &object);
+            parts.push(at.quiet().given(at.is_nothing(&mode)));
+        }
+        at.separate(parts)
+    }
+
+    /// That a level is above each of the others, naming the two that might not be in order.
+    pub(super) fn lock_order(&self, at: At, lower: &[Level], upper: &Level) -> Vec<Assertion> {
+        let ordered = |(position, lower): (usize, &Level)| {
+            let (low, high) = (&lower.description, &upper.description);
+            let reason = format!("The level of {high} might not be above {low}.");
+            let shown = if position == 0 { at } else { at.quiet() };
+            shown.demand(at.less(&lower.value, &upper.value), "lock.order", reason)
+        };
+        lower.iter().rev().enumerate().map(ordered).collect()
+    }
+
+    fn permission(&mut self, claim: &Term, scope: &Scope) -> Assertion {
+        let (at, subject, written) = (At(claim.span), &claim.operands[0], &claim.operands[1]);
+        let (quiet, amount) = (at.quiet(), self.amount(written, scope));
+        let mut parts = Vec::new();
+        if !is_surely_positive(written) && !matches!(*amount.kind, ExpressionKind::Wildcard) {
+            let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
+            parts.push(quiet.demand(at.positive(&amount), "permission.not.positive", reason));
+        }
+        let (location, element) = self.place(claim, scope);
+        if claim.predicate().is_some() && !subject.is_this() {
+            let reason = format!("{} might be null.", self.quote(subject.span));
+            parts.push(quiet.demand(
+                at.is_something(&location.arguments[0]),
+                "receiver.null",
+                reason,
+            ));
+        }
+        let access = Access { location: location.clone(), amount };
+        let access = at.assertion(match element.clone() {
+            None => AssertionKind::Access(access),
+            Some((variable, condition)) => AssertionKind::Quantified(QuantifiedAccess {
+                variables: vec![variable],
+                triggers: Vec::new(),
+                conditions: vec![condition],
+                access,
+            }),
+        });
+        let flexible = matches!(scope.fraction, Fraction::Any | Fraction::ReadLock);
+        if self.features.counting && written.is_amount(Amount::Star) && !flexible {
+            let fraction = self.is_fraction(at, &at.held(location));
+            let reason = "Counting permissions are not enough for `rd*`.";
+            let fraction =
+                quiet.demand(for_each(at, element, fraction), "insufficient.permission", reason);
+            let inhaled = at.separate(vec![access.clone(), fraction.clone()]);
+            parts.push(at.either_way(inhaled, at.separate(vec![fraction, access])));
+        } else {
+            parts.push(access);
+        }
+        at.separate(parts)
+    }
+
+    /// The location of a permission. For `s[*].f` it is that of an element.
+    pub(super) fn place(&mut self, claim: &Term, scope: &Scope) -> (Location, Element) {
+        let (at, subject) = (At(claim.span), self.expression(&claim.operands[0], scope));
+        match claim.kind {
+            TermKind::AccessEach(field) => {
+                let variable = self.fresh("element", Type::Ref);
+                let element = at.value(&variable);
+                (at.field(field, &element), Some((variable, at.contains(&element, &subject))))
+            }
+            TermKind::Access(resource) => (at.location(resource, &subject), None),
+            _ => unreachable!("only a permission has a location"),
+        }
+    }
+
+    pub(super) fn access(&mut self, claim: &Term, scope: &Scope) -> Access {
+        Access {
+            location: self.place(claim, scope).0,
+            amount: self.amount(&claim.operands[1], scope),
+        }
+    }
+
+    pub(super) fn guard(&mut self, guarded: &Guarded, scope: &Scope) -> Expression {
+        let at = At(guarded.part.span);
+        at.all(guarded.guards.iter().map(|(condition, holds)| {
+            let condition = self.expression(condition, scope);
+            if *holds { condition } else { at.not(condition) }
+        }))
+    }
+
+    /// That nothing is left of any field or predicate, at the end of an exhale.
+    pub(super) fn no_leaks(&mut self, at: At, provided: Expression) -> Assertion {
+        let fields = self.program.fields.iter().enumerate();
+        let fields = fields.map(|(id, field)| (Resource::Field(FieldId(id)), &field.name));
+        let predicates = self.program.predicates.iter().enumerate();
+        let predicates =
+            predicates.map(|(id, it)| (Resource::Predicate(PredicateId(id)), &it.name));
+        let all =
+            fields.chain(predicates).filter(|it| it.0 != Resource::Field(crate::typed::JOINABLE));
+        let quiet = at.quiet();
+        let none_left = |(resource, name)| {
+            let owner = self.fresh("owner", Type::Ref);
+            let pattern = at.location(resource, &at.value(&owner));
+            let kind = ExpressionKind::ForPermission {
+                variables: vec![owner],
+                pattern,
+                body: at.truth(false),
+            };
+            let reason = format!("A permission to `{name}` might be left over, and would leak.");
+            quiet.demand(
+                at.implies(provided.clone(), at.expression(kind, Type::Bool)),
+                "leak",
+                reason,
+            )
+        };
+        quiet.either_way(quiet.separate(Vec::new()), quiet.separate(all.map(none_left).collect()))
+    }
+}
+
+/// A variable for the elements of a sequence, and the condition that it is one.
+pub type Element = Option<(Variable, Expression)>;
+
+pub fn for_each(at: At, element: Element, fact: Expression) -> Expression {
+    match element {
+        Some((variable, condition)) => {
+            at.quantifier(true, vec![variable], at.implies(condition, fact))
+        }
+        None => fact,
+    }
+}

@@ -1,0 +1,274 @@
+//! `call`, `fork` and `join`. A call is a fork whose thread is joined at once.
+
+use std::rc::Rc;
+
+use heaplight_ivl::{Expression, MethodId, Name, StatementKind, Type};
+
+use super::build::At;
+use super::emit::Group;
+use super::locks::{Level, Start, ThreadView};
+use super::scope::{Fraction, Past, Scope};
+use super::{Lowering, lower_type, variable};
+use crate::typed::{Call, JOINABLE, Local, Moment, Routine, Term, TermKind, mentions};
+
+/// A fork that has surely happened, and whose token is still in its variable.
+#[derive(Clone)]
+pub struct KnownFork {
+    pub token: Name,
+    pub depth: usize,
+    scope: Scope,
+}
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, at: At, call: &Call, targets: &[Local]) {
+        let method = &self.program.methods[call.method.0];
+        let sentence = format!("Call `{}`, of which only the contract is known.", method.name);
+        self.group(
+            at,
+            Group::saying(sentence).failing("call.failed", "This call might fail."),
+            |this| {
+                let arguments = this.arguments(at, &call.arguments);
+                this.require_object(at, &call.arguments[0], &arguments[0]);
+                let sentence = format!("The precondition goes to `{}`.", method.name);
+                let mut scope = this.hand_over(at, method, &arguments, sentence, None, |_, _| {});
+                let changes = &method.contract.lock_changes;
+                scope.old_thread =
+                    if changes.is_empty() { this.view(at) } else { Rc::new(this.frozen_view(at)) };
+                let results = this.results(at, &method.results);
+                this.come_back(at, method, &scope.binding(&method.results, &results));
+                this.assign_all(at, targets, &results);
+            },
+        );
+    }
+
+    /// Gives the precondition away, and gives the scope for the postcondition. A new thread comes
+    /// with its own view, and `before` runs while the permissions are still here.
+    fn hand_over(
+        &mut self,
+        at: At,
+        method: &Routine,
+        arguments: &[Expression],
+        sentence: String,
+        thread: Option<Rc<ThreadView>>,
+        before: impl FnOnce(&mut Self, &Scope),
+    ) -> Scope {
+        let (pre, post) = (&*method.contract.preconditions, &*method.contract.postconditions);
+        let fraction = self.choose_fraction(at, &[pre, post]).unwrap_or(Fraction::Shared);
+        let present = thread.clone().unwrap_or_else(|| self.view(at));
+        let mut scope = Scope::of(&method.parameters, arguments, fraction).with_thread(present);
+        let failing = format!("The precondition of `{}` might not hold.", method.name);
+        let id = if thread.is_some() { "fork.precondition" } else { "call.precondition" };
+        let group = if pre.is_empty() { Group::silent() } else { Group::saying(sentence) };
+        self.group(at, group.failing(id, failing).unchecked(), |this| {
+            this.prepare(at, pre, &scope);
+            this.bound_fraction(at, pre, &scope);
+            if mentions(post, |kind| matches!(kind, TermKind::Old)) {
+                scope.past = Past::Heap(this.label(at));
+            }
+            before(this, &scope);
+            scope.thread = thread.unwrap_or_else(|| this.view(at));
+            this.exhale(at, pre, &scope);
+        });
+        scope
+    }
+
+    fn come_back(&mut self, at: At, method: &Routine, scope: &Scope) {
+        let (post, changes) = (&*method.contract.postconditions, &method.contract.lock_changes);
+        let locks: Vec<_> = changes
+            .iter()
+            .map(|term| {
+                let reads_heap =
+                    term.mentions(|kind| !matches!(kind, TermKind::Local(_) | TermKind::Null));
+                let object = match reads_heap {
+                    true => at.value(&self.arbitrary(at, "$object", Type::Ref)),
+                    false => self.expression(term, scope),
+                };
+                let mode = at.value(&self.arbitrary(at, "$mode", Type::Int));
+                let level = at.value(&self.arbitrary(at, "$level", Type::Perm));
+                let (quote, line) = (self.quote(term.span), self.line(at.0));
+                let description = format!(
+                    "that of {quote}, whose lock `{}` may change on line {line}",
+                    method.name
+                );
+                (term, self.change_lock(at, [object, mode, level], description.into()))
+            })
+            .collect();
+        if mentions(post, |kind| matches!(kind, TermKind::Eval(Moment::Release))) {
+            self.forget_releases(at);
+        }
+        let scope = scope.with_thread(self.view(at));
+        let sentence = format!("`{}` returns, and its postcondition comes back.", method.name);
+        self.contract_step(at, post, Group::saying(sentence), |this| this.take(at, post, &scope));
+        self.group(at, Group::silent().unchecked(), |this| {
+            for (position, (term, lock)) in locks.iter().enumerate() {
+                let object = at.value(&lock.object);
+                let listed = this.expression(term, &scope);
+                this.assume(at, at.equal(&object, &listed));
+                // An entry that a later one overrides has lost its level.
+                let later = locks[position + 1..].iter();
+                let last =
+                    at.all(later.map(|(_, it)| at.not(at.equal(&object, &at.value(&it.object)))));
+                this.assume(at, at.implies(last, this.lock_facts(at, lock)));
+            }
+        });
+    }
+
+    pub(super) fn fork(&mut self, at: At, call: &Call, target: Option<&Local>) {
+        let method = &self.program.methods[call.method.0];
+        let sentence = format!("Start a new thread that runs `{}`.", method.name);
+        self.group(
+            at,
+            Group::saying(sentence).failing("fork.failed", "This fork might fail."),
+            |this| {
+                let mut arguments = this.arguments(at, &call.arguments);
+                this.require_object(at, &call.arguments[0], &arguments[0]);
+                if target.is_some() {
+                    arguments =
+                        arguments.into_iter().map(|argument| this.copy(at, argument)).collect();
+                }
+                // The new thread holds nothing, but starts at this one's `waitlevel`.
+                let thread =
+                    ThreadView { modes: Vec::new(), start: Start::NoLocks, ..this.frozen_view(at) };
+                let sentence = "The precondition goes to the new thread.".into();
+                let scope = this.hand_over(
+                    at,
+                    method,
+                    &arguments,
+                    sentence,
+                    Some(Rc::new(thread)),
+                    |this, scope| {
+                        target.iter().for_each(|target| {
+                            this.make_token(at, target, call.method, &arguments, scope)
+                        });
+                    },
+                );
+                let depth = this.member.depth;
+                this.member.forks.extend(target.map(|it| KnownFork {
+                    token: it.name.clone(),
+                    depth,
+                    scope,
+                }));
+            },
+        );
+    }
+
+    fn make_token(
+        &mut self,
+        at: At,
+        target: &Local,
+        id: MethodId,
+        arguments: &[Expression],
+        scope: &Scope,
+    ) {
+        let (method, token) = (&self.program.methods[id.0], at.value(&variable(target)));
+        self.forget_names(&target.name);
+        self.emit(at.quiet(), StatementKind::New(variable(target), vec![JOINABLE]));
+        self.emit(at.quiet(), StatementKind::Write(at.field(JOINABLE, &token), at.truth(true)));
+        let mut facts = Vec::new();
+        for (position, argument) in arguments.iter().enumerate() {
+            facts.push(at.equal(&self.fork_argument(at, &token, id, position), argument));
+        }
+        if let Fraction::Chosen(chosen) = &scope.fraction {
+            facts.push(at.equal(&self.thread_fraction(at, &token), chosen));
+        }
+        self.assume(at, at.all(facts));
+        let (state, contract) = (self.fork_state(at, &token), &method.contract);
+        self.save(
+            at,
+            &state,
+            &contract.preconditions,
+            &contract.postconditions,
+            &method.results,
+            scope,
+        );
+    }
+
+    pub(super) fn join(&mut self, at: At, term: &Term, id: MethodId, targets: &[Local]) {
+        let (method, quote) = (&self.program.methods[id.0], self.quote(term.span));
+        let sentence = format!("Wait for the thread of {quote} to finish `{}`.", method.name);
+        self.group(at, Group::saying(sentence).failing("join.failed", "This join might fail."), |this| {
+            let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
+            let joinable = at.field(JOINABLE, &token);
+            let owned = at.at_most(&at.rational(1), &at.held(joinable.clone()));
+            let reason = format!("{quote} might not be a token that this thread can join, and has not joined yet.");
+            this.require(at, at.all([owned, at.read(joinable.clone(), Type::Bool)]), "token.not.joinable", reason);
+            this.emit(at.quiet(), StatementKind::Write(joinable, at.truth(false)));
+            let results = this.results(at, &method.results);
+            let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);
+            (scope.old_thread, scope.thread) = (this.other_thread(at), this.other_thread(at));
+            let (post, sentence) = (&*method.contract.postconditions, "The postcondition comes back from the thread.");
+            this.contract_step(at, post, Group::saying(sentence), |this| this.take(at, post, &scope));
+            this.assign_all(at, targets, &results);
+        });
+    }
+
+    fn fork_scope(&mut self, at: At, token: &Expression, id: MethodId) -> Scope {
+        let name = super::build::variable_of(token).map(|variable| &variable.name);
+        if let Some(known) = self.member.forks.iter().rfind(|fork| Some(&fork.token) == name) {
+            return known.scope.clone();
+        }
+        let method = &self.program.methods[id.0];
+        let positions = 0..method.parameters.len();
+        let arguments: Vec<_> =
+            positions.map(|position| self.fork_argument(at, token, id, position)).collect();
+        let fraction = self.thread_fraction(at, token);
+        let facts = [at.is_something(&arguments[0]), self.is_small_fraction(at, &fraction)];
+        self.assume(at, at.all(facts));
+        let scope = Scope::of(&method.parameters, &arguments, Fraction::Chosen(fraction));
+        scope.with_past(Past::Saved(self.fork_state(at, token)))
+    }
+
+    /// A thread of which nothing is known.
+    fn other_thread(&mut self, at: At) -> Rc<ThreadView> {
+        if !self.features.levels {
+            return Rc::default();
+        }
+        let thread = at.value(&self.arbitrary(at, "$thread", Type::Int));
+        let level = self.symbol(at, "waitlevelOf", vec![thread.clone()], Type::Perm);
+        Rc::new(ThreadView {
+            levels: vec![Level::new(level, "the other thread's `waitlevel`")],
+            start: Start::Other(thread.clone()),
+            epoch: Some(thread),
+            ..ThreadView::default()
+        })
+    }
+
+    /// A step in which the clauses of a contract move, if there are any.
+    pub(super) fn contract_step(
+        &mut self,
+        at: At,
+        claims: &[Term],
+        group: Group,
+        work: impl FnOnce(&mut Self),
+    ) {
+        if !claims.is_empty() {
+            self.group(at, group.unchecked(), work);
+        }
+    }
+
+    pub(super) fn arguments(&mut self, at: At, terms: &[Term]) -> Vec<Expression> {
+        let scope = self.scope(at);
+        self.expressions(terms, &scope).into_iter().map(|value| self.evaluate(at, value)).collect()
+    }
+
+    pub(super) fn results(&mut self, at: At, results: &[Local]) -> Vec<Expression> {
+        let fresh = |it: &Local| {
+            at.value(&self.arbitrary(at, &format!("${}", it.name), lower_type(&it.ty)))
+        };
+        results.iter().map(fresh).collect()
+    }
+
+    pub(super) fn assign_all(&mut self, at: At, targets: &[Local], values: &[Expression]) {
+        for (target, value) in targets.iter().zip(values) {
+            self.forget_names(&target.name);
+            self.assign(at, &variable(target), value.clone());
+        }
+    }
+
+    pub(super) fn require_object(&mut self, at: At, term: &Term, value: &Expression) {
+        if !term.is_this() {
+            let reason = format!("{} might be null.", self.quote(term.span));
+            self.require(at, at.is_something(value), "receiver.null", reason);
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Messages, and the credits and debts that make sure that each `receive` gets one.
+
+use heaplight_ivl::{Expression, ExpressionKind, Name, Operator, Type, Variable};
+
+use super::Lowering;
+use super::build::{At, is, variable_of};
+use super::emit::Group;
+use super::locks::Level;
+use super::scope::{Fraction, Scope};
+use crate::typed::{Class, Guarded, Local, MU, Term, TermKind, resources};
+
+/// A part of the balance of a channel. The parts for one channel add up.
+#[derive(Clone)]
+pub struct Account {
+    channel: Variable,
+    balance: Variable,
+    quote: Name,
+    /// The variable that names the channel, until that is assigned.
+    pub known_as: Option<Name>,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn channel_level(&mut self, at: At, channel: &Expression) -> Expression {
+        self.symbol(at, "level", vec![channel.clone()], Type::Perm)
+    }
+
+    pub(super) fn balance(&self, at: At, channel: &Expression) -> Expression {
+        let part = |account: &Account| {
+            at.choice(
+                at.equal(&at.value(&account.channel), channel),
+                at.value(&account.balance),
+                at.int(0),
+            )
+        };
+        let parts: Vec<Expression> = self.member.thread.accounts.iter().map(part).collect();
+        if parts.is_empty() { at.int(0) } else { at.balanced(Operator::Add, &parts) }
+    }
+
+    /// For each account, its channel's level if the thread owes it a message, and else 0.
+    pub(super) fn debt_levels(&mut self, at: At) -> Vec<Level> {
+        let mut levels = self.member.thread.outer_debts.clone();
+        for account in self.member.thread.accounts.clone() {
+            let channel = at.value(&account.channel);
+            let owes = at.negative(&self.balance(at, &channel));
+            levels.push(self.debt_level(at, owes, &channel, &account.quote));
+        }
+        levels
+    }
+
+    fn debt_level(&mut self, at: At, owes: Expression, channel: &Expression, quote: &str) -> Level {
+        let value = at.choice(owes, self.channel_level(at, channel), at.rational(0));
+        Level::new(value, format!("that of {quote}, to which this thread still owes a message"))
+    }
+
+    /// The level that a `credit` adds to `waitlevel`, unless it cannot be a debt.
+    pub(super) fn debt_in_contract(&mut self, credit: &Guarded, scope: &Scope) -> Option<Level> {
+        let (at, operands) = (At(credit.part.span), &credit.part.operands);
+        let (channel, count) =
+            (self.expression(&operands[0], scope), self.expression(&operands[1], scope));
+        if matches!(*count.kind, ExpressionKind::Number(_)) {
+            return None;
+        }
+        let owes = at.all([self.guard(credit, scope), at.negative(&count)]);
+        Some(self.debt_level(at, owes, &channel, &self.quote(operands[0].span)))
+    }
+
+    pub(super) fn move_credits(
+        &mut self,
+        at: At,
+        claims: &[Term],
+        scope: &Scope,
+        direction: Operator,
+    ) {
+        for credit in resources(claims).iter().filter(|it| matches!(it.part.kind, TermKind::Credit))
+        {
+            let (guard, parts) =
+                (self.guard(credit, scope), self.expressions(&credit.part.operands, scope));
+            let channel = match variable_of(&parts[0]) {
+                None if !is(&guard, true) => at.choice(guard.clone(), parts[0].clone(), at.null()),
+                _ => parts[0].clone(),
+            };
+            let quote = match variable_of(&channel).filter(|it| !it.name.starts_with('$')) {
+                Some(variable) => {
+                    format!("`{}`", variable.name.split('#').next().unwrap_or_default())
+                }
+                None => self.quote(credit.part.operands[0].span),
+            };
+            self.book(at, channel, direction, at.choice(guard, parts[1].clone(), at.int(0)), quote);
+        }
+    }
+
+    fn book(
+        &mut self,
+        at: At,
+        channel: Expression,
+        direction: Operator,
+        count: Expression,
+        quote: String,
+    ) {
+        let known_as = variable_of(&channel).map(|variable| variable.name.clone());
+        let accounts = &self.member.thread.accounts;
+        match accounts.iter().find(|it| known_as.is_some() && it.known_as == known_as).cloned() {
+            Some(account) => {
+                self.assign(at, &account.channel, channel);
+                self.assign(
+                    at,
+                    &account.balance,
+                    at.arithmetic(direction, at.value(&account.balance), count),
+                );
+            }
+            None => {
+                let channel = self.record(at, "$credit.channel", channel);
+                let balance =
+                    self.record(at, "$credit.balance", at.arithmetic(direction, at.int(0), count));
+                self.member.thread.accounts.push(Account {
+                    channel,
+                    balance,
+                    quote: quote.into(),
+                    known_as,
+                });
+            }
+        }
+    }
+
+    pub(super) fn check_no_debts(&mut self, at: At) {
+        for account in self.member.thread.accounts.clone() {
+            let paid = at.not_negative(&self.balance(at, &at.value(&account.channel)));
+            let reason = format!("It might still owe a message to {}.", account.quote);
+            self.require(at, paid, "debt.left", reason);
+        }
+    }
+
+    /// An `assert` moves no credits, so it looks at the balances instead.
+    pub(super) fn check_credits(&mut self, at: At, claim: &Term, scope: &Scope) {
+        let all = resources(std::slice::from_ref(claim));
+        for credit in all.iter().filter(|it| matches!(it.part.kind, TermKind::Credit)) {
+            let (guard, parts) =
+                (self.guard(credit, scope), self.expressions(&credit.part.operands, scope));
+            let enough = at.implies(guard, at.at_most(&parts[1], &self.balance(at, &parts[0])));
+            let reason =
+                format!("There might not be enough credit for {}.", self.quote(credit.part.span));
+            self.require(at, enough, "insufficient.credit", reason);
+        }
+    }
+
+    pub(super) fn send(&mut self, at: At, terms: &[Term]) {
+        let (class, quote) = (self.class_of(&terms[0]), self.quote(terms[0].span));
+        let sentence =
+            format!("Send a message along {quote}. That earns one credit, or pays one debt.");
+        let group =
+            Group::saying(sentence).failing("send.failed", "This message might not be sendable.");
+        self.group(at, group, |this| {
+            let values = this.arguments(at, terms);
+            this.require_object(at, &terms[0], &values[0]);
+            this.book(at, values[0].clone(), Operator::Add, at.int(1), quote.clone());
+            let sentence = format!("The `where` clause goes into {quote} with the message.");
+            let failing = format!("The `where` clause of `{}` might not hold.", class.name);
+            this.contract_step(
+                at,
+                &class.invariants,
+                Group::saying(sentence).failing("send.where", failing),
+                |this| {
+                    this.give(at, &class.invariants, &message_scope(class, &values));
+                },
+            );
+        });
+    }
+
+    pub(super) fn receive(&mut self, at: At, channel: &Term, targets: &[Local]) {
+        let (class, quote) = (self.class_of(channel), self.quote(channel.span));
+        let sentence = format!("Wait for a message on {quote}. That spends one credit.");
+        let group = Group::saying(sentence)
+            .failing("receive.failed", "This `receive` might wait for ever.");
+        self.group(at, group, |this| {
+            let mut values = this.arguments(at, std::slice::from_ref(channel));
+            this.require_object(at, channel, &values[0]);
+            let credit = at.positive(&this.balance(at, &values[0]));
+            let reason =
+                format!("This thread might have no credit for {quote}, so nobody has to send.");
+            this.require(at, credit, "insufficient.credit", reason);
+            this.require_above_wait_level(at, channel, &values[0]);
+            this.book(at, values[0].clone(), Operator::Subtract, at.int(1), quote.clone());
+            values.extend(this.results(at, &class.message.as_deref().unwrap_or_default()[1..]));
+            let sentence = format!("The `where` clause comes out of {quote} with the message.");
+            this.contract_step(at, &class.invariants, Group::saying(sentence), |this| {
+                this.take(at, &class.invariants, &message_scope(class, &values));
+            });
+            this.assign_all(at, targets, &values[1..]);
+        });
+    }
+
+    /// Checks that waiting for an object or a channel cannot close a cycle, and gives its level.
+    pub(super) fn require_above_wait_level(
+        &mut self,
+        at: At,
+        term: &Term,
+        value: &Expression,
+    ) -> Expression {
+        let quote = self.quote(term.span);
+        let reason =
+            format!("Its level cannot be compared, as `mu` of {quote} might not be readable.");
+        self.require(
+            at,
+            at.positive(&at.held(at.field(MU, value))),
+            "insufficient.permission",
+            reason,
+        );
+        let level = self.read(at, MU, &term.ty, value.clone(), &Scope::default());
+        let level = Level::new(
+            self.group(at, Group::silent().unchecked(), |it| it.copy(at, level)),
+            quote.clone(),
+        );
+        let lower = self.view(at).levels.clone();
+        let ordered = at.quiet().separate(self.lock_order(at.quiet(), &lower, &level));
+        let sentence = format!(
+            "Check `waitlevel << {}`, so that no cycle of waiting threads can form.",
+            quote.trim_matches('`')
+        );
+        self.group(at, Group::saying(sentence), |it| {
+            it.emit(at.quiet(), heaplight_ivl::StatementKind::Assert(ordered))
+        });
+        level.value
+    }
+
+    pub(super) fn class_of(&self, object: &Term) -> &'a Class {
+        match object.ty {
+            crate::typed::Type::Class(class) => &self.program.classes[class],
+            _ => unreachable!("the checker has found the class"),
+        }
+    }
+}
+
+fn message_scope(channel: &Class, values: &[Expression]) -> Scope {
+    Scope::of(channel.message.as_deref().unwrap_or_default(), values, Fraction::Shared)
+}

@@ -1,0 +1,125 @@
+//! Adding statements to the body that is being lowered.
+
+use heaplight_ivl::*;
+
+use super::build::{At, is, is_atom};
+use super::{Lowering, Record};
+
+/// How a group of statements is shown, and how a failure in it is worded.
+#[derive(Default)]
+pub struct Group {
+    sentence: Option<Name>,
+    attempt: Option<Wording>,
+    unchecked: bool,
+}
+
+impl Group {
+    pub fn saying(sentence: impl Into<Name>) -> Group {
+        Group { sentence: Some(sentence.into()), ..Group::default() }
+    }
+
+    pub fn silent() -> Group {
+        Group::default()
+    }
+
+    pub fn failing(self, id: &str, sentence: impl Into<Name>) -> Group {
+        Group { attempt: Some(super::build::wording(id, sentence)), ..self }
+    }
+
+    /// For the parts of a contract, which is checked to be well defined at its own member.
+    pub fn unchecked(self) -> Group {
+        Group { unchecked: true, ..self }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn emit(&mut self, at: At, kind: StatementKind) {
+        self.member.output.push(Statement::new(kind, at.0));
+    }
+
+    pub(super) fn capture(&mut self, work: impl FnOnce(&mut Self)) -> Vec<Statement> {
+        let outer = std::mem::take(&mut self.member.output);
+        work(self);
+        std::mem::replace(&mut self.member.output, outer)
+    }
+
+    pub(super) fn group<Output>(
+        &mut self,
+        at: At,
+        Group { sentence, attempt, unchecked }: Group,
+        work: impl FnOnce(&mut Self) -> Output,
+    ) -> Output {
+        let start = self.member.output.len();
+        let output = work(self);
+        let body = self.member.output.split_off(start);
+        if sentence.is_some() || !body.is_empty() {
+            self.emit(at, StatementKind::Lowered(Lowered { sentence, attempt, unchecked, body }));
+        }
+        output
+    }
+
+    pub(super) fn assume(&mut self, at: At, fact: Expression) {
+        if !is(&fact, true) {
+            self.emit(at.quiet(), StatementKind::Inhale(at.quiet().fact(fact)));
+        }
+    }
+
+    pub(super) fn require(&mut self, at: At, fact: Expression, id: &str, reason: impl Into<Name>) {
+        if !is(&fact, true) {
+            self.emit(at.quiet(), StatementKind::Assert(at.quiet().demand(fact, id, reason)));
+        }
+    }
+
+    pub(super) fn assign(&mut self, at: At, variable: &Variable, value: Expression) {
+        self.emit(at.quiet(), StatementKind::Assign(variable.clone(), value));
+    }
+
+    /// A new variable with an arbitrary value.
+    pub(super) fn arbitrary(&mut self, at: At, stem: &str, ty: Type) -> Variable {
+        let variable = self.fresh(stem, ty);
+        self.emit(at.quiet(), StatementKind::Declare(variable.clone()));
+        variable
+    }
+
+    /// The present value of an expression, whatever is assigned afterwards.
+    pub(super) fn copy(&mut self, at: At, value: Expression) -> Expression {
+        let variable = self.arbitrary(at, "$value", value.ty.clone());
+        let copy = At(value.span).value(&variable);
+        self.assign(at, &variable, value);
+        copy
+    }
+
+    /// The value of an expression, for use until a variable of the source is assigned.
+    pub(super) fn evaluate(&mut self, at: At, value: Expression) -> Expression {
+        if is_atom(&value) { value } else { self.copy(at, value) }
+    }
+
+    /// A new variable that later statements of the same body can see, even from other blocks.
+    pub(super) fn record(&mut self, at: At, stem: &str, value: Expression) -> Variable {
+        let variable = self.fresh(stem, value.ty.clone());
+        let optional = self.member.branch != 0;
+        self.member.records.push(Record { variable: variable.clone(), optional });
+        self.assign(at, &variable, value);
+        variable
+    }
+
+    pub(super) fn clear_optional(&mut self, at: At, records: &[Record]) {
+        for Record { variable, .. } in records.iter().filter(|record| record.optional) {
+            self.assign(at, variable, at.nothing(&variable.ty));
+        }
+    }
+
+    pub(super) fn label(&mut self, at: At) -> Moment {
+        let name = self.fresh_name("$before");
+        self.emit(at.quiet(), StatementKind::Label { name: name.clone(), invariants: Vec::new() });
+        Moment::Label(name)
+    }
+
+    pub(super) fn when(&mut self, at: At, condition: Expression, work: impl FnOnce(&mut Self)) {
+        if is(&condition, true) {
+            return work(self);
+        }
+        let then = self.capture(work);
+        self.emit(at.quiet(), StatementKind::If { condition, then, otherwise: Vec::new() });
+    }
+}

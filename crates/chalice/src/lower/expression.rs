@@ -1,0 +1,239 @@
+use heaplight_ivl::{
+    self as ivl, Expression, ExpressionKind, FieldId, FunctionId, Operator, Variable,
+};
+
+use super::build::{At, is_atom};
+use super::locks::{Level, all_below, none_above, same_highest};
+use super::scope::{Fraction, Past, Scope};
+use super::{Lowering, lower_type};
+use crate::typed::{Amount, Local, MU, Term, TermKind, Type, resources};
+
+impl Lowering<'_> {
+    pub(super) fn expression(&mut self, term: &Term, scope: &Scope) -> Expression {
+        let (at, ty, operands) = (At(term.span), lower_type(&term.ty), &*term.operands);
+        match &term.kind {
+            TermKind::Bool(value) => at.truth(*value),
+            TermKind::Number(value) => at.expression(ExpressionKind::Number(value.clone()), ty),
+            TermKind::Null => at.null(),
+            TermKind::Local(local) => scope.value(at, local),
+            TermKind::Assigned(local) => at.value(&assigned_flag(local)),
+            TermKind::Operation(operator) => self.operation(*operator, term, scope),
+            TermKind::Read(field) => {
+                let receiver = self.expression(&operands[0], scope);
+                self.read(at, *field, &operands[0].ty, receiver, scope)
+            }
+            TermKind::Apply(function) => self.application(*function, term, scope),
+            TermKind::Old => self.old(at, &operands[0], scope),
+            TermKind::Quantifier { universal, variables } => {
+                self.quantifier(at, *universal, variables, operands, scope)
+            }
+            TermKind::Unfolding => self.unfolding(at, &operands[0], &operands[1], scope),
+            TermKind::Below => {
+                all_below(at, &self.levels(&operands[0], scope), &self.levels(&operands[1], scope))
+            }
+            TermKind::Holds { read } => {
+                let object = self.expression(&operands[0], scope);
+                self.holds(at, &scope.thread, &object, *read)
+            }
+            TermKind::Eval(moment) => self.evaluation(at, moment, operands, scope),
+            TermKind::Amount(amount) => self.simple_amount(at, *amount, operands, scope),
+            TermKind::WaitLevel
+            | TermKind::Access(_)
+            | TermKind::AccessEach(_)
+            | TermKind::Credit => {
+                unreachable!("the checker admits these only in comparisons and assertions")
+            }
+        }
+    }
+
+    pub(super) fn expressions(&mut self, terms: &[Term], scope: &Scope) -> Vec<Expression> {
+        terms.iter().map(|term| self.expression(term, scope)).collect()
+    }
+
+    fn operation(&mut self, operator: Operator, term: &Term, scope: &Scope) -> Expression {
+        let at = At(term.span);
+        if let (Operator::Equal, [left, right]) = (operator, &*term.operands)
+            && (is_wait_level(left) || is_wait_level(right))
+        {
+            let (left_levels, right_levels) = (self.levels(left, scope), self.levels(right, scope));
+            // As in Chalice, `waitlevel == x` says only that no lock that is held is above `x`.
+            return match (is_wait_level(left), is_wait_level(right)) {
+                (true, true) => same_highest(at, &left_levels, &right_levels),
+                (true, false) => none_above(at, &left_levels, &right_levels),
+                _ => none_above(at, &right_levels, &left_levels),
+            };
+        }
+        let operands = self.expressions(&term.operands, scope);
+        match operator {
+            Operator::And => at.balanced(operator, &operands),
+            Operator::Take | Operator::Drop if scope.state.is_none() => {
+                self.sharing(at, operands, |_, operands| slice(at, operator, operands))
+            }
+            _ => at.operation(operator, operands, lower_type(&term.ty)),
+        }
+    }
+
+    /// Names the values, so that the body can repeat them without evaluating them again.
+    pub(super) fn sharing(
+        &mut self,
+        at: At,
+        mut values: Vec<Expression>,
+        body: impl FnOnce(&mut Self, Vec<Expression>) -> Expression,
+    ) -> Expression {
+        let mut names = Vec::new();
+        for value in values.iter_mut().filter(|value| !is_atom(value)) {
+            let name = self.fresh("$value", value.ty.clone());
+            names.push((name.clone(), std::mem::replace(value, At(value.span).value(&name))));
+        }
+        let body = body(self, values);
+        names.into_iter().rfold(body, |body, (name, value)| at.binding(name, value, body))
+    }
+
+    /// The levels whose highest the term means. All but `waitlevel` have one.
+    pub(super) fn levels(&mut self, term: &Term, scope: &Scope) -> Vec<Level> {
+        match term.kind {
+            TermKind::WaitLevel => scope.thread.levels.clone(),
+            TermKind::Old if is_wait_level(term) => scope.old_thread.levels.clone(),
+            _ => vec![Level::new(self.expression(term, scope), self.quote(term.span))],
+        }
+    }
+
+    pub(super) fn read(
+        &mut self,
+        at: At,
+        field: FieldId,
+        owner: &Type,
+        receiver: Expression,
+        scope: &Scope,
+    ) -> Expression {
+        let ty = lower_type(&self.program.fields[field.0].ty);
+        let read = |this: &mut Self, receiver: &Expression| match &scope.state {
+            Some(state) => this.saved_field(at, state, field, receiver),
+            None => at.read(at.field(field, receiver), ty),
+        };
+        let is_channel =
+            matches!(owner, Type::Class(it) if self.program.classes[*it].message.is_some());
+        if field != MU || !is_channel {
+            return read(self, &receiver);
+        }
+        // A channel keeps its level for good, and a debt has that level even where `mu` cannot be
+        // read. So the field only asks for the permission.
+        self.sharing(at, vec![receiver], |this, channel| {
+            let (unused, value) = (this.fresh("$value", ivl::Type::Perm), read(this, &channel[0]));
+            at.binding(unused, value, this.channel_level(at, &channel[0]))
+        })
+    }
+
+    fn application(&mut self, id: FunctionId, term: &Term, scope: &Scope) -> Expression {
+        let (at, function) = (At(term.span), &self.program.functions[id.0]);
+        let arguments = self.expressions(&term.operands, scope);
+        let footprint = resources(&function.contract.preconditions);
+        let apply = |arguments| {
+            let kind = ExpressionKind::Apply { function: id, arguments, reveal: false };
+            at.expression(kind, lower_type(&term.ty))
+        };
+        if let Some(state) = scope.state.as_ref().filter(|_| !footprint.is_empty()) {
+            return self.saved_application(at, state, id, arguments);
+        }
+        if let Some(caller) = scope.caller.as_ref().filter(|caller| caller.is_called_by(id)) {
+            return self.recursive_call(at, caller, id, arguments, apply);
+        }
+        let is_flexible =
+            |amount: &Term| amount.is_amount(Amount::Read) || amount.is_amount(Amount::Star);
+        if !scope.exact || footprint.iter().all(|it| is_flexible(&it.part.operands[1])) {
+            return apply(arguments);
+        }
+        self.sharing(at, arguments, |this, arguments| {
+            let inside = Scope::of(&function.parameters, &arguments, Fraction::Any);
+            let needed = this.assertions(at.quiet(), &function.contract.preconditions, &inside);
+            let reason = format!("The precondition of `{}` might not hold.", function.name);
+            at.asserting(
+                at.quiet().explained("function.precondition", reason, needed),
+                apply(arguments),
+            )
+        })
+    }
+
+    fn old(&mut self, at: At, inner: &Term, scope: &Scope) -> Expression {
+        let mut earlier = scope.with_thread(scope.old_thread.clone());
+        earlier.state =
+            if let Past::Saved(state) = &scope.past { Some(state.clone()) } else { None };
+        let value = self.expression(inner, &earlier);
+        if let Past::Heap(moment) = &scope.past { at.old(moment.clone(), value) } else { value }
+    }
+
+    fn quantifier(
+        &mut self,
+        at: At,
+        universal: bool,
+        locals: &[Local],
+        parts: &[Term],
+        scope: &Scope,
+    ) -> Expression {
+        // A contract may be written out inside a member that has the same names.
+        let fresh = |local: &Local| self.fresh(&local.name, lower_type(&local.ty));
+        let variables: Vec<Variable> = locals.iter().map(fresh).collect();
+        let values: Vec<Expression> = variables.iter().map(|variable| at.value(variable)).collect();
+        let inside = Scope { exact: false, ..scope.binding(locals, &values) };
+        let body = self.expression(&parts[parts.len() - 1], &inside);
+        let [sequence, _] = parts else { return at.quantifier(universal, variables, body) };
+        let sequence = self.expression(sequence, scope);
+        let in_range = at.all(values.iter().map(|value| match &*sequence.kind {
+            ExpressionKind::Operation(Operator::Range, ends) => {
+                at.all([at.at_most(&ends[0], value), at.less(value, &ends[1])])
+            }
+            _ => at.contains(value, &sequence),
+        }));
+        let body = if universal { at.implies(in_range, body) } else { at.all([in_range, body]) };
+        at.quantifier(universal, variables, body)
+    }
+
+    pub(super) fn unfolding(
+        &mut self,
+        at: At,
+        access: &Term,
+        body: &Term,
+        scope: &Scope,
+    ) -> Expression {
+        if scope.state.is_some() {
+            return self.expression(body, scope);
+        }
+        let opened = self.opened(access, scope);
+        let caller = scope.caller.as_ref().map(|caller| caller.unfolding(&opened.location));
+        let body = self.expression(body, &Scope { caller, ..scope.clone() });
+        let ty = body.ty.clone();
+        at.expression(ExpressionKind::Unfolding(opened, body), ty)
+    }
+
+    /// What an `unfolding` opens. It gives everything back, so for `rd` any amount will do.
+    pub(super) fn opened(&mut self, access: &Term, scope: &Scope) -> ivl::Access {
+        let mut opened = self.access(access, scope);
+        if access.operands[1].is_amount(Amount::Read)
+            || matches!(scope.fraction, Fraction::ReadLock)
+        {
+            opened.amount = At(access.span).expression(ExpressionKind::Wildcard, ivl::Type::Perm);
+        }
+        opened
+    }
+}
+
+/// Chalice, unlike the permission language, wants the count to lie within the sequence.
+fn slice(at: At, operator: Operator, operands: Vec<Expression>) -> Expression {
+    let (sequence, count) = (&operands[0], &operands[1]);
+    let length = at.operation(Operator::Size, vec![sequence.clone()], ivl::Type::Int);
+    let within = at.all([at.not_negative(count), at.at_most(count, &length)]);
+    let reason = "The bound of this slice might lie outside the sequence.";
+    let count = at.asserting(at.quiet().demand(within, "slice.bounds", reason), count.clone());
+    at.arithmetic(operator, sequence.clone(), count)
+}
+
+pub fn is_wait_level(term: &Term) -> bool {
+    match term.kind {
+        TermKind::Old => is_wait_level(&term.operands[0]),
+        _ => matches!(term.kind, TermKind::WaitLevel),
+    }
+}
+
+pub fn assigned_flag(prophecy: &Local) -> Variable {
+    Variable { name: format!("$assigned {}", prophecy.name).into(), ty: ivl::Type::Bool }
+}

@@ -1,0 +1,276 @@
+//! The locks that the thread holds, and its `waitlevel`.
+//!
+//! Each change of a lock is an entry with an object, a mode and a level, and a later entry for an
+//! object overrides the earlier ones. The mode is positive for a write lock, negative for a read
+//! lock, and 0 for none. Objects with no entry are as they were when the method began. `waitlevel`
+//! is the highest of a list of levels, so comparing it is a plain conjunction.
+
+use std::rc::Rc;
+
+use heaplight_ivl::{Expression, Name, Type, Variable};
+
+use super::Lowering;
+use super::build::At;
+use super::channels::Account;
+use crate::typed::MU;
+
+#[derive(Clone, Default)]
+pub struct Thread {
+    /// The highest level among the locks and debts that the method began with, and still has.
+    pub base: Option<Variable>,
+    pub locks: Vec<Lock>,
+    pub accounts: Vec<Account>,
+    /// The debts of the code around the loop whose body this is.
+    pub outer_debts: Vec<Level>,
+    /// For each release so far, the object and a number for the state that it was left in.
+    pub releases: Vec<(Variable, Variable)>,
+    /// Picks the states that the other objects were last seen in.
+    pub epoch: Option<Variable>,
+}
+
+#[derive(Clone)]
+pub struct Lock {
+    pub object: Variable,
+    pub mode: Variable,
+    /// 0 once the lock is given up, or the entry is overridden.
+    pub level: Variable,
+    pub description: Name,
+    /// The variable that named the object when it was acquired, until that is assigned.
+    pub acquired_as: Option<Name>,
+    pub branch: usize,
+}
+
+#[derive(Clone)]
+pub struct Level {
+    pub value: Expression,
+    pub description: Name,
+}
+
+/// A thread as an assertion sees it.
+#[derive(Clone, Default)]
+pub struct ThreadView {
+    pub levels: Vec<Level>,
+    pub modes: Vec<(Expression, Expression)>,
+    pub start: Start,
+    pub releases: Vec<(Expression, Expression)>,
+    pub epoch: Option<Expression>,
+}
+
+/// What a thread holds apart from its entries.
+#[derive(Clone, Default)]
+pub enum Start {
+    #[default]
+    NoLocks,
+    Own,
+    /// Whatever the thread of this token does.
+    Other(Expression),
+}
+
+impl Level {
+    pub fn new(value: Expression, description: impl Into<Name>) -> Level {
+        Level { value, description: description.into() }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn start_thread(&mut self, at: At) {
+        if self.features.levels {
+            let level = self.entry_level(at);
+            self.member.thread.base = Some(self.record(at, "$waitlevel", level));
+        }
+        if self.features.history {
+            self.member.thread.epoch = Some(self.record(at, "$epoch", at.int(0)));
+        }
+    }
+
+    pub(super) fn entry_level(&mut self, at: At) -> Expression {
+        self.constant(at, "waitlevel₀", |_, level| at.not_negative(level))
+    }
+
+    pub(super) fn entry_view(&mut self, at: At) -> Rc<ThreadView> {
+        let level = self.features.levels.then(|| Level::new(self.entry_level(at), CALLERS));
+        Rc::new(ThreadView {
+            levels: level.into_iter().collect(),
+            start: Start::Own,
+            ..ThreadView::default()
+        })
+    }
+
+    pub(super) fn view(&mut self, at: At) -> Rc<ThreadView> {
+        if self.member.thread.base.is_none() {
+            return self.entry_view(at);
+        }
+        let levels = [self.lock_levels(at), self.debt_levels(at)].concat();
+        let thread = &self.member.thread;
+        let pair = |key, value| (at.value(key), at.value(value));
+        Rc::new(ThreadView {
+            levels,
+            modes: thread.locks.iter().map(|lock| pair(&lock.object, &lock.mode)).collect(),
+            start: Start::Own,
+            releases: thread.releases.iter().map(|(object, state)| pair(object, state)).collect(),
+            epoch: thread.epoch.as_ref().map(|epoch| at.value(epoch)),
+        })
+    }
+
+    /// A view whose levels stay as they are now.
+    pub(super) fn frozen_view(&mut self, at: At) -> ThreadView {
+        let mut view = ThreadView::clone(&self.view(at));
+        view.levels.iter_mut().for_each(|level| level.value = self.copy(at, level.value.clone()));
+        view
+    }
+
+    pub(super) fn lock_levels(&self, at: At) -> Vec<Level> {
+        let thread = &self.member.thread;
+        let base = thread.base.iter().map(|base| Level::new(at.value(base), CALLERS));
+        let own =
+            thread.locks.iter().map(|it| Level::new(at.value(&it.level), it.description.clone()));
+        base.chain(own).collect()
+    }
+
+    pub(super) fn entry_mode(&mut self, at: At, object: &Expression) -> Expression {
+        self.symbol(at, "lockedAtStart", vec![object.clone()], Type::Int)
+    }
+
+    pub(super) fn mode(&mut self, at: At, view: &ThreadView, object: &Expression) -> Expression {
+        let otherwise = match &view.start {
+            Start::NoLocks => at.int(0),
+            Start::Own => self.entry_mode(at, object),
+            Start::Other(thread) => {
+                self.symbol(at, "lockedBy", vec![thread.clone(), object.clone()], Type::Int)
+            }
+        };
+        at.look_up(object, view.modes.iter().cloned(), otherwise)
+    }
+
+    pub(super) fn present_mode(&mut self, at: At, object: &Expression) -> Expression {
+        let locks = self.member.thread.locks.iter();
+        let modes: Vec<_> = locks.map(|it| (at.value(&it.object), at.value(&it.mode))).collect();
+        at.look_up(object, modes, self.entry_mode(at, object))
+    }
+
+    pub(super) fn holds(
+        &mut self,
+        at: At,
+        view: &ThreadView,
+        object: &Expression,
+        read: bool,
+    ) -> Expression {
+        let mode = self.mode(at, view, object);
+        if read { at.negative(&mode) } else { at.positive(&mode) }
+    }
+
+    fn level_at_start(&mut self, at: At, object: &Expression) -> Expression {
+        let level = self.symbol(at, "levelAtStart", vec![object.clone()], Type::Perm);
+        at.choice(at.is_nothing(&self.entry_mode(at, object)), at.rational(0), level)
+    }
+
+    /// The level of an object's lock if it is held, and else 0.
+    pub(super) fn held_level(&mut self, at: At, object: &Expression) -> Expression {
+        let otherwise = self.level_at_start(at, object);
+        let locks = self.member.thread.locks.iter();
+        at.look_up(object, locks.map(|it| (at.value(&it.object), at.value(&it.level))), otherwise)
+    }
+
+    pub(super) fn add_lock(
+        &mut self,
+        at: At,
+        [object, mode, level]: [Expression; 3],
+        description: Name,
+    ) -> Lock {
+        let lock = Lock {
+            object: self.record(at, "$lock.object", object),
+            mode: self.record(at, "$lock.mode", mode),
+            level: self.record(at, "$lock.level", level),
+            description,
+            acquired_as: None,
+            branch: self.member.branch,
+        };
+        self.member.thread.locks.push(lock.clone());
+        lock
+    }
+
+    /// Adds an entry for an object that may have been locked before.
+    pub(super) fn change_lock(
+        &mut self,
+        at: At,
+        entry: [Expression; 3],
+        description: Name,
+    ) -> Lock {
+        let object = &entry[0];
+        for lock in self.member.thread.locks.clone() {
+            let same = at.equal(&at.value(&lock.object), object);
+            self.assign(at, &lock.level, at.choice(same, at.rational(0), at.value(&lock.level)));
+        }
+        if let Some(base) = self.member.thread.base.clone() {
+            let lowered = at.value(&self.arbitrary(at, "$waitlevel", Type::Perm));
+            self.assume(
+                at,
+                at.all([at.not_negative(&lowered), at.at_most(&lowered, &at.value(&base))]),
+            );
+            let untouched = at.is_nothing(&self.entry_mode(at, object));
+            self.assign(at, &base, at.choice(untouched, at.value(&base), lowered));
+        }
+        self.add_lock(at, entry, description)
+    }
+
+    /// What holds for every entry, for one whose values are arbitrary.
+    pub(super) fn lock_facts(&self, at: At, lock: &Lock) -> Expression {
+        let [object, mode, level] = [&lock.object, &lock.mode, &lock.level].map(|it| at.value(it));
+        let held = at.all([
+            at.is_something(&object),
+            at.positive(&level),
+            is_level_of(at, &object, &level),
+        ]);
+        at.choice(at.is_nothing(&mode), at.is_nothing(&level), held)
+    }
+
+    /// Checks that only the listed objects are locked differently than when the method began.
+    pub(super) fn check_lock_changes(&mut self, at: At, listed: &[Expression]) {
+        for lock in self.member.thread.locks.clone() {
+            let object = at.value(&lock.object);
+            let (now, before) = (self.present_mode(at, &object), self.entry_mode(at, &object));
+            // With two-state invariants, a positive mode also names the state at the acquire.
+            let writes = match self.features.history {
+                true => at.implies(at.positive(&now), at.equal(&now, &before)),
+                false => at.truth(true),
+            };
+            let kept = at.all([
+                at.equal(&at.positive(&now), &at.positive(&before)),
+                at.equal(&at.negative(&now), &at.negative(&before)),
+                at.equal(&self.held_level(at, &object), &self.level_at_start(at, &object)),
+                writes,
+            ]);
+            let excused = listed.iter().map(|listed| at.equal(&object, listed));
+            let fine = at.any([at.is_nothing(&object)].into_iter().chain(excused).chain([kept]));
+            let lock = lock.description.trim_start_matches("that of ");
+            let reason = format!("No `lockchange` clause covers {lock}.");
+            self.require(at, fine, "lock.changed", reason);
+        }
+    }
+}
+
+const CALLERS: &str = "the `waitlevel` that the method began with";
+
+/// That a level is the object's `mu`, as far as that can be read.
+pub fn is_level_of(at: At, object: &Expression, level: &Expression) -> Expression {
+    let mu = at.field(MU, object);
+    at.implies(at.positive(&at.held(mu.clone())), at.equal(level, &at.read(mu, Type::Perm)))
+}
+
+pub fn all_below(at: At, lower: &[Level], upper: &[Level]) -> Expression {
+    at.all(
+        lower.iter().map(|low| at.any(upper.iter().map(|high| at.less(&low.value, &high.value)))),
+    )
+}
+
+pub fn none_above(at: At, lower: &[Level], upper: &[Level]) -> Expression {
+    at.all(
+        lower
+            .iter()
+            .map(|low| at.any(upper.iter().map(|high| at.at_most(&low.value, &high.value)))),
+    )
+}
+
+pub fn same_highest(at: At, left: &[Level], right: &[Level]) -> Expression {
+    at.all([none_above(at, left, right), none_above(at, right, left)])
+}

@@ -1,0 +1,166 @@
+//! The lowering to the permission language.
+//!
+//! Contracts are written out where they are used, so calls, forks, monitors and messages all come
+//! down to exhaling and inhaling. What a thread holds and owes is kept in hidden variables, one
+//! group for each statement that changes it, which keeps every question free of quantifiers.
+
+mod amounts;
+mod assertion;
+mod build;
+mod calls;
+mod channels;
+mod emit;
+mod expression;
+mod history;
+mod locks;
+mod loops;
+mod members;
+mod monitors;
+mod scope;
+mod statement;
+mod termination;
+mod transfer;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use heaplight_ivl as ivl;
+use heaplight_ivl::{DomainFunctionId, Expression, ExpressionKind, Name, Statement, Variable};
+use heaplight_source::{Refusal, Sources, Span};
+
+use crate::Options;
+use crate::typed::{Features, Local, Program, Type};
+use build::At;
+use calls::KnownFork;
+use locks::Thread;
+use scope::Fraction;
+
+pub fn lower(
+    program: &Program,
+    sources: &Sources,
+    options: Options,
+) -> Result<ivl::Program, Refusal> {
+    let mut lowering = Lowering {
+        program,
+        features: program.features,
+        sources,
+        options,
+        lowered: ivl::Program::default(),
+        symbols: HashMap::new(),
+        refusal: None,
+        member: Member::default(),
+    };
+    lowering.members();
+    lowering.refusal.map_or(Ok(lowering.lowered), Err)
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    features: Features,
+    sources: &'a Sources,
+    options: Options,
+    lowered: ivl::Program,
+    symbols: HashMap<Name, DomainFunctionId>,
+    refusal: Option<Refusal>,
+    member: Member,
+}
+
+/// What is kept while one member is lowered.
+#[derive(Default)]
+struct Member {
+    /// How many names have been made up.
+    names: usize,
+    output: Vec<Statement>,
+    /// The hidden variables that live as long as the method's or the loop's body.
+    records: Vec<Record>,
+    /// Tells the arms of the conditionals apart. It is 0 outside of all those in a body.
+    branch: usize,
+    /// How many blocks are open.
+    depth: usize,
+    thread: Thread,
+    /// What `rd` means here, if a contract around has said so.
+    fraction: Option<Fraction>,
+    forks: Vec<KnownFork>,
+}
+
+struct Record {
+    variable: Variable,
+    /// Some paths do not assign it, and need it to be `null` or 0.
+    optional: bool,
+}
+
+impl Lowering<'_> {
+    fn quote(&self, span: Span) -> String {
+        if span.start == span.end {
+            "`this`".into()
+        } else {
+            format!("`{}`", self.sources.quote(span))
+        }
+    }
+
+    fn line(&self, span: Span) -> u32 {
+        self.sources.position(span.start).line
+    }
+
+    fn refuse(&mut self, span: Span, feature: &str) {
+        self.refusal.get_or_insert_with(|| crate::unsupported(span, feature));
+    }
+
+    fn fresh_name(&mut self, stem: &str) -> Name {
+        self.member.names += 1;
+        format!("{stem}#_{}", self.member.names).into()
+    }
+
+    fn fresh(&mut self, stem: &str, ty: ivl::Type) -> Variable {
+        Variable { name: self.fresh_name(stem), ty }
+    }
+
+    /// Applies an uninterpreted function, which is declared where it is first used.
+    fn symbol(
+        &mut self,
+        at: At,
+        name: &str,
+        arguments: Vec<Expression>,
+        ty: ivl::Type,
+    ) -> Expression {
+        let functions = &mut self.lowered.domain_functions;
+        let id = *self.symbols.entry(name.into()).or_insert_with(|| {
+            let parameters = arguments.iter().map(|argument| argument.ty.clone()).collect();
+            let (name, result) = (name.into(), ty.clone());
+            functions.push(ivl::DomainFunction { name, parameters, result, interpretation: None });
+            DomainFunctionId(functions.len() - 1)
+        });
+        at.expression(ExpressionKind::ApplyDomain(id, arguments), ty)
+    }
+
+    /// An unknown amount or level, of which only an axiom tells. Members are verified apart, so
+    /// it may also stand for something that differs from one method to the next.
+    fn constant(
+        &mut self,
+        at: At,
+        name: &str,
+        axiom: impl FnOnce(&mut Self, &Expression) -> Expression,
+    ) -> Expression {
+        let is_new = !self.symbols.contains_key(name);
+        let constant = self.symbol(at, name, Vec::new(), ivl::Type::Perm);
+        if is_new {
+            let body = axiom(self, &constant);
+            self.lowered.axioms.push(ivl::Axiom { body });
+        }
+        constant
+    }
+}
+
+fn lower_type(ty: &Type) -> ivl::Type {
+    match ty {
+        Type::Int | Type::Text | Type::Any => ivl::Type::Int,
+        Type::Bool => ivl::Type::Bool,
+        Type::Level | Type::Amount => ivl::Type::Perm,
+        Type::Null | Type::Object | Type::Class(_) | Type::Token(_) => ivl::Type::Ref,
+        Type::Sequence(element) => ivl::Type::Seq(Rc::new(lower_type(element))),
+    }
+}
+
+fn variable(local: &Local) -> Variable {
+    Variable { name: local.name.clone(), ty: lower_type(&local.ty) }
+}

@@ -1,0 +1,103 @@
+//! What the words of a term mean at the place where it is lowered.
+
+use std::rc::Rc;
+
+use heaplight_ivl::{Expression, Moment, Name};
+
+use super::Lowering;
+use super::build::At;
+use super::locks::ThreadView;
+use super::termination::Caller;
+use crate::typed::Local;
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// Locals that stand for something other than themselves, innermost last.
+    pub bindings: Vec<(Name, Expression)>,
+    /// The saved state that fields are read in, if not the present one.
+    pub state: Option<Expression>,
+    pub past: Past,
+    pub thread: Rc<ThreadView>,
+    pub old_thread: Rc<ThreadView>,
+    pub fraction: Fraction,
+    /// Applying a function takes the very amounts that it requires, and not just some.
+    pub exact: bool,
+    /// The function whose recursive calls must be shown to end.
+    pub caller: Option<Caller>,
+}
+
+/// The state that `old` means.
+#[derive(Clone, Default)]
+pub enum Past {
+    #[default]
+    Present,
+    Heap(Moment),
+    Saved(Expression),
+}
+
+/// The amount that `rd` means.
+#[derive(Clone, Default)]
+pub enum Fraction {
+    /// Any positive amount will do, as in a function.
+    #[default]
+    Any,
+    /// The one that the method's caller has chosen.
+    Own,
+    Shared,
+    Chosen(Expression),
+    /// As for `Shared`, but a reader gets only a sliver of each permission.
+    ReadLock,
+}
+
+impl Scope {
+    /// For a contract or an invariant, with these values for its parameters.
+    pub fn of(parameters: &[Local], values: &[Expression], fraction: Fraction) -> Scope {
+        Scope { fraction, ..Scope::default() }.binding(parameters, values)
+    }
+
+    /// For the invariant or a predicate of an object.
+    pub fn inside(object: &Expression, fraction: Fraction) -> Scope {
+        Scope { bindings: vec![("this".into(), object.clone())], fraction, ..Scope::default() }
+    }
+
+    /// For a part of a function.
+    pub fn calling(caller: Caller) -> Scope {
+        Scope { caller: Some(caller), ..Scope::default() }
+    }
+
+    pub fn binding(&self, locals: &[Local], values: &[Expression]) -> Scope {
+        let mut scope = self.clone();
+        let names = locals.iter().map(|local| local.name.clone());
+        scope.bindings.extend(names.zip(values.iter().cloned()));
+        scope
+    }
+
+    pub fn value(&self, at: At, local: &Local) -> Expression {
+        match self.bindings.iter().rfind(|(name, _)| *name == local.name) {
+            Some((_, value)) => Expression { span: at.0, ..value.clone() },
+            None => at.value(&super::variable(local)),
+        }
+    }
+
+    pub fn with_past(&self, past: Past) -> Scope {
+        Scope { past, ..self.clone() }
+    }
+
+    pub fn with_thread(&self, thread: Rc<ThreadView>) -> Scope {
+        Scope { thread, ..self.clone() }
+    }
+}
+
+impl Lowering<'_> {
+    /// For the method's own statements and contract, at the point that has been reached.
+    pub(super) fn scope(&mut self, at: At) -> Scope {
+        Scope {
+            past: Past::Heap(Moment::Entry),
+            thread: self.view(at),
+            old_thread: self.entry_view(at),
+            fraction: self.member.fraction.clone().unwrap_or(Fraction::Own),
+            exact: self.features.fractions,
+            ..Scope::default()
+        }
+    }
+}

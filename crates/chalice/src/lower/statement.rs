@@ -1,0 +1,245 @@
+use heaplight_ivl::{self as ivl, Expression, FieldId, Name, StatementKind as Lowered};
+
+use super::build::{At, is_atom};
+use super::emit::Group;
+use super::expression::assigned_flag;
+use super::monitors::Monitor;
+use super::{Lowering, variable};
+use crate::syntax::{Bounds, MonitorOperation};
+use crate::typed::{Local, MU, Statement, StatementKind, Term, TermKind};
+
+impl Lowering<'_> {
+    pub(super) fn statements(&mut self, statements: &[Statement]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let at = At(statement.span);
+        match &statement.kind {
+            StatementKind::Declare(local) => {
+                self.emit(at, Lowered::Declare(variable(local)));
+                if local.prophecy {
+                    self.emit(at.quiet(), Lowered::Declare(assigned_flag(local)));
+                    self.assign(at, &assigned_flag(local), at.truth(false));
+                }
+            }
+            StatementKind::Assign(target, value) => {
+                let value = self.own_expression(at, value);
+                self.store(at, target, value);
+            }
+            StatementKind::New { target, class, fields, bounds } => {
+                self.allocate(at, target, *class, fields, bounds)
+            }
+            StatementKind::Call(call, targets) => self.call(at, call, targets),
+            StatementKind::Fork(call, token) => self.fork(at, call, token.as_ref()),
+            StatementKind::Join(token, method, targets) => self.join(at, token, *method, targets),
+            StatementKind::Send(terms) => self.send(at, terms),
+            StatementKind::Receive(channel, targets) => self.receive(at, channel, targets),
+            StatementKind::Assert(claim) => self.assert(at, claim),
+            StatementKind::Assume(fact) => {
+                let scope = self.scope(at);
+                let fact = self.assertions(at, std::slice::from_ref(fact), &scope);
+                self.emit(at, Lowered::Inhale(fact));
+            }
+            StatementKind::Fold(claim) => {
+                let scope = self.scope(at);
+                self.fold(at, claim, &scope);
+            }
+            StatementKind::Unfold(claim) => {
+                let scope = self.scope(at);
+                let access = self.foldable(claim, &scope);
+                self.emit(at, Lowered::Unfold(access));
+            }
+            StatementKind::Monitor(operation, object, bounds) => {
+                self.monitor_statement(at, *operation, object, bounds)
+            }
+            StatementKind::Lock { read, object, body } => self.lock(at, *read, object, body),
+            StatementKind::If(condition, then, otherwise) => {
+                let condition = self.own_expression(at, condition);
+                let (then, otherwise) = (self.arm(then), self.arm(otherwise));
+                self.emit(at, Lowered::If { condition, then, otherwise });
+            }
+            StatementKind::While(condition, contract, body) => {
+                self.repetition(at, condition, contract, body)
+            }
+            StatementKind::Block(body) => self.block(at, body),
+        }
+    }
+
+    fn own_expression(&mut self, at: At, term: &Term) -> Expression {
+        let scope = self.scope(at);
+        self.expression(term, &scope)
+    }
+
+    /// Lowers statements whose variables, and so whose forks, are unknown after them.
+    fn enclosed(&mut self, statements: &[Statement]) -> Vec<ivl::Statement> {
+        self.member.depth += 1;
+        let body = self.capture(|this| this.statements(statements));
+        self.member.depth -= 1;
+        let depth = self.member.depth;
+        self.member.forks.retain(|fork| fork.depth <= depth);
+        body
+    }
+
+    fn block(&mut self, at: At, statements: &[Statement]) {
+        let body = self.enclosed(statements);
+        self.emit(at, Lowered::Block(body));
+    }
+
+    fn arm(&mut self, statements: &[Statement]) -> Vec<ivl::Statement> {
+        self.member.names += 1;
+        let outer = std::mem::replace(&mut self.member.branch, self.member.names);
+        let body = self.enclosed(statements);
+        self.member.branch = outer;
+        body
+    }
+
+    /// A variable is assigned, so it no longer names what it did.
+    pub(super) fn forget_names(&mut self, name: &Name) {
+        let thread = &mut self.member.thread;
+        let locks = thread.locks.iter_mut().map(|lock| &mut lock.acquired_as);
+        for known in locks.chain(thread.accounts.iter_mut().map(|account| &mut account.known_as)) {
+            known.take_if(|known| known == name);
+        }
+        self.member.forks.retain(|fork| fork.token != *name);
+    }
+
+    fn store(&mut self, at: At, target: &Term, value: Expression) {
+        match &target.kind {
+            TermKind::Local(local) if local.prophecy => self.prophesy(at, local, value),
+            TermKind::Local(local) => {
+                self.forget_names(&local.name);
+                self.emit(at, Lowered::Assign(variable(local), value));
+            }
+            TermKind::Read(field) => {
+                let receiver = self.own_expression(at, &target.operands[0]);
+                self.emit(at, Lowered::Write(At(target.span).field(*field, &receiver), value));
+            }
+            _ => unreachable!("the checker admits only variables and fields as targets"),
+        }
+    }
+
+    fn prophesy(&mut self, at: At, constant: &Local, value: Expression) {
+        let (flag, name) =
+            (assigned_flag(constant), constant.name.split('#').next().unwrap_or_default());
+        let sentence = format!("The constant `{name}` turns out to have had this value all along.");
+        self.group(
+            at,
+            Group::saying(sentence).failing("assignment.failed", "This assignment might fail."),
+            |this| {
+                this.require(
+                    at,
+                    at.not(at.value(&flag)),
+                    "constant.assigned",
+                    format!("`{name}` might have been assigned before."),
+                );
+                this.emit(
+                    at.quiet(),
+                    Lowered::Inhale(at.equal(&at.value(&variable(constant)), &value).into()),
+                );
+                this.assign(at, &flag, at.truth(true));
+            },
+        );
+    }
+
+    fn allocate(
+        &mut self,
+        at: At,
+        target: &Term,
+        class: usize,
+        initial: &[(FieldId, Term)],
+        bounds: &Bounds<Term>,
+    ) {
+        let class = &self.program.classes[class];
+        let sentence = match class.message {
+            Some(_) => format!(
+                "Create a channel `{}`, with a level in the lock order and no credits.",
+                class.name
+            ),
+            None => {
+                format!("Create an object of `{}`, with full permission to its fields.", class.name)
+            }
+        };
+        self.group(
+            at,
+            Group::saying(sentence).failing("new.failed", "This `new` might fail."),
+            |this| {
+                let value = |(field, term): &(FieldId, Term)| {
+                    let value = this.own_expression(at, term);
+                    let is_constant =
+                        is_atom(&value) && super::build::variable_of(&value).is_none();
+                    (*field, if is_constant { value } else { this.copy(at, value) })
+                };
+                let mut values: Vec<_> = initial.iter().map(value).collect();
+                let level = if class.message.is_some() {
+                    this.choose_level(at, bounds)
+                } else {
+                    at.rational(0)
+                };
+                values.push((MU, level.clone()));
+                let direct = matches!(&target.kind, TermKind::Local(local) if !local.prophecy);
+                let holder = match &target.kind {
+                    TermKind::Local(local) if direct => variable(local),
+                    _ => this.arbitrary(
+                        at,
+                        &format!("${}", class.name.to_lowercase()),
+                        ivl::Type::Ref,
+                    ),
+                };
+                let object = at.value(&holder);
+                this.forget_names(&holder.name);
+                this.emit(
+                    at.quiet(),
+                    Lowered::New(holder, class.fields.iter().copied().chain([MU]).collect()),
+                );
+                for (field, value) in values {
+                    this.emit(at.quiet(), Lowered::Write(at.field(field, &object), value));
+                }
+                this.describe_new(at, class.message.is_some(), &object, &level);
+                if !direct {
+                    this.store(at, target, object);
+                }
+            },
+        );
+    }
+
+    fn describe_new(&mut self, at: At, is_channel: bool, object: &Expression, level: &Expression) {
+        if is_channel {
+            let own = self.channel_level(at, object);
+            self.assume(at, at.equal(&own, level));
+        } else if self.features.levels {
+            let mode = self.entry_mode(at, object);
+            self.assume(at, at.is_nothing(&mode));
+        }
+    }
+
+    fn assert(&mut self, at: At, claim: &Term) {
+        let (scope, claims) = (self.scope(at), std::slice::from_ref(claim));
+        let failing = || Group::silent().failing("assert.failed", "The assertion might not hold.");
+        self.group(at, failing(), |this| this.prepare_permissions(at, claims, &scope));
+        let assertion = self.assertions(at, claims, &scope);
+        self.emit(at, Lowered::Assert(assertion));
+        self.group(at, failing(), |this| this.check_credits(at, claim, &scope));
+    }
+
+    fn lock(&mut self, at: At, read: bool, term: &Term, body: &[Statement]) {
+        let head =
+            At(heaplight_source::Span { end: term.span.end.max(at.0.start + 1) + 1, ..at.0 });
+        let monitor = self.group(
+            head,
+            self.monitor_group(MonitorOperation::Acquire { read }, term),
+            |this| {
+                let value = this.own_expression(head, term);
+                let monitor = Monitor {
+                    term,
+                    value: if term.is_this() { value } else { this.copy(head, value) },
+                };
+                this.acquire(head, &monitor, read);
+                monitor
+            },
+        );
+        self.block(at, body);
+        let group = self.monitor_group(MonitorOperation::Release { read }, term);
+        self.group(at, group, |this| this.release(at, &monitor, read));
+    }
+}

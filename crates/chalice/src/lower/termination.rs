@@ -1,0 +1,143 @@
+//! Chalice's rule for recursive functions: the callee's heap must be strictly smaller.
+//!
+//! Predicates are folded one by one, so each instance has a finite height. A recursive call ends
+//! if it stands inside an `unfolding`, and passes on no unfolded instance, but at most its parts.
+
+use std::rc::Rc;
+
+use heaplight_ivl::{Expression, FunctionId, Location, Resource};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
+use super::Lowering;
+use super::build::At;
+use super::scope::{Fraction, Scope};
+use crate::typed::{Program, Routine, Term, TermKind, resources};
+
+/// For each function, a number that it shares with those that it is mutually recursive with.
+pub type Cycles = Rc<[usize]>;
+
+#[derive(Clone)]
+pub struct Caller {
+    pub function: FunctionId,
+    pub cycles: Cycles,
+    pub unfolded: Vec<Location>,
+    /// In a postcondition, whether an application of the function can be replaced by its body.
+    pub postcondition: Option<bool>,
+}
+
+impl Caller {
+    pub fn is_called_by(&self, callee: FunctionId) -> bool {
+        self.cycles[self.function.0] == self.cycles[callee.0]
+    }
+
+    pub fn unfolding(&self, location: &Location) -> Caller {
+        let mut inner = self.clone();
+        inner.unfolded.push(location.clone());
+        inner
+    }
+}
+
+pub fn definition_parts(function: &Routine) -> impl Iterator<Item = &Term> {
+    function.contract.preconditions.iter().chain(&function.definition)
+}
+
+pub fn callees<'t>(terms: impl Iterator<Item = &'t Term>) -> impl Iterator<Item = FunctionId> {
+    terms.flat_map(Term::subterms).filter_map(|term| match term.kind {
+        TermKind::Apply(callee) => Some(callee),
+        _ => None,
+    })
+}
+
+pub fn cycles(program: &Program, through_postconditions: bool) -> Cycles {
+    let mut graph = DiGraph::<(), ()>::new();
+    let nodes: Vec<_> = program.functions.iter().map(|_| graph.add_node(())).collect();
+    for (caller, function) in nodes.iter().zip(&program.functions) {
+        let promised = function.contract.postconditions.iter().filter(|_| through_postconditions);
+        for callee in callees(definition_parts(function).chain(promised)) {
+            graph.add_edge(*caller, nodes[callee.0], ());
+        }
+    }
+    let mut numbers = vec![0; nodes.len()];
+    for (number, cycle) in kosaraju_scc(&graph).iter().enumerate() {
+        cycle.iter().for_each(|node| numbers[node.index()] = number);
+    }
+    numbers.into()
+}
+
+impl Lowering<'_> {
+    pub(super) fn recursive_call(
+        &mut self,
+        at: At,
+        caller: &Caller,
+        id: FunctionId,
+        arguments: Vec<Expression>,
+        apply: impl FnOnce(Vec<Expression>) -> Expression,
+    ) -> Expression {
+        let callee = &self.program.functions[id.0];
+        if let Some(can_inline) = caller.postcondition.filter(|_| id == caller.function) {
+            let mut pairs = arguments.iter().zip(&callee.parameters);
+            if pairs.all(|(it, own)| {
+                super::build::variable_of(it).is_some_and(|it| it.name == own.name)
+            }) {
+                return at.value(&super::variable(&callee.results[0]));
+            }
+            if let Some(body) = callee.definition.as_ref().filter(|_| can_inline) {
+                return self.sharing(at, arguments, |this, arguments| {
+                    this.expression(body, &Scope::of(&callee.parameters, &arguments, Fraction::Any))
+                });
+            }
+        }
+        self.sharing(at, arguments, |this, arguments| {
+            let smaller = this.is_smaller(at, caller, callee, &arguments);
+            let reason = format!(
+                "The recursion might not end: the heap of `{}` might not be strictly smaller here. \
+                 The call must stand inside an `unfolding`, and get only parts of what that opens.",
+                callee.name
+            );
+            at.asserting(at.quiet().demand(smaller, "heap.not.smaller", reason), apply(arguments))
+        })
+    }
+
+    fn is_smaller(
+        &mut self,
+        at: At,
+        caller: &Caller,
+        callee: &Routine,
+        arguments: &[Expression],
+    ) -> Expression {
+        let scope = Scope::of(&callee.parameters, arguments, Fraction::Any);
+        let mut conditions = vec![at.truth(!caller.unfolded.is_empty())];
+        for passed in resources(&callee.contract.preconditions) {
+            let namesakes =
+                caller.unfolded.iter().filter(|it| Some(it.resource) == passed.part.resource());
+            let receiver = self.expression(&passed.part.operands[0], &scope);
+            let other = at.all(namesakes.map(|it| at.not(at.equal(&it.arguments[0], &receiver))));
+            if !super::build::is(&other, true) {
+                let parts = caller
+                    .unfolded
+                    .iter()
+                    .map(|it| self.is_part_of(at, it, passed.part, &receiver));
+                let fine = at.any(parts.chain([other]));
+                conditions.push(at.implies(self.guard(&passed, &scope), fine));
+            }
+        }
+        at.all(conditions)
+    }
+
+    fn is_part_of(
+        &mut self,
+        at: At,
+        unfolded: &Location,
+        passed: &Term,
+        receiver: &Expression,
+    ) -> Expression {
+        let Resource::Predicate(predicate) = unfolded.resource else { return at.truth(false) };
+        let inside = Scope::inside(&unfolded.arguments[0], Fraction::Any);
+        let parts = resources(std::slice::from_ref(&self.program.predicates[predicate.0].body));
+        at.any(parts.iter().filter(|it| it.part.resource() == passed.resource()).map(|part| {
+            let guard = self.guard(part, &inside);
+            at.all([guard, at.equal(&self.expression(&part.part.operands[0], &inside), receiver)])
+        }))
+    }
+}

@@ -1,0 +1,240 @@
+//! Giving an assertion away, and taking one: to and from callees, threads, monitors and channels.
+
+use heaplight_ivl::{Expression, Operator, PredicateId, StatementKind};
+
+use super::Lowering;
+use super::assertion::for_each;
+use super::build::At;
+use super::emit::Group;
+use super::scope::{Fraction, Scope};
+use crate::typed::{Amount, Guarded, Term, TermKind, resources};
+
+impl Lowering<'_> {
+    /// Gives up an invariant or a `where` clause, neither of which depends on the thread.
+    pub(super) fn give(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        self.prepare(at, claims, scope);
+        self.exhale(at, claims, scope);
+    }
+
+    /// All that precedes the exhale of the claims. Their credits are gone afterwards.
+    pub(super) fn prepare(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        self.prepare_permissions(at, claims, scope);
+        self.group(at, Group::silent().unchecked(), |this| {
+            this.move_credits(at, claims, scope, Operator::Subtract);
+        });
+    }
+
+    pub(super) fn prepare_permissions(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        self.group(at, Group::silent().unchecked(), |this| {
+            if this.options.auto_fold {
+                this.fold_missing(at, &resources(claims), scope, &mut Vec::new());
+            }
+            this.bound_counts(at, claims, scope);
+        });
+    }
+
+    pub(super) fn exhale(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        if !claims.is_empty() {
+            let assertion = self.assertions(at, claims, scope);
+            self.leaving_fractions(at, claims, scope, |it| {
+                it.emit(at, StatementKind::Exhale(assertion))
+            });
+        }
+    }
+
+    pub(super) fn take(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        if !claims.is_empty() {
+            let assertion = self.assertions(at, claims, scope);
+            self.emit(at, StatementKind::Inhale(assertion));
+            self.gain_credits(at, claims, scope);
+        }
+    }
+
+    pub(super) fn gain_credits(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        self.group(at, Group::silent().unchecked(), |it| {
+            it.move_credits(at, claims, scope, Operator::Add)
+        });
+    }
+
+    /// Makes a newly chosen `rd` so small that giving it away leaves most of what is held.
+    pub(super) fn bound_fraction(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        let Fraction::Chosen(chosen) = &scope.fraction else { return };
+        self.group(at, Group::silent().unchecked(), |this| {
+            for access in permissions(claims, |amount| amount.mentions_amount(Amount::Read)) {
+                this.assume_of_held(at, &access, scope, |this, held| {
+                    at.implies(this.is_fraction(at, held), at.far_below(chosen, held))
+                });
+            }
+        });
+    }
+
+    /// Says that counting permissions are too small to use up a fraction.
+    fn bound_counts(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        for access in permissions(claims, |amount| amount.mentions_amount(Amount::Count)) {
+            let written = &access.part.operands[1];
+            for count in written.subterms().filter(|part| part.is_amount(Amount::Count)) {
+                let count = self.expression(count, scope);
+                self.assume_of_held(at, &access, scope, |this, held| {
+                    let rest = at.arithmetic(Operator::Subtract, held.clone(), count.clone());
+                    let kept = at.implies(this.is_fraction(at, held), this.is_fraction(at, &rest));
+                    at.all([this.is_infinitesimal(at, &count), kept])
+                });
+            }
+        }
+    }
+
+    fn assume_of_held(
+        &mut self,
+        at: At,
+        access: &Guarded,
+        scope: &Scope,
+        fact: impl FnOnce(&mut Self, &Expression) -> Expression,
+    ) {
+        let (guard, (location, element)) =
+            (self.guard(access, scope), self.place(access.part, scope));
+        let fact = fact(self, &at.held(location));
+        self.assume(at, at.implies(guard, for_each(at, element, fact)));
+    }
+
+    /// Giving away `rd*` leaves a fraction, and not only counting permissions.
+    fn leaving_fractions(
+        &mut self,
+        at: At,
+        claims: &[Term],
+        scope: &Scope,
+        give: impl FnOnce(&mut Self),
+    ) {
+        let stars = permissions(claims, |amount| amount.is_amount(Amount::Star));
+        // A later permission to the same resource could take the fraction that is left.
+        let all = resources(claims);
+        let is_last = |star: &Guarded| {
+            let later = all.iter().filter(|other| other.part.span.start > star.part.span.start);
+            later.map(|other| other.part.resource()).all(|other| other != star.part.resource())
+        };
+        let stars: Vec<_> = stars.filter(|star| self.features.counting && is_last(star)).collect();
+        if stars.is_empty() || matches!(scope.fraction, Fraction::ReadLock) {
+            return give(self);
+        }
+        let before = self.label(at);
+        give(self);
+        for star in stars.iter().filter(|star| matches!(star.part.kind, TermKind::Access(_))) {
+            let (guard, (mut location, _)) =
+                (self.guard(star, scope), self.place(star.part, scope));
+            location.arguments[0] = at.old(before.clone(), location.arguments[0].clone());
+            let left =
+                at.implies(at.old(before.clone(), guard), self.is_fraction(at, &at.held(location)));
+            self.group(at, Group::silent().unchecked(), |this| this.assume(at, left));
+        }
+    }
+
+    pub(super) fn fold(&mut self, at: At, claim: &Term, scope: &Scope) {
+        let Some(predicate) = claim.predicate() else { return };
+        let mut access = self.foldable(claim, scope);
+        if !self.options.auto_fold && !self.features.counting {
+            return self.emit(at, StatementKind::Fold(access));
+        }
+        let failing =
+            Group::silent().failing("fold.failed", "This predicate might not be foldable.");
+        access.location.arguments[0] =
+            self.group(at, failing, |it| it.evaluate(at, access.location.arguments[0].clone()));
+        let inside = Scope::inside(&access.location.arguments[0], Fraction::Shared);
+        let body = std::slice::from_ref(&self.program.predicates[predicate.0].body);
+        self.prepare(at, body, &inside);
+        self.leaving_fractions(at, body, &inside, |this| {
+            this.emit(at, StatementKind::Fold(access))
+        });
+    }
+
+    /// The predicate and the amount of a `fold` or an `unfold`.
+    pub(super) fn foldable(&mut self, claim: &Term, scope: &Scope) -> heaplight_ivl::Access {
+        let (at, written) = (At(claim.span), &claim.operands[1]);
+        let body = claim.predicate().map(|predicate| &self.program.predicates[predicate.0].body);
+        let has_star = body.is_some_and(|body| body.mentions_amount(Amount::Star));
+        if has_star && written.mentions_amount(Amount::Count) {
+            self.refuse(claim.span, "Scaling `rd*` by a counting permission");
+        }
+        let mut access = self.access(claim, scope);
+        if !super::amounts::is_surely_positive(written) {
+            let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
+            let positive =
+                at.quiet().demand(at.positive(&access.amount), "permission.not.positive", reason);
+            access.amount = at.asserting(positive, access.amount);
+        }
+        access
+    }
+
+    /// Folds those of the predicates that are not held, and first those in their bodies.
+    fn fold_missing(
+        &mut self,
+        at: At,
+        wanted: &[Guarded],
+        scope: &Scope,
+        open: &mut Vec<PredicateId>,
+    ) {
+        for guarded in wanted {
+            let Some(predicate) = guarded.part.predicate().filter(|it| !open.contains(it)) else {
+                continue;
+            };
+            let (guard, mut access) =
+                (self.guard(guarded, scope), self.access(guarded.part, scope));
+            let held = at.held(access.location.clone());
+            let missing = if guarded.part.operands[1].is_amount(Amount::Percent) {
+                at.less(&held, &access.amount)
+            } else {
+                access.amount = at.rational(1);
+                at.is_nothing(&held)
+            };
+            let declaration = &self.program.predicates[predicate.0];
+            let sentence = format!("`{}` is needed, so it is folded.", declaration.name);
+            self.when(at, at.all([guard, missing]), |this| {
+                if this.options.auto_fold {
+                    let inside = Scope::inside(&access.location.arguments[0], Fraction::Shared);
+                    open.push(predicate);
+                    this.fold_missing(
+                        at,
+                        &resources(std::slice::from_ref(&declaration.body)),
+                        &inside,
+                        open,
+                    );
+                    open.pop();
+                }
+                this.group(at, Group::saying(sentence), |this| {
+                    this.emit(at, StatementKind::Fold(access))
+                });
+            });
+        }
+    }
+
+    /// With `--defaults`, folds the predicates of `this` that the claims ask for.
+    pub(super) fn fold_own(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        let own = self.own_predicates(claims);
+        self.group(at, Group::silent().unchecked(), |it| {
+            it.fold_missing(at, &own, scope, &mut Vec::new())
+        });
+    }
+
+    /// With `--defaults`, unfolds the predicates of `this` that the claims have just given.
+    pub(super) fn unfold_own(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        for own in self.own_predicates(claims) {
+            let (guard, access) = (self.guard(&own, scope), self.foldable(own.part, scope));
+            let sentence = format!("{} is unfolded by default.", self.quote(own.part.span));
+            self.group(at, Group::saying(sentence).unchecked(), |this| {
+                this.when(at, guard, |this| this.emit(at, StatementKind::Unfold(access)));
+            });
+        }
+    }
+
+    pub(super) fn own_predicates<'t>(&self, claims: &'t [Term]) -> Vec<Guarded<'t>> {
+        let is_own = |it: &Guarded| it.part.predicate().is_some() && it.part.operands[0].is_this();
+        resources(claims).into_iter().filter(|it| self.options.defaults && is_own(it)).collect()
+    }
+}
+
+/// The permissions in the claims whose amounts pass a test.
+pub fn permissions(
+    claims: &[Term],
+    test: impl Fn(&Term) -> bool,
+) -> impl Iterator<Item = Guarded<'_>> {
+    let all = resources(claims).into_iter();
+    all.filter(move |it| it.part.resource().is_some() && test(&it.part.operands[1]))
+}
