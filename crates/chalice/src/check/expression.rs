@@ -6,9 +6,10 @@ use heaplight_ivl::Operator;
 use heaplight_source::Span;
 use num_bigint::BigInt;
 
-use super::{Checker, IMMUTABLE, Member, Place, counted, local_term, number, stand_in};
-use crate::syntax::{Binding, Expression, ExpressionKind, Identifier};
-use crate::typed::{JOINABLE, Local, MU, Moment, Term, TermKind, Type};
+use super::specification::is_wait_level;
+use super::{Checker, Member, counted, local_term, number, stand_in};
+use crate::syntax::{Expression, ExpressionKind, Identifier};
+use crate::typed::{JOINABLE, Local, MU, Term, TermKind, Type};
 
 impl Checker {
     /// An assertion.
@@ -161,7 +162,7 @@ impl Checker {
         [receiver].into_iter().chain(given).collect()
     }
 
-    fn check_argument_count(&mut self, wanted: &[Local], call: &Expression) {
+    pub(super) fn check_argument_count(&mut self, wanted: &[Local], call: &Expression) {
         if call.operands.len() != wanted.len() {
             let (wanted, given) = (counted(wanted.len() - 1, "argument"), call.operands.len() - 1);
             self.report(call.span, format!("This takes {wanted}, not {given}."));
@@ -210,34 +211,6 @@ impl Checker {
             false => self.alike(operands).0,
         };
         operation(Operator::Equal, terms, Type::Bool, span)
-    }
-
-    /// A lock level. An object or a channel stands for its `mu`.
-    pub(super) fn level(&mut self, expression: &Expression) -> Term {
-        let span = expression.span;
-        self.program.features.levels = true;
-        if expression.is_name("waitlevel") {
-            self.require_thread("`waitlevel`", span);
-            return Term::new(TermKind::WaitLevel, Vec::new(), Type::Level, span);
-        }
-        if is_wait_level(expression) {
-            let inner = self.level(&expression.operands[0]);
-            return self.old(inner, span);
-        }
-        let term = self.expression(expression);
-        match term.ty {
-            Type::Class(_) | Type::Object | Type::Null => {
-                Term::new(TermKind::Read(MU), vec![term], Type::Level, span)
-            }
-            _ => self.fit(term, &Type::Level),
-        }
-    }
-
-    /// An object, as the owner of a lock.
-    pub(super) fn monitor(&mut self, expression: &Expression) -> Term {
-        self.program.features.levels = true;
-        let term = self.expression(expression);
-        self.fit(term, &Type::Object)
     }
 
     fn arithmetic(&mut self, spelling: &str, operands: &[Expression], span: Span) -> Option<Term> {
@@ -310,145 +283,8 @@ impl Checker {
             }
         }
     }
-
-    fn specification(
-        &mut self,
-        spelling: &str,
-        operands: &[Expression],
-        span: Span,
-    ) -> Option<Term> {
-        Some(match (spelling, operands) {
-            ("old", [inner]) => {
-                let inner = self.expression(inner);
-                self.old(inner, span)
-            }
-            ("holds" | "rd holds", [object]) => {
-                self.require_thread("`holds`", span);
-                self.program.features.holds = true;
-                let kind = TermKind::Holds { read: spelling != "holds" };
-                Term::new(kind, vec![self.monitor(object)], Type::Bool, span)
-            }
-            ("assigned", [constant]) => match self.expression(constant).kind {
-                TermKind::Local(local) if local.prophecy => {
-                    Term::new(TermKind::Assigned(local), Vec::new(), Type::Bool, span)
-                }
-                _ => self.faulty(span, "`assigned` needs a `ghost const` with no initial value."),
-            },
-            ("unfolding", [access, body]) => {
-                if self.place == Place::FunctionPostcondition {
-                    self.report(span, "The postcondition of a function cannot use `unfolding`.");
-                }
-                let (access, body) = (self.predicate_access(access), self.expression(body));
-                let ty = body.ty.clone();
-                Term::new(TermKind::Unfolding, vec![access, body], ty, span)
-            }
-            _ => return None,
-        })
-    }
-
-    fn old(&mut self, inner: Term, span: Span) -> Term {
-        if !matches!(self.place, Place::Method | Place::LoopInvariant | Place::MonitorInvariant) {
-            self.report(
-                span,
-                format!("There is no earlier state for `old` in {}.", self.place.description()),
-            );
-        }
-        let ty = inner.ty.clone();
-        Term::new(TermKind::Old, vec![inner], ty, span)
-    }
-
-    fn require_thread(&mut self, word: &str, span: Span) {
-        let place = self.place.description();
-        if self.place == Place::Predicate {
-            self.report(
-                span,
-                format!("{word} speaks of one thread, so it cannot stand in {place}."),
-            );
-        } else if !self.place.has_thread() {
-            self.refuse(span, &format!("{word} in {place}"));
-        }
-    }
-
-    fn quantifier(
-        &mut self,
-        universal: bool,
-        bindings: &[Binding],
-        parts: &[Expression],
-        span: Span,
-    ) -> Term {
-        self.report_repeated(bindings.iter().map(|binding| &binding.name));
-        let (body, range) = (&parts[parts.len() - 1], &parts[..parts.len() - 1]);
-        let mut operands: Vec<Term> = range.iter().map(|it| self.expression(it)).collect();
-        let element = operands.first().map(|sequence| self.element_type(sequence));
-        let variable = |Binding { name, ty }: &Binding| {
-            let ty = element.clone().unwrap_or_else(|| self.resolve_type(ty.as_ref()));
-            self.declare(
-                name,
-                if ty == Type::Any && !range.is_empty() { Type::Int } else { ty },
-                IMMUTABLE,
-            )
-        };
-        let variables = bindings.iter().map(variable).collect();
-        operands.push(self.expression_of(body, &Type::Bool));
-        Term::new(TermKind::Quantifier { universal, variables }, operands, Type::Bool, span)
-    }
-
-    fn evaluation(&mut self, moment: &str, parts: &[Expression], span: Span) -> Term {
-        self.program.features.eval = true;
-        let body = without_permissions(self.term(&parts[parts.len() - 1]));
-        let ty = body.ty.clone();
-        let (moment, operands) = match (moment, parts) {
-            ("fork", [token, call, _]) => {
-                let Some((method, receiver)) = self.callee(call) else { return stand_in(span) };
-                let mut operands =
-                    vec![self.expression_of(token, &Type::Token(method)), body, receiver];
-                let parameters = self.program.methods[method.0].parameters.clone();
-                self.check_argument_count(&parameters, call);
-                let mut given = vec![0];
-                for (position, (argument, parameter)) in
-                    call.operands.iter().zip(&parameters).enumerate()
-                {
-                    if position > 0 && !argument.is_name("_") {
-                        given.push(position);
-                        operands.push(self.expression_of(argument, &parameter.ty));
-                    }
-                }
-                (Moment::Fork(method, given), operands)
-            }
-            ("acquire" | "release", [object, _]) => {
-                self.require_thread("`eval` of a monitor", span);
-                if self.place == Place::LoopInvariant && moment == "release" {
-                    self.refuse(span, "`eval` of a release in a loop invariant");
-                }
-                self.program.features.history = true;
-                let moment = if moment == "acquire" { Moment::Acquire } else { Moment::Release };
-                (moment, vec![self.monitor(object), body])
-            }
-            _ => {
-                return self.faulty(span, "Write `eval(t.fork x.m(), e)` or `eval(x.acquire, e)`.");
-            }
-        };
-        Term::new(TermKind::Eval(moment), operands, ty, span)
-    }
 }
 
 pub fn operation(operator: Operator, operands: Vec<Term>, ty: Type, span: Span) -> Term {
     Term::new(TermKind::Operation(operator), operands, ty, span)
-}
-
-fn is_wait_level(expression: &Expression) -> bool {
-    expression.is_name("waitlevel")
-        || expression.is("old") && is_wait_level(&expression.operands[0])
-}
-
-/// A past state is only read, so the permissions in an `eval` hold there and move nothing.
-fn without_permissions(term: Term) -> Term {
-    match term.kind {
-        _ if term.pure => term,
-        TermKind::Operation(operator) => {
-            let operands = term.operands.into_iter().map(without_permissions).collect();
-            operation(operator, operands, term.ty, term.span)
-        }
-        _ => Term::new(TermKind::Bool(true), Vec::new(), Type::Bool, term.span),
-    }
 }

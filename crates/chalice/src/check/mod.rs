@@ -4,6 +4,7 @@ mod declarations;
 mod expression;
 mod permission;
 mod prophecy;
+mod specification;
 mod statement;
 mod types;
 

@@ -1,0 +1,8 @@
+mod reading;
+
+macro_rules! programs {
+    ($($name:literal),*) => { &[$(include_str!(concat!("../programs/", $name, ".chalice"))),*] };
+}
+
+const PROGRAMS: &[&str] =
+    programs!("amounts", "channels", "functions", "history", "monitors", "options", "threads");
