@@ -8,8 +8,10 @@ mod assertion;
 mod expression;
 mod program;
 mod statement;
+mod visit;
 
 pub use assertion::*;
 pub use expression::*;
 pub use program::*;
 pub use statement::*;
+pub use visit::Part;

@@ -82,4 +82,14 @@ impl Statement {
     pub fn new(kind: StatementKind, span: Span) -> Statement {
         Statement { kind: Rc::new(kind), span }
     }
+
+    /// The variables that these statements declare, other than in inner blocks.
+    pub fn declared(statements: &[Statement]) -> Vec<Variable> {
+        let declared = |statement: &Statement| match &*statement.kind {
+            StatementKind::Declare(variable) => vec![variable.clone()],
+            StatementKind::Lowered(lowered) => Statement::declared(&lowered.body),
+            _ => Vec::new(),
+        };
+        statements.iter().flat_map(declared).collect()
+    }
 }

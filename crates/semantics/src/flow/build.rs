@@ -1,0 +1,99 @@
+//! Lays statements out as nodes, in source order.
+
+use std::ops::Range;
+
+use heaplight_ivl::{Expression, Name, Statement, StatementKind};
+use rustc_hash::FxHashMap;
+
+use super::{Enclosure, Instruction, Node, NodeId};
+
+#[derive(Default)]
+struct Builder {
+    nodes: Vec<Node>,
+    whiles: Vec<Range<NodeId>>,
+    labels: FxHashMap<Name, NodeId>,
+    jumps: Vec<(NodeId, Name)>,
+}
+
+/// The nodes, and those of each `while`, starting with its head.
+pub(super) fn nodes(body: &[Statement]) -> (Vec<Node>, Vec<Range<NodeId>>) {
+    let mut builder = Builder::default();
+    builder.sequence(body, &Enclosure::default());
+    let end = builder.push(Instruction::Return, &Enclosure::default());
+    builder.nodes[end].next = None;
+    for (jump, label) in &builder.jumps {
+        builder.nodes[*jump].next = Some(builder.labels[label]);
+    }
+    (builder.nodes, builder.whiles)
+}
+
+impl Builder {
+    fn push(&mut self, instruction: Instruction, enclosure: &Enclosure) -> NodeId {
+        let id = self.nodes.len();
+        self.nodes.push(Node {
+            instruction,
+            next: Some(id + 1),
+            enclosure: enclosure.clone(),
+            innermost_loop: None,
+        });
+        id
+    }
+
+    fn sequence(&mut self, statements: &[Statement], enclosure: &Enclosure) {
+        statements.iter().for_each(|statement| self.statement(statement, enclosure));
+    }
+
+    /// Returns the block's last node.
+    fn block(&mut self, statements: &[Statement], enclosure: &Enclosure) -> NodeId {
+        self.sequence(statements, enclosure);
+        self.push(Instruction::Forget(Statement::declared(statements)), enclosure)
+    }
+
+    /// Lays out a branch and the block that it guards. Returns the block's last node.
+    fn guarded(
+        &mut self,
+        condition: &Expression,
+        is_loop: bool,
+        body: &[Statement],
+        enclosure: &Enclosure,
+    ) -> NodeId {
+        let branch = self.push(Instruction::Return, enclosure);
+        let last = self.block(body, enclosure);
+        self.nodes[branch].instruction =
+            Instruction::Branch { condition: condition.clone(), is_loop, otherwise: last + 1 };
+        last
+    }
+
+    fn statement(&mut self, statement: &Statement, enclosure: &Enclosure) {
+        let span = statement.span;
+        match &*statement.kind {
+            StatementKind::If { condition, then, otherwise } => {
+                let last = self.guarded(condition, false, then, enclosure);
+                self.nodes[last].next = Some(self.block(otherwise, enclosure) + 1);
+            }
+            StatementKind::While { condition, invariants, body } => {
+                let head = self
+                    .push(Instruction::Head { span, invariants: invariants.clone() }, enclosure);
+                let last = self.guarded(condition, true, body, enclosure);
+                self.nodes[last].next = Some(head);
+                self.whiles.push(head..last + 1);
+            }
+            StatementKind::Label { name, invariants } => {
+                let head = self
+                    .push(Instruction::Head { span, invariants: invariants.clone() }, enclosure);
+                self.labels.insert(name.clone(), head);
+                self.push(Instruction::Run(statement.clone()), enclosure);
+            }
+            StatementKind::Goto(label) => {
+                let jump = self.push(Instruction::Run(statement.clone()), enclosure);
+                self.jumps.push((jump, label.clone()));
+            }
+            StatementKind::Block(body) => _ = self.block(body, enclosure),
+            StatementKind::Lowered(lowered) => {
+                self.sequence(&lowered.body, &enclosure.enter(lowered, span));
+                self.push(Instruction::Conclude(statement.clone()), enclosure);
+            }
+            _ => _ = self.push(Instruction::Run(statement.clone()), enclosure),
+        }
+    }
+}
