@@ -11,6 +11,7 @@ mod options;
 mod preprocess;
 mod simplify;
 mod syntax;
+mod terms;
 
 use heaplight_source::{File, Refusal, Span, limits};
 
@@ -18,6 +19,7 @@ pub use highlight::highlight;
 pub use ir::*;
 pub use liveness::Liveness;
 pub use options::{DataModel, Options, Purpose};
+pub use terms::Valuation;
 
 pub fn compile(file: &File, options: &Options) -> Result<Program, Refusal> {
     translate(file, options).map_err(|refusal| *refusal)
