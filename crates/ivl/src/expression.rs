@@ -57,7 +57,7 @@ pub enum ExpressionKind {
 }
 
 /// An earlier heap.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Moment {
     /// Just after the precondition.
     Entry,

@@ -44,6 +44,8 @@ pub enum Notation {
     Framed(usize),
     /// People see the name as a field of the first argument: `x.next`.
     Selector,
+    /// People see the other arguments as an index into the first: `table[x]`.
+    Lookup,
     /// A term with this symbol means something only to the verifier.
     Bookkeeping,
     /// The symbol stands for this SMT-LIB operator, and its sorts must fit that.

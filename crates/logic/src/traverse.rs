@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Op, Term, Terms};
+use crate::{Op, Symbol, Term, Terms};
 
 impl Terms {
     /// The subterms, each after its arguments. The walk stays out of terms that `enter` refuses.
@@ -50,6 +50,26 @@ impl Terms {
                     if unchanged { term } else { self.make(self[term].op, &arguments) },
                 );
             }
+        }
+        done[&root]
+    }
+
+    /// Replaces each application for which `replacement` has an answer, given its new arguments.
+    pub fn rewrite_applications(
+        &self,
+        root: Term,
+        mut replacement: impl FnMut(Symbol, &[Term]) -> Option<Term>,
+    ) -> Term {
+        let mut done = FxHashMap::default();
+        for term in self.subterms(&[root], |_| true) {
+            let arguments: Vec<Term> =
+                self[term].arguments.iter().map(|argument| done[argument]).collect();
+            let replaced = if let Op::Apply(symbol) = self[term].op {
+                replacement(symbol, &arguments)
+            } else {
+                None
+            };
+            done.insert(term, replaced.unwrap_or_else(|| self.make(self[term].op, &arguments)));
         }
         done[&root]
     }

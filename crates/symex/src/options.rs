@@ -15,6 +15,17 @@ pub struct Techniques {
     pub branch_on_pure: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    pub techniques: Techniques,
+    /// Whether to keep the steps. It has no bearing on the result.
+    pub record: bool,
+    /// Has Z3 confirm every answer that the Prover finds itself.
+    pub audit: bool,
+    /// Gives each member a reset Z3, and keeps its statistics.
+    pub measure: bool,
+}
+
 impl Default for Techniques {
     fn default() -> Techniques {
         Techniques {

@@ -167,6 +167,9 @@ impl Printer<'_> {
         let name = self.terms.show_symbol(symbol);
         let text = match self.terms[symbol].notation {
             Notation::Selector => return self.postfix(arguments[0], || format!(".{name}")),
+            Notation::Lookup => {
+                return self.postfix(arguments[0], || format!("[{}]", self.list(&arguments[1..])));
+            }
             Notation::Framed(count) if count < arguments.len() => {
                 format!(
                     "{name}({})⟨{}⟩",

@@ -47,7 +47,8 @@ pub(super) fn find(mut nodes: Vec<Node>, whiles: &[Range<NodeId>]) -> Result<Flo
             body.iter().flat_map(|&id| targets(&nodes[id])).collect();
         loops.push(Loop { head, parent, modified: modified.into_iter().cloned().collect() });
     }
-    Ok(Flow { nodes, loops })
+    let is_jump = |node: &Node| matches!(&node.instruction, Instruction::Run(statement) if matches!(*statement.kind, StatementKind::Goto(_)));
+    Ok(Flow { has_jumps: nodes.iter().any(is_jump), nodes, loops })
 }
 
 impl Finder<'_> {

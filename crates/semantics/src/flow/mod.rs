@@ -19,6 +19,7 @@ pub struct Flow {
     /// A run starts at the first.
     pub nodes: Vec<Node>,
     pub loops: Vec<Loop>,
+    pub has_jumps: bool,
 }
 
 #[derive(Debug)]

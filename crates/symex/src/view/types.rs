@@ -15,6 +15,8 @@ pub struct StepView {
     /// The error's message, if the step fails.
     pub failure: Option<String>,
     pub store: Vec<BindingView>,
+    /// The variables that a lowering made up, under their full names.
+    pub hidden: Vec<BindingView>,
     pub heap: Vec<ChunkView>,
     pub old_heap: Vec<ChunkView>,
     /// What a loop or a package has put aside, and gets back at its end.

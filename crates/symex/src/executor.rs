@@ -1,0 +1,200 @@
+//! The work list of one member's paths.
+//!
+//! The rules are written for a single path. Where one forks, it goes on with the first branch and
+//! leaves a note. The second branch later starts the same instruction again and is given the
+//! Prover's earlier answers from a log, which brings it back to the fork with no new question.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use heaplight_logic::{Term, Terms};
+use heaplight_semantics::{Findings, Flow, Member, NodeId};
+use heaplight_solver::{Answer, Configuration, Facts, Interrupt, Prover};
+use heaplight_source::Span;
+use heaplight_trace::{Statistics, StepId};
+
+use crate::record::Recorder;
+use crate::state::State;
+use crate::verification::{Shared, Trust};
+
+/// The instructions and function applications that one member may take.
+const BUDGET: u32 = 3_000_000;
+
+pub(crate) struct Executor {
+    pub shared: Rc<Shared>,
+    pub member: Member,
+    pub terms: Terms,
+    pub prover: Prover,
+    /// That of the path being run.
+    pub state: State,
+    pub recorder: Recorder,
+    pub findings: Findings,
+    pub flow: Option<Rc<Flow>>,
+    /// For each `refute`, whether some path has failed to prove its assertion.
+    pub refutations: BTreeMap<Span, (Span, bool)>,
+    pub contract_is_sound: bool,
+    paths: Vec<Path>,
+    running: Path,
+    /// How much of the running path's log has been used.
+    position: usize,
+    spent: u32,
+    statistics: Statistics,
+}
+
+/// Why a path does not go on.
+pub(crate) enum Halt {
+    /// It has run into an error or an undecided question, which is on record.
+    Stuck,
+    OutOfBudget,
+    Interrupted(Interrupt),
+}
+
+pub(crate) type Run<T = ()> = Result<T, Halt>;
+
+#[derive(Clone, Default)]
+struct Path {
+    /// `None` at the member's entry.
+    node: Option<NodeId>,
+    state: State,
+    last_step: Option<StepId>,
+    log: Vec<Logged>,
+    /// The facts at the fork that the log leads to. Sharing them keeps Z3's scopes.
+    facts_at_fork: Facts,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Logged {
+    Answer(Answer),
+    Term(Term),
+}
+
+impl From<Interrupt> for Halt {
+    fn from(interrupt: Interrupt) -> Halt {
+        Halt::Interrupted(interrupt)
+    }
+}
+
+impl Executor {
+    pub fn new(shared: Rc<Shared>, member: Member, index: usize, first_step: StepId) -> Executor {
+        let terms = Terms::default();
+        let configuration = Configuration {
+            audit: shared.settings.audit,
+            shares_context: !shared.settings.measure,
+            ..Configuration::PATTERNS
+        };
+        Executor {
+            prover: Prover::new(shared.solver.clone(), terms.clone(), configuration),
+            recorder: Recorder::new(shared.settings.record, index, first_step),
+            shared,
+            member,
+            terms,
+            state: State::default(),
+            findings: Findings::default(),
+            flow: None,
+            refutations: BTreeMap::new(),
+            contract_is_sound: true,
+            paths: vec![Path::default()],
+            running: Path::default(),
+            position: 0,
+            spent: 0,
+            statistics: Statistics { paths: 1, ..Statistics::default() },
+        }
+    }
+
+    pub fn advance(&mut self) -> Result<(), Interrupt> {
+        let Some(path) = self.paths.pop() else { return Ok(()) };
+        (self.state, self.recorder.last, self.position) = (path.state.clone(), path.last_step, 0);
+        self.running = path;
+        self.statistics.states += 1;
+        let ran = self.spend().and_then(|()| match self.running.node {
+            None => self.enter_member(),
+            Some(node) => self.run_node(node),
+        });
+        match ran {
+            Ok(None) | Err(Halt::Stuck) => {}
+            Ok(node) => self.paths.push(Path {
+                node,
+                state: self.state.clone(),
+                last_step: self.recorder.last,
+                ..Path::default()
+            }),
+            Err(Halt::OutOfBudget) => {
+                self.leave_undecided(format!("it takes more than {BUDGET} steps"));
+                self.paths.clear();
+            }
+            Err(Halt::Interrupted(interrupt)) => {
+                self.record_interrupt(&interrupt);
+                return Err(interrupt);
+            }
+        }
+        if self.paths.is_empty() {
+            self.finish();
+        }
+        Ok(())
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let tally = self.prover.tally();
+        Statistics { queries: tally.queries, z3_queries: tally.z3_queries, ..self.statistics }
+    }
+
+    pub fn spend(&mut self) -> Run {
+        self.spent += 1;
+        if self.spent > BUDGET { Err(Halt::OutOfBudget) } else { Ok(()) }
+    }
+
+    pub fn leave_undecided(&mut self, cause: String) {
+        let name = self.member.name(&self.shared.program);
+        self.findings.undecided.get_or_insert_with(|| format!("`{name}` is undecided: {cause}"));
+    }
+
+    /// Whether the path is still on its way back to its fork.
+    pub fn is_replaying(&self) -> bool {
+        self.position < self.running.log.len()
+    }
+
+    /// Asks the Prover, or takes its answer from the log.
+    pub fn consult(
+        &mut self,
+        ask: impl FnOnce(&mut Prover, &Facts) -> Result<Logged, Interrupt>,
+    ) -> Run<Logged> {
+        if !self.is_replaying() {
+            self.running.log.push(ask(&mut self.prover, &self.state.facts)?);
+        }
+        self.position += 1;
+        Ok(self.running.log[self.position - 1])
+    }
+
+    /// Splits the path in two. This returns `true` in the one and `false` in the other.
+    pub fn fork(&mut self) -> Run<bool> {
+        let was_replaying = self.is_replaying();
+        if !was_replaying {
+            let mut other = Path {
+                last_step: self.recorder.last,
+                facts_at_fork: self.state.facts.clone(),
+                ..self.running.clone()
+            };
+            other.log.push(Logged::Term(Term::FALSE));
+            self.paths.push(other);
+            self.statistics.paths += 1;
+        }
+        let side = self.consult(|_, _| Ok(Logged::Term(Term::TRUE)))?;
+        if was_replaying && !self.is_replaying() {
+            self.state.facts = self.running.facts_at_fork.clone();
+        }
+        Ok(matches!(side, Logged::Term(Term::TRUE)))
+    }
+
+    fn finish(&mut self) {
+        self.report_unrefuted();
+        self.findings.is_complete = true;
+        if let Member::Function(id) = self.member {
+            let is_verified = self.findings.verdict() == Some(heaplight_trace::Verdict::Verified);
+            self.shared.trust.borrow_mut()[id.0] = match (is_verified, self.contract_is_sound) {
+                (true, _) => Trust::Body,
+                (false, true) => Trust::Contract,
+                (false, false) => Trust::Nothing,
+            };
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A step's state, set against the state before it.
+
+use heaplight_ivl::Moment;
+use heaplight_logic::Term;
+use heaplight_solver::{Answer, Fact};
+use heaplight_trace::{Step, StepId};
+
+use super::{BindingView, Change, FactView, QuestionView, StepView};
+use crate::executor::Executor;
+use crate::prove::Why;
+use crate::record::{Question, Role};
+use crate::state::{State, Store};
+use crate::{Record, Verification};
+
+const MOST_FACTS: usize = 200;
+const MOST_QUESTIONS: usize = 200;
+
+impl Verification {
+    pub fn step_view(&self, id: StepId) -> Option<StepView> {
+        let step = self.trace.get(id)?;
+        let (executor, state) = (self.executor_of(step)?, &step.content.state);
+        let empty = State::default();
+        let before = self
+            .step_before(id)
+            .and_then(|id| self.trace.get(id))
+            .map_or(&empty, |step| &step.content.state);
+        let (hidden, store) = executor
+            .bindings(&before.store, &state.store)
+            .into_iter()
+            .partition(|binding| binding.name.starts_with('$'));
+        let set_aside = state.frames.iter().map(|frame| &frame.1).chain(&state.reserves);
+        Some(StepView {
+            member: executor.member.name(&self.shared.program).to_string(),
+            span: step.span,
+            kind: step.kind.into(),
+            sentence: step.content.sentence.clone(),
+            failure: if let Role::Failure(failure) = &step.content.role {
+                Some(failure.error.message.clone())
+            } else {
+                None
+            },
+            store,
+            hidden,
+            heap: executor.changed_chunks(&before.heap, &state.heap, step.kind),
+            old_heap: executor.kept_chunks(state.old.get(&Moment::Entry)),
+            frame: executor.kept_chunks(set_aside),
+            facts: executor.facts(before, state),
+            earlier_facts: state.facts.len().saturating_sub(MOST_FACTS) as u32,
+            questions: self
+                .questions(id)
+                .into_iter()
+                .map(|question| executor.question(question))
+                .collect(),
+        })
+    }
+
+    /// The SMT-LIB of one of the questions in a step's view.
+    pub fn question_script(&self, id: StepId, index: usize) -> Option<String> {
+        let question = *self.questions(id).get(index)?;
+        Some(self.executor_of(self.trace.get(id)?)?.prover.script(&question.facts, question.goal))
+    }
+
+    /// The step whose state this one starts from: the latest on its path that is not inside it.
+    pub fn step_before(&self, id: StepId) -> Option<StepId> {
+        self.trace.get(self.steps_within(id).last()?)?.parent
+    }
+
+    pub(crate) fn executor_of(&self, step: &Step<Record>) -> Option<&Executor> {
+        self.members[step.content.member].executor.as_deref()
+    }
+
+    /// The step and those inside it, latest first. A failure has none inside it.
+    fn steps_within(&self, id: StepId) -> impl Iterator<Item = StepId> {
+        let steps = self.trace.steps();
+        let depth = steps
+            .get(id as usize)
+            .filter(|step| step.kind != "fail")
+            .map_or(u8::MAX, |step| step.depth);
+        let is_inside = move |&inner: &StepId| {
+            steps[inner as usize].depth > depth
+                || steps[inner as usize].kind == "fail" && depth < u8::MAX
+        };
+        std::iter::successors(Some(id), move |&id| steps.get(id as usize)?.parent.filter(is_inside))
+    }
+
+    fn questions(&self, id: StepId) -> Vec<&Question> {
+        let steps = self.steps_within(id).filter_map(|id| self.trace.get(id));
+        let mut questions: Vec<_> = steps
+            .flat_map(|step| step.content.questions.iter().rev())
+            .take(MOST_QUESTIONS)
+            .collect();
+        questions.reverse();
+        questions
+    }
+}
+
+impl Executor {
+    fn bindings(&self, before: &Store, after: &Store) -> Vec<BindingView> {
+        let view = |(name, value): (&heaplight_ivl::Name, Term)| BindingView {
+            name: if name.starts_with('$') {
+                name
+            } else {
+                name.split('#').next().unwrap_or_default()
+            }
+            .into(),
+            value: self.terms.show(value),
+            change: match (before.get(name), after.get(name)) {
+                (None, _) => Change::Added,
+                (_, None) => Change::Removed,
+                (old, new) if old == new => Change::Kept,
+                _ => Change::Changed,
+            },
+        };
+        let removed = before.entries().into_iter().filter(|entry| after.get(entry.0).is_none());
+        after.entries().into_iter().chain(removed).map(view).collect()
+    }
+
+    fn facts(&self, before: &State, after: &State) -> Vec<FactView> {
+        let (kept, first) = (
+            before.facts.shared_length(&after.facts),
+            after.facts.len().saturating_sub(MOST_FACTS),
+        );
+        let view = |(index, fact): (usize, Fact)| FactView {
+            key: index as u32,
+            text: self.terms.show(fact.term),
+            origin: fact.origin,
+            reason: fact.reason.into(),
+            change: if index < kept { Change::Kept } else { Change::Added },
+            bookkeeping: self.is_bookkeeping(&fact),
+        };
+        (first..)
+            .zip(after.facts.since(first))
+            .filter(|(_, fact)| fact.term != Term::TRUE)
+            .map(view)
+            .collect()
+    }
+
+    pub(crate) fn is_bookkeeping(&self, fact: &Fact) -> bool {
+        Why::is_among(fact, &[Why::Proved, Why::Slot, Why::Range, Why::Snapshot, Why::Wand])
+            || fact.origin.start == fact.origin.end
+            || (!Why::is_among(fact, &[Why::Branch]) && self.terms.is_bookkeeping(fact.term))
+    }
+
+    fn question(&self, question: &Question) -> QuestionView {
+        let Question { purpose, goal, answer, by_z3, .. } = *question;
+        QuestionView {
+            purpose: purpose.into(),
+            goal: self.terms.show(goal),
+            proved: answer == Some(Answer::Proved),
+            by_z3,
+        }
+    }
+}
