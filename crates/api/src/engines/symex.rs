@@ -1,0 +1,109 @@
+//! Symbolic execution of Viper and Chalice.
+
+use heaplight_solver::Interrupt;
+use heaplight_source::{Diagnostic, Refusal};
+use heaplight_symex::view::{PathView, StepView};
+use heaplight_symex::{Settings, Verification};
+use heaplight_trace::{Outcome, StepId};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Adapter, Engine, Launch, permissions};
+use crate::timeline::{Landmark, LandmarkKind, Timeline};
+
+pub(crate) struct Symex {
+    verification: Verification,
+}
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum SymexQuery {
+    Step(StepId),
+    Paths,
+    /// The SMT-LIB of one of a step's questions.
+    Script {
+        step: StepId,
+        index: u32,
+    },
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum SymexAnswer {
+    Step(Option<Box<StepView>>),
+    Paths(Vec<PathView>),
+    Script(Option<String>),
+}
+
+impl Adapter for Symex {
+    type Query = SymexQuery;
+    type Answer = SymexAnswer;
+
+    fn start(mut launch: Launch) -> Result<Symex, Refusal> {
+        let program = permissions::compile(&mut launch)?.into();
+        let options = &launch.request.options;
+        let settings = Settings {
+            techniques: options.techniques,
+            record: launch.record,
+            audit: options.audit,
+            measure: false,
+        };
+        let verification =
+            Verification::new(program, launch.sources.clone(), launch.solver, settings);
+        Ok(Symex { verification })
+    }
+
+    fn inspect(&mut self, query: SymexQuery) -> Result<SymexAnswer, Interrupt> {
+        let run = &self.verification;
+        Ok(match query {
+            SymexQuery::Step(step) => SymexAnswer::Step(run.step_view(step).map(Box::new)),
+            SymexQuery::Paths => SymexAnswer::Paths(run.paths()),
+            SymexQuery::Script { step, index } => {
+                SymexAnswer::Script(run.question_script(step, index as usize))
+            }
+        })
+    }
+}
+
+impl Engine for Symex {
+    fn advance(&mut self) -> Result<bool, Interrupt> {
+        self.verification.advance()
+    }
+
+    fn outcome(&self) -> Outcome {
+        self.verification.outcome()
+    }
+
+    fn timeline(&self) -> &dyn Timeline {
+        self.verification.trace()
+    }
+
+    fn landmarks(&self) -> Vec<Landmark> {
+        let members = self.verification.paths().into_iter().filter(|path| path.parent.is_none());
+        let members = members.map(|path| Landmark {
+            step: path.first,
+            kind: LandmarkKind::Section,
+            label: path.label,
+        });
+        let failures = self.failures().map(|step| Landmark {
+            step,
+            kind: LandmarkKind::Failure,
+            label: "The proof fails here".into(),
+        });
+        members.chain(failures).collect()
+    }
+
+    fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId> {
+        let views = self.failures().filter_map(|id| Some((id, self.verification.step_view(id)?)));
+        let alike = views.filter(|(_, view)| view.failure.as_ref() == Some(&diagnostic.message));
+        let distance = |view: &StepView| view.span.start.abs_diff(diagnostic.span.start);
+        alike.min_by_key(|(_, view)| distance(view)).map(|(id, _)| id)
+    }
+}
+
+impl Symex {
+    fn failures(&self) -> impl Iterator<Item = StepId> {
+        let steps = (0..).zip(self.verification.trace().steps());
+        steps.filter(|(_, step)| step.kind == "fail").map(|(id, _)| id)
+    }
+}

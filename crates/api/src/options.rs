@@ -1,0 +1,70 @@
+use heaplight_symex::Techniques;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The options of every engine. Links name them, so a name or a default never changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    /// Send the Prover's own answers to Z3 too.
+    pub audit: bool,
+
+    pub engine: PermissionEngine,
+    pub techniques: Techniques,
+
+    pub check_leaks: bool,
+    pub defaults: bool,
+    pub auto_fold: bool,
+
+    pub domain: Domain,
+    pub select: Selection,
+
+    pub data_model: DataModel,
+    pub error_label: Option<String>,
+    pub pure_externals: bool,
+
+    /// The function at which two programs are compared.
+    pub entry: Option<String>,
+}
+
+/// The engine for Viper and Chalice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum PermissionEngine {
+    #[default]
+    Symex,
+    Vcg,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Domain {
+    #[default]
+    Auto,
+    Value,
+    Predicate,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Selection {
+    None,
+    Shortest,
+    Longest,
+    #[default]
+    DomainBest,
+    DomainWorst,
+    Narrow,
+    Wide,
+    Shallow,
+    Deep,
+    Random,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum DataModel {
+    #[default]
+    Ilp32,
+    Lp64,
+}

@@ -1,0 +1,99 @@
+use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
+use heaplight_trace::StepName;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::options::PermissionEngine;
+use crate::{Language, Options};
+
+/// Everything that a run depends on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Request {
+    /// One program to verify, or an old and a new one to compare.
+    pub programs: Vec<Program>,
+    #[serde(default)]
+    pub options: Options,
+    #[serde(default)]
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Program {
+    /// Its extension gives the language.
+    pub name: String,
+    pub text: String,
+}
+
+/// A decision that the user took in the engine's place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Choice {
+    pub at: StepName,
+    /// Only the engine knows what it means.
+    pub value: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum EngineKind {
+    Symex,
+    Vcg,
+    Cegar,
+    Equiv,
+}
+
+impl Request {
+    pub fn single(name: &str, text: &str) -> Request {
+        let programs = vec![Program { name: name.into(), text: text.into() }];
+        Request { programs, ..Request::default() }
+    }
+
+    pub fn language(&self) -> Option<Language> {
+        Language::of_file(&self.programs.first()?.name)
+    }
+
+    /// The engine that answers the request, unless no engine reads its files.
+    pub fn engine(&self) -> Option<EngineKind> {
+        let languages: Vec<_> =
+            self.programs.iter().map(|program| Language::of_file(&program.name)).collect();
+        match (&languages[..], self.options.engine) {
+            ([Some(Language::C)], _) => Some(EngineKind::Cegar),
+            ([Some(Language::C), Some(Language::C)], _) => Some(EngineKind::Equiv),
+            ([Some(_)], PermissionEngine::Symex) => Some(EngineKind::Symex),
+            ([Some(_)], PermissionEngine::Vcg) => Some(EngineKind::Vcg),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn sources(&self) -> Sources {
+        let mut sources = Sources::default();
+        for program in &self.programs {
+            sources.add(&program.name, &program.text);
+        }
+        if self.programs.is_empty() {
+            sources.add("", "");
+        }
+        sources
+    }
+
+    /// The checks that come before any front end.
+    pub(crate) fn admit(&self) -> Result<EngineKind, Refusal> {
+        let refuse = |id, message: String| {
+            Refusal::Invalid(vec![Diagnostic::error(id, Span::default(), message)])
+        };
+        let too_long = |program: &&Program| program.text.len() > limits::SOURCE_BYTES;
+        if let Some(Program { name, .. }) = self.programs.iter().find(too_long) {
+            let limit = limits::SOURCE_BYTES >> 20;
+            return Err(refuse(
+                "limit.size",
+                format!("`{name}` is over the limit of {limit} MiB."),
+            ));
+        }
+        self.engine().ok_or_else(|| {
+            let message = match self.programs.len() {
+                1 => "The file's name must end in `.vpr`, `.sil`, `.chalice`, `.c` or `.i`.",
+                _ => "Only two C files, named `.c` or `.i`, can be compared.",
+            };
+            refuse("file.language", message.into())
+        })
+    }
+}

@@ -1,0 +1,179 @@
+use heaplight_solver::{Interrupt, Solver};
+use heaplight_source::{Diagnostic, Refusal, Sources, Span};
+use heaplight_trace::{Outcome, Statistics, Verdict};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::engines::{Answer, AnyEngine, Engine, Launch, Query};
+use crate::{Landmark, Move, Place, Report, Request};
+
+/// Gives the text of a file that a program imports.
+type FileReader = Box<dyn Fn(&str) -> Option<String>>;
+
+/// One request on its way to a verdict. It advances in small slices, the first of which compiles.
+pub struct Run {
+    request: Request,
+    sources: Sources,
+    solver: Solver,
+    record: bool,
+    read_file: FileReader,
+    engine: Option<Result<AnyEngine, Refusal>>,
+    phase: Phase,
+    /// Why the run ended before the engine had finished.
+    cut_short: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    Running,
+    /// The run cannot go on. It must be started anew once Z3 has loaded.
+    NeedsZ3,
+    Finished,
+}
+
+/// What the page shows of a run as a whole. Its spans all lie in the request's own programs.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Status {
+    pub phase: Phase,
+    pub outcome: Outcome,
+    pub steps: u32,
+    pub landmarks: Vec<Landmark>,
+}
+
+impl Run {
+    /// With `record`, the run keeps its steps.
+    pub fn new(request: Request, solver: Solver, record: bool) -> Run {
+        let sources = request.sources();
+        let (read_file, phase) = (Box::new(|_: &str| None), Phase::Running);
+        Run { request, sources, solver, record, read_file, engine: None, phase, cut_short: None }
+    }
+
+    /// Lets the program import files.
+    pub fn with_files(self, read_file: impl Fn(&str) -> Option<String> + 'static) -> Run {
+        Run { read_file: Box::new(read_file), ..self }
+    }
+
+    pub fn advance(&mut self) -> Phase {
+        if self.phase != Phase::Running {
+            return self.phase;
+        }
+        match &mut self.engine {
+            None => self.engine = Some(self.launch()),
+            Some(Err(_)) => self.phase = Phase::Finished,
+            Some(Ok(engine)) => match engine.advance() {
+                Ok(false) => {}
+                Ok(true) => self.phase = Phase::Finished,
+                Err(Interrupt::NotLoaded) => self.phase = Phase::NeedsZ3,
+                Err(Interrupt::Stopped) => self.stop("The run was stopped."),
+                Err(Interrupt::Timeout) => self.stop("The time ran out."),
+                Err(Interrupt::Fault(fault)) => self.stop(&format!("The solver failed: {fault}")),
+            },
+        }
+        self.phase
+    }
+
+    /// Ends the run as `unknown`, keeping its steps and the errors found so far.
+    pub fn stop(&mut self, reason: &str) {
+        self.phase = Phase::Finished;
+        self.cut_short = Some(reason.into());
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let without_engine = |verdict, reason, diagnostics| Outcome {
+            verdict,
+            reason,
+            diagnostics,
+            members: Vec::new(),
+            statistics: Statistics::default(),
+        };
+        let outcome = match &self.engine {
+            None => without_engine(Verdict::Unknown, None, Vec::new()),
+            Some(Ok(engine)) => engine.get().outcome(),
+            Some(Err(Refusal::Invalid(errors))) => {
+                return without_engine(Verdict::Rejected, None, errors.clone());
+            }
+            Some(Err(Refusal::Unsupported(cause))) => {
+                let place = Diagnostic::warning(&cause.id, cause.span, &cause.message);
+                return without_engine(Verdict::Unknown, Some(cause.message.clone()), vec![place]);
+            }
+        };
+        match (self.phase, &self.cut_short) {
+            (Phase::Finished, None) => outcome,
+            (_, reason) => Outcome { verdict: Verdict::Unknown, reason: reason.clone(), ..outcome },
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        let mut outcome = self.outcome();
+        outcome.members.retain(|member| self.is_own(member.span));
+        for diagnostic in &mut outcome.diagnostics {
+            diagnostic.notes.retain(|note| self.is_own(note.span));
+            if !self.is_own(diagnostic.span) {
+                let file = &self.sources.file_at(diagnostic.span.start).name;
+                let line = self.sources.position(diagnostic.span.start).line;
+                diagnostic.message = format!("In `{file}`, line {line}: {}", diagnostic.message);
+                diagnostic.span = Span::default();
+            }
+        }
+        Status {
+            phase: self.phase,
+            outcome,
+            steps: self.engine().map_or(0, |engine| engine.timeline().length()),
+            landmarks: self.engine().map(Engine::landmarks).unwrap_or_default(),
+        }
+    }
+
+    pub fn report(&self, milliseconds: f64) -> Report {
+        let file = self.request.programs.first().map_or("", |program| &program.name);
+        Report::new(file, &self.outcome(), &self.sources, milliseconds)
+    }
+
+    /// The outcome's diagnostics as annotated source, for a terminal.
+    pub fn excerpts(&self, colour: bool) -> String {
+        crate::report::excerpts(&self.outcome().diagnostics, &self.sources, colour)
+    }
+
+    pub fn navigate(&self, movement: &Move) -> Option<Place> {
+        let engine = self.engine()?;
+        let timeline = engine.timeline();
+        let target = match *movement {
+            Move::Diagnostic(index) => {
+                let outcome = engine.outcome();
+                let diagnostic = outcome.diagnostics.get(index as usize)?;
+                let nearby = Move::Within { span: diagnostic.span, after: None };
+                engine.step_of(diagnostic).or_else(|| timeline.target(&nearby))
+            }
+            _ => timeline.target(movement),
+        };
+        timeline.place(target?)
+    }
+
+    pub fn inspect(&mut self, query: Query) -> Result<Option<Answer>, Interrupt> {
+        match &mut self.engine {
+            Some(Ok(engine)) => engine.inspect(query),
+            _ => Ok(None),
+        }
+    }
+
+    fn launch(&mut self) -> Result<AnyEngine, Refusal> {
+        let (request, solver, record) = (&self.request, self.solver.clone(), self.record);
+        if record {
+            // The scripts of a replay must not depend on the runs that came before.
+            solver.forget();
+        }
+        let (sources, read_file) = (&mut self.sources, &*self.read_file);
+        let launch = Launch { request, sources, read_file, solver, record };
+        AnyEngine::start(request.admit()?, launch)
+    }
+
+    fn engine(&self) -> Option<&dyn Engine> {
+        Some(self.engine.as_ref()?.as_ref().ok()?.get())
+    }
+
+    /// Whether a span lies in one of the request's programs, and not in a file that they import.
+    fn is_own(&self, span: Span) -> bool {
+        let first_import = self.sources.files().get(self.request.programs.len());
+        first_import.is_none_or(|file| span.start < file.base)
+    }
+}

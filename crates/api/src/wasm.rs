@@ -1,0 +1,183 @@
+//! The boundary to JavaScript. `examples/types.rs` generates the types of the values that cross it.
+
+use heaplight_solver::{Interrupt, Solver, Z3};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use web_sys::Performance;
+
+use crate::link::Link;
+use crate::{Language, Options, Phase, Request, Run};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+import type * as T from "../www/generated/types.ts";
+interface Host { evaluate(script: string): string; readFile(path: string): string | undefined }
+"#;
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    #[wasm_bindgen(typescript_type = "Host")]
+    pub type Host;
+
+    #[wasm_bindgen(method, js_name = readFile)]
+    fn read_file(host: &Host, path: &str) -> Option<String>;
+
+    /// Throws "notLoaded" or "stopped" to interrupt the run, and anything else for a fault.
+    #[wasm_bindgen(method, catch)]
+    fn evaluate(host: &Host, script: &str) -> Result<String, JsValue>;
+
+    #[wasm_bindgen(js_name = String)]
+    fn describe(value: &JsValue) -> String;
+
+    #[wasm_bindgen(thread_local_v2, js_name = performance)]
+    static PERFORMANCE: Performance;
+}
+
+impl Z3 for Host {
+    fn evaluate(&mut self, script: &str) -> Result<String, Interrupt> {
+        Host::evaluate(self, script).map_err(|thrown| match describe(&thrown).as_str() {
+            "notLoaded" => Interrupt::NotLoaded,
+            "stopped" => Interrupt::Stopped,
+            fault => Interrupt::Fault(fault.into()),
+        })
+    }
+}
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+/// Holds what outlives a run, and the latest run.
+#[wasm_bindgen]
+pub struct Verifier {
+    host: Host,
+    solver: Solver,
+    run: Run,
+    slices: u32,
+}
+
+#[wasm_bindgen]
+impl Verifier {
+    #[wasm_bindgen(constructor)]
+    pub fn new(host: Host) -> Verifier {
+        let solver = Solver::new(Box::new(host.clone()));
+        Verifier {
+            run: Run::new(Request::default(), solver.clone(), false),
+            host,
+            solver,
+            slices: 0,
+        }
+    }
+
+    pub fn start(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.Request")] request: JsValue,
+        record: bool,
+    ) -> Result<(), JsError> {
+        let host = self.host.clone();
+        self.run = Run::new(read(request)?, self.solver.clone(), record)
+            .with_files(move |path| host.read_file(path));
+        self.slices = 0;
+        Ok(())
+    }
+
+    /// Takes slices for some milliseconds, but no more than `last_slice` over the whole run.
+    #[wasm_bindgen(unchecked_return_type = "T.Phase")]
+    pub fn advance(&mut self, milliseconds: f64, last_slice: f64) -> Result<JsValue, JsError> {
+        let now = || PERFORMANCE.with(Performance::now);
+        let deadline = now() + milliseconds;
+        let mut phase = Phase::Running;
+        while phase == Phase::Running && f64::from(self.slices) < last_slice && now() < deadline {
+            phase = self.run.advance();
+            self.slices += 1;
+        }
+        write(&phase)
+    }
+
+    pub fn slices(&self) -> u32 {
+        self.slices
+    }
+
+    pub fn stop(&mut self, reason: &str) {
+        self.run.stop(reason);
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Status")]
+    pub fn status(&self) -> Result<JsValue, JsError> {
+        write(&self.run.status())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Report")]
+    pub fn report(&self, milliseconds: f64) -> Result<JsValue, JsError> {
+        write(&self.run.report(milliseconds))
+    }
+
+    pub fn excerpts(&self, colour: bool) -> String {
+        self.run.excerpts(colour)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Place | null")]
+    pub fn navigate(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.Move")] movement: JsValue,
+    ) -> Result<JsValue, JsError> {
+        write(&self.run.navigate(&read(movement)?))
+    }
+
+    /// An interrupted query has no answer; the host knows of the interrupt, which it threw.
+    #[wasm_bindgen(unchecked_return_type = "T.EngineAnswer | null")]
+    pub fn inspect(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.EngineQuery")] query: JsValue,
+    ) -> Result<JsValue, JsError> {
+        write(&self.run.inspect(read(query)?).ok().flatten())
+    }
+}
+
+/// Fills in the defaults, or throws if a value is not one of an option's own.
+#[wasm_bindgen(js_name = completeOptions, unchecked_return_type = "T.Options")]
+pub fn complete_options(
+    #[wasm_bindgen(unchecked_param_type = "object")] options: JsValue,
+) -> Result<JsValue, JsError> {
+    write(&read::<Options>(options)?)
+}
+
+#[wasm_bindgen(js_name = languageOf, unchecked_return_type = "T.Language | null")]
+pub fn language_of(name: &str) -> Result<JsValue, JsError> {
+    write(&Language::of_file(name))
+}
+
+#[wasm_bindgen(js_name = engineOf, unchecked_return_type = "T.EngineKind | null")]
+pub fn engine_of(
+    #[wasm_bindgen(unchecked_param_type = "T.Request")] request: JsValue,
+) -> Result<JsValue, JsError> {
+    write(&read::<Request>(request)?.engine())
+}
+
+#[wasm_bindgen(unchecked_return_type = "T.Highlight[]")]
+pub fn highlight(name: &str, text: &str) -> Result<JsValue, JsError> {
+    write(&Language::of_file(name).map(|language| language.highlight(text)).unwrap_or_default())
+}
+
+#[wasm_bindgen(js_name = encodeLink)]
+pub fn encode_link(
+    #[wasm_bindgen(unchecked_param_type = "T.Link")] link: JsValue,
+) -> Result<String, JsError> {
+    Ok(read::<Link>(link)?.encode())
+}
+
+#[wasm_bindgen(js_name = decodeLink, unchecked_return_type = "T.Link")]
+pub fn decode_link(fragment: &str) -> Result<JsValue, JsError> {
+    write(&Link::decode(fragment)?)
+}
+
+fn read<Value: DeserializeOwned>(value: JsValue) -> Result<Value, JsError> {
+    Ok(serde_wasm_bindgen::from_value(value)?)
+}
+
+fn write(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
