@@ -1,0 +1,16 @@
+// Everything that `npm test` checks, once the project is built.
+
+import { readdirSync } from "node:fs";
+import { run } from "./shell.ts";
+import { installChromium } from "./tools.ts";
+
+run("cargo", "fmt", "--check");
+run("cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings");
+run("cargo", "test", "--workspace");
+await import("./types.ts");
+run("npm", "run", "--silent", "lint");
+
+installChromium();
+const files = readdirSync("tests", { recursive: true, encoding: "utf8" });
+const tests = files.filter((file) => file.endsWith(".test.ts")).map((file) => `tests/${file}`);
+run("node", "--import", "tsx", "--test", "--test-reporter=spec", ...tests.sort());

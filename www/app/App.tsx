@@ -1,0 +1,68 @@
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { X } from "lucide-preact";
+import { Editor } from "../editor/Editor.tsx";
+import { Result } from "../result/Result.tsx";
+import { dismiss, notices } from "../state/notices.ts";
+import { documentNumber, engine, isEmbedded, mainRun, programs } from "../state/workspace.ts";
+import { Timeline } from "../timeline/Timeline.tsx";
+import { IconButton } from "../ui/controls.tsx";
+import { Prose } from "../ui/Prose.tsx";
+import { EmbeddedHeader, Header } from "./Header.tsx";
+import { Inspector } from "./Inspector.tsx";
+import { Splitter } from "./Splitter.tsx";
+import "./app.css";
+
+export function App() {
+  return (
+    <div class={`app ${isEmbedded.value ? "embedded" : ""}`}>
+      {isEmbedded.value ? <EmbeddedHeader /> : <Header />}
+      <main class="workbench">
+        <Panes />
+      </main>
+      <Timeline run={mainRun} isMain />
+      <Notices />
+    </div>
+  );
+}
+
+function Panes() {
+  const share = useSignal(0);
+  useSignalEffect(() => {
+    share.value = engine.value === "equiv" ? 54 : 44;
+  });
+  return (
+    <div class="panes" style={{ "--share": `${share.value}%` }}>
+      <section class="source card" aria-label="Source">
+        <div class="editors">
+          {[...programs.value.keys()].map((file) => (
+            <Editor key={`${documentNumber.value}.${file}`} file={file} />
+          ))}
+        </div>
+        <Result />
+      </section>
+      <Splitter share={share} />
+      {engine.value && <Inspector key={engine.value} engine={engine.value} />}
+    </div>
+  );
+}
+
+function Notices() {
+  return (
+    <div class="notices" aria-live="polite">
+      {notices.value.map((notice) => (
+        <div
+          key={notice.text}
+          class={`notice is-${notice.kind}`}
+          role={notice.kind === "problem" ? "alert" : undefined}
+        >
+          <span>
+            <Prose text={notice.text} />
+          </span>
+          {notice.kind === "problem" && (
+            <IconButton icon={X} label="Dismiss" onClick={() => dismiss(notice)} />
+          )}
+        </div>
+      ))}
+    </div>
+  );
+}

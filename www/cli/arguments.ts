@@ -1,0 +1,96 @@
+import { parseArgs } from "node:util";
+
+export const USAGE = `Usage:
+  heaplight check [options] FILE...      verify .vpr, .sil, .chalice, .c or .i files
+  heaplight equiv [options] OLD.c NEW.c  compare two C programs
+  heaplight link [options] FILE [NEW.c]  print a share link
+  heaplight serve                        serve the page on this machine
+
+Running:
+  --json                 print one line of JSON per file
+  --timeout SECONDS      give up on a file after this long
+  --jobs N               verify N files at a time
+  --audit                send the prover's own answers to Z3 too
+
+Viper and Chalice:
+  --engine symex|vcg
+  --no-compression  --no-disjointness  --conditional-chunks  --branch-on-pure
+  --check-leaks  --defaults  --auto-fold
+
+C:
+  --domain auto|value|predicate
+  --select none|shortest|longest|domain-best|domain-worst|narrow|wide|shallow|deep|random
+  --data-model ILP32|LP64  --error-label NAME  --pure-externals
+  --entry NAME           the function at which equiv compares
+
+Links and serving:
+  --base URL             where the page is hosted
+  --port N               the port to serve on
+
+Exit status: 0 verified, 1 failed, 2 unknown, 3 rejected. The highest wins.`;
+
+const flag = { type: "boolean" } as const;
+const text = { type: "string" } as const;
+
+const FLAGS = {
+  help: { ...flag, short: "h" },
+  version: flag,
+  json: flag,
+  timeout: text,
+  jobs: text,
+  base: text,
+  port: text,
+  audit: flag,
+  engine: text,
+  "no-compression": flag,
+  "no-disjointness": flag,
+  "conditional-chunks": flag,
+  "branch-on-pure": flag,
+  "check-leaks": flag,
+  defaults: flag,
+  "auto-fold": flag,
+  domain: text,
+  select: text,
+  "data-model": text,
+  "error-label": text,
+  "pure-externals": flag,
+  entry: text,
+} as const;
+
+export type Flags = ReturnType<typeof parseArguments>["values"];
+
+export function parseArguments(args: string[]) {
+  return parseArgs({ args, options: FLAGS, allowPositionals: true });
+}
+
+/** The options that the flags set, for `completeOptions` to check and complete. */
+export function optionsOf(flags: Flags): object {
+  const options = {
+    audit: flags.audit,
+    engine: flags.engine,
+    techniques: {
+      compression: !flags["no-compression"],
+      disjointness: !flags["no-disjointness"],
+      conditionalChunks: flags["conditional-chunks"] ?? false,
+      branchOnPure: flags["branch-on-pure"] ?? false,
+    },
+    checkLeaks: flags["check-leaks"],
+    defaults: flags.defaults,
+    autoFold: flags["auto-fold"],
+    domain: flags.domain,
+    select: flags.select,
+    dataModel: flags["data-model"],
+    errorLabel: flags["error-label"],
+    pureExternals: flags["pure-externals"],
+    entry: flags.entry,
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+export function numberOf(flags: Flags, name: "timeout" | "jobs" | "port"): number | undefined {
+  if (flags[name] === undefined) return undefined;
+  const value = Number(flags[name]);
+  const isValid = name === "timeout" ? value > 0 : Number.isInteger(value) && value > 0;
+  if (isValid || (name === "port" && flags.port === "0")) return value;
+  throw new Error(`--${name} takes a positive ${name === "timeout" ? "" : "whole "}number.`);
+}

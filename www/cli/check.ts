@@ -1,0 +1,83 @@
+// Verifies files on a pool of workers, and hands on their results in the order given.
+
+import { Worker } from "node:worker_threads";
+import type { Options, Report, Request } from "../generated/types.ts";
+import { describeError, type Job, NO_STATISTICS, type Progress } from "../worker/protocol.ts";
+import { type Environment, Supervisor } from "../worker/supervisor.ts";
+import { compileZ3 } from "../z3/node.ts";
+import { readProgram } from "./programs.ts";
+
+export interface Settings {
+  module: WebAssembly.Module;
+  options: Options;
+  print: NonNullable<Job["print"]>;
+  jobs: number;
+  timeoutSeconds?: number;
+}
+
+export type Result = NonNullable<Progress["printed"]>;
+
+/** Enough for programs at the nesting limit. */
+const STACK_MEBIBYTES = 256;
+
+const spawn: Environment["spawn"] = (listen) => {
+  const worker = new Worker(new URL("./worker.js", import.meta.url), {
+    resourceLimits: { stackSizeMb: STACK_MEBIBYTES },
+  });
+  worker.on("message", listen);
+  worker.on("error", (error) => listen({ kind: "crash", message: describeError(error) }));
+  return { post: (command) => worker.postMessage(command), terminate: () => worker.terminate() };
+};
+
+/** Each case is one file, or the two files of a comparison. */
+export async function checkAll(
+  cases: string[][],
+  settings: Settings,
+  emit: (result: Result) => void,
+): Promise<void> {
+  let z3: Promise<WebAssembly.Module> | undefined;
+  const environment: Environment = { ...settings, spawn, loadZ3: () => (z3 ??= compileZ3()) };
+  const waiting = cases.entries();
+  const finished = new Map<number, Result>();
+  let emitted = 0;
+
+  const work = async () => {
+    const supervisor = new Supervisor(environment);
+    for (const [index, files] of waiting) {
+      finished.set(index, await check(supervisor, files, settings));
+      for (let next = finished.get(emitted); next; next = finished.get(emitted)) {
+        finished.delete(emitted++);
+        emit(next);
+      }
+    }
+    supervisor.dismiss();
+  };
+  await Promise.all(Array.from({ length: Math.min(settings.jobs, cases.length) }, work));
+}
+
+async function check(supervisor: Supervisor, files: string[], settings: Settings): Promise<Result> {
+  const blank = blankReport(files[0] ?? "");
+  let request: Request;
+  try {
+    request = { programs: files.map(readProgram), options: settings.options, choices: [] };
+  } catch (error) {
+    const message = describeError(error);
+    const errors = [{ id: "file.unreadable", line: 1, column: 1, message }];
+    return { report: { ...blank, verdict: "rejected", errors }, excerpts: `error: ${message}\n` };
+  }
+  const { status, printed, milliseconds } = await new Promise<Progress>((resolve) => {
+    supervisor.start({ request, print: settings.print }, (progress) => {
+      if (progress.status.phase === "finished") resolve(progress);
+    });
+  });
+  // If the worker was lost, what it last printed is older than the status.
+  const { report, excerpts } = printed ?? { report: blank, excerpts: "" };
+  const { verdict, reason } = status.outcome;
+  const stats = { ...report.stats, ms: Number(milliseconds.toFixed(1)) };
+  return { report: { ...report, verdict, reason: reason ?? undefined, stats }, excerpts };
+}
+
+function blankReport(file: string): Report {
+  const stats = { ms: 0, ...NO_STATISTICS };
+  return { file, verdict: "unknown", errors: [], warnings: [], stats };
+}

@@ -1,0 +1,102 @@
+#!/usr/bin/env node
+
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+import { styleText } from "node:util";
+import { version } from "../../package.json";
+import { completeOptions, encodeLink, engineOf, initSync } from "../../pkg/heaplight.js";
+import type { Options, Report, Verdict } from "../generated/types.ts";
+import { describeError } from "../worker/protocol.ts";
+import { type Flags, numberOf, optionsOf, parseArguments, USAGE } from "./arguments.ts";
+import { checkAll, type Settings } from "./check.ts";
+import { readProgram } from "./programs.ts";
+import { addressOf, DEFAULT_PORT, serve } from "./serve.ts";
+
+const EXIT_STATUS: Record<Verdict, number> = { verified: 0, failed: 1, unknown: 2, rejected: 3 };
+const COLOURS = { verified: "green", failed: "red", unknown: "yellow", rejected: "red" } as const;
+
+/** A path in the package, from this script's place in `pkg/cli/`. */
+function packagePath(path: string): string {
+  return fileURLToPath(new URL(`../../${path}`, import.meta.url));
+}
+
+function load(flags: Flags): { module: WebAssembly.Module; options: Options } {
+  const module = new WebAssembly.Module(readFileSync(packagePath("pkg/heaplight_bg.wasm")));
+  initSync({ module });
+  try {
+    return { module, options: completeOptions(optionsOf(flags)) };
+  } catch (error) {
+    throw new Error(describeError(error).replace(/.*unknown variant/, "Unknown option value"));
+  }
+}
+
+async function check(cases: string[][], flags: Flags): Promise<number> {
+  const hasColours = process.stdout.isTTY && process.stdout.hasColors();
+  const settings: Settings = {
+    ...load(flags),
+    print: flags.json ? "json" : hasColours ? "colour" : "plain",
+    jobs: numberOf(flags, "jobs") ?? 1,
+    timeoutSeconds: numberOf(flags, "timeout"),
+  };
+  let status = 0;
+  await checkAll(cases, settings, ({ report, excerpts }) => {
+    status = Math.max(status, EXIT_STATUS[report.verdict]);
+    const text = flags.json ? JSON.stringify(report) : excerpts + summarise(report, hasColours);
+    process.stdout.write(`${text}\n`);
+  });
+  return status;
+}
+
+function summarise({ file, verdict, reason, errors, stats }: Report, hasColours: boolean): string {
+  const word = hasColours ? styleText(["bold", COLOURS[verdict]], verdict) : verdict;
+  const count = errors.length > 0 ? `${errors.length} error${errors.length > 1 ? "s" : ""}, ` : "";
+  return `${file}: ${word} (${count}${Math.ceil(stats.ms)} ms)${reason ? `. ${reason}` : ""}`;
+}
+
+function link(files: string[], flags: Flags): string {
+  // Spans in a link refer to the text as the editor holds it, with plain line feeds.
+  const programs = files.map(readProgram).map(({ name, text }) => ({
+    name: basename(name),
+    text: text.replace(/\r\n?/g, "\n"),
+  }));
+  const request = { programs, options: load(flags).options, choices: [] };
+  if (!engineOf(request)) {
+    throw new Error("A link holds one Viper, Chalice or C file, or two C files.");
+  }
+  return `${flags.base ?? addressOf(DEFAULT_PORT)}#${encodeLink({ request, step: null, view: {} })}`;
+}
+
+async function main(): Promise<number | undefined> {
+  const { values: flags, positionals } = parseArguments(process.argv.slice(2));
+  const [command, ...files] = positionals;
+  if (flags.help || flags.version) {
+    console.log(flags.help ? USAGE : version);
+  } else if (command === "check" && files.length > 0) {
+    return check(
+      files.map((file) => [file]),
+      flags,
+    );
+  } else if (command === "equiv" && files.length === 2) {
+    return check([files], flags);
+  } else if (command === "link" && files.length > 0) {
+    console.log(link(files, flags));
+  } else if (command === "serve" && files.length === 0) {
+    const address = await serve(packagePath("dist"), numberOf(flags, "port") ?? DEFAULT_PORT);
+    console.log(`Heaplight is at ${address}`);
+  } else {
+    console.error(USAGE);
+    return EXIT_STATUS.rejected;
+  }
+  return undefined;
+}
+
+// A reader such as `head` may close the pipe before every file has a verdict.
+process.stdout.on("error", () => process.exit(EXIT_STATUS.unknown));
+
+try {
+  process.exitCode = await main();
+} catch (error) {
+  console.error(`heaplight: ${describeError(error)}`);
+  process.exitCode = EXIT_STATUS.rejected;
+}

@@ -1,0 +1,26 @@
+// The command line's worker.
+
+import { setImmediate } from "node:timers/promises";
+import { parentPort } from "node:worker_threads";
+import { createHost } from "../worker/host.ts";
+import { loadZ3Factory } from "../z3/node.ts";
+import { readProgram } from "./programs.ts";
+
+function readFile(path: string): string | undefined {
+  try {
+    return readProgram(path).text;
+  } catch {
+    // The front end reports it, at the import.
+    return undefined;
+  }
+}
+
+parentPort?.on(
+  "message",
+  createHost({
+    post: (notice) => parentPort?.postMessage(notice),
+    pause: () => setImmediate(),
+    readFile,
+    loadZ3Factory: async () => loadZ3Factory(),
+  }),
+);

@@ -1,0 +1,18 @@
+import type { FunctionComponent } from "preact";
+import type { EngineKind } from "../generated/types.ts";
+import type { Run } from "../run/run.ts";
+
+/** One view of a run. The first of an engine's tabs is its default. */
+export interface Tab {
+  /** Links name it, so it never changes. */
+  id: string;
+  title: string;
+  View: FunctionComponent<{ run: Run }>;
+  /** It is shown even while the main run has no steps. */
+  standsAlone?: boolean;
+}
+
+/** Each engine's views load when a program first needs them. */
+export const ENGINE_VIEWS: Partial<Record<EngineKind, () => Promise<{ tabs: Tab[] }>>> = {
+  symex: () => import("./symex/index.ts"),
+};

@@ -1,0 +1,130 @@
+import type { Options, Techniques } from "../generated/types.ts";
+import { engine, language, options, setOptions } from "../state/workspace.ts";
+import { Checkbox, Select, TextField } from "../ui/controls.tsx";
+import { DOMAINS, SELECTIONS } from "./names.ts";
+
+type Switch = {
+  [Name in keyof Options]: Options[Name] extends boolean ? Name : never;
+}[keyof Options];
+
+const TECHNIQUES: Record<keyof Techniques, [label: string, hint: string]> = {
+  compression: ["Heap compression", "Merge chunks whose receivers are equal."],
+  disjointness: ["Object disjointness", "Permissions above 1 show that receivers differ."],
+  conditionalChunks: ["Conditional chunks", "Keep a conditional permission on one path."],
+  branchOnPure: [
+    "Branch on pure implications",
+    "Split the path even where no permission is involved.",
+  ],
+};
+
+function Toggle({ name, label, hint }: { name: Switch; label: string; hint: string }) {
+  const onChange = (checked: boolean) => setOptions({ [name]: checked });
+  return <Checkbox label={label} hint={hint} checked={options.value[name]} onChange={onChange} />;
+}
+
+/** The options that apply to the open program. */
+export function OptionsForm() {
+  return (
+    <>
+      {language.value === "c" ? <COptions /> : <PermissionOptions />}
+      {language.value === "chalice" && <ChaliceOptions />}
+      <hr />
+      <Toggle
+        name="audit"
+        label="Audit"
+        hint="Have Z3 confirm the answers that the prover finds itself."
+      />
+    </>
+  );
+}
+
+function PermissionOptions() {
+  const { techniques } = options.value;
+  return (
+    <>
+      <Select
+        label="Engine"
+        value={options.value.engine}
+        choices={{ symex: "Symbolic execution", vcg: "Verification conditions" }}
+        onChange={(engine) => setOptions({ engine })}
+      />
+      {engine.value === "symex" &&
+        Object.entries(TECHNIQUES).map(([name, [label, hint]]) => (
+          <Checkbox
+            key={name}
+            label={label}
+            hint={hint}
+            checked={techniques[name as keyof Techniques]}
+            onChange={(checked) => setOptions({ techniques: { ...techniques, [name]: checked } })}
+          />
+        ))}
+    </>
+  );
+}
+
+function ChaliceOptions() {
+  return (
+    <>
+      <hr />
+      <Toggle
+        name="checkLeaks"
+        label="Check for leaks"
+        hint="Report permissions that a method drops."
+      />
+      <Toggle name="defaults" label="Defaults" hint="Supply the usual specifications." />
+      <Toggle
+        name="autoFold"
+        label="Fold automatically"
+        hint="Fold and unfold predicates where needed."
+      />
+    </>
+  );
+}
+
+function COptions() {
+  const { domain, select, dataModel, errorLabel, entry } = options.value;
+  return (
+    <>
+      {engine.value === "equiv" ? (
+        <TextField
+          label="Entry function"
+          placeholder="found by itself"
+          value={entry}
+          onChange={(entry) => setOptions({ entry })}
+        />
+      ) : (
+        <>
+          <Select
+            label="Domain"
+            value={domain}
+            choices={DOMAINS}
+            onChange={(domain) => setOptions({ domain })}
+          />
+          <Select
+            label="Prefix selection"
+            value={select}
+            choices={SELECTIONS}
+            onChange={(select) => setOptions({ select })}
+          />
+          <TextField
+            label="Error label"
+            placeholder="any error"
+            value={errorLabel}
+            onChange={(errorLabel) => setOptions({ errorLabel })}
+          />
+        </>
+      )}
+      <Select
+        label="Data model"
+        value={dataModel}
+        choices={{ ILP32: "ILP32", LP64: "LP64" }}
+        onChange={(dataModel) => setOptions({ dataModel })}
+      />
+      <Toggle
+        name="pureExternals"
+        label="Pure externals"
+        hint="Undefined functions write to nothing."
+      />
+    </>
+  );
+}

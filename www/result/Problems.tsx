@@ -1,0 +1,44 @@
+import { pointsAt, reveal } from "../editor/annotations.ts";
+import { lineOf, putCursorAt } from "../editor/source.ts";
+import type { Diagnostic } from "../generated/types.ts";
+import { mainRun } from "../state/workspace.ts";
+import { Prose } from "../ui/Prose.tsx";
+
+const MOST_LISTED = 100;
+
+export function Problems({ diagnostics }: { diagnostics: Diagnostic[] }) {
+  if (diagnostics.length === 0) return null;
+  const visit = async ({ span }: Diagnostic, index: number) => {
+    if (await mainRun.go({ diagnostic: index })) reveal(span);
+    else putCursorAt(span);
+  };
+  return (
+    <ul class="problems" aria-label="Problems">
+      {diagnostics.slice(0, MOST_LISTED).map((diagnostic, index) => (
+        <li key={index}>
+          <button
+            type="button"
+            class={`problem ${diagnostic.severity}`}
+            title={diagnostic.id}
+            onClick={() => visit(diagnostic, index)}
+          >
+            <span class="problem-place">
+              {diagnostic.severity === "error" ? "✕" : "!"} Line {lineOf(diagnostic.span)}
+            </span>
+            <span>
+              <Prose text={diagnostic.message} />
+              {diagnostic.notes.map(({ span, message }) => (
+                <small key={span.start} {...pointsAt(span)}>
+                  Line {lineOf(span)}: <Prose text={message} />
+                </small>
+              ))}
+            </span>
+          </button>
+        </li>
+      ))}
+      {diagnostics.length > MOST_LISTED && (
+        <li class="empty">and {diagnostics.length - MOST_LISTED} more</li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,111 @@
+// Keeps the address and the draft in step with the workspace.
+
+import { effect } from "@preact/signals";
+import { examples, linkTo } from "../gallery/examples.ts";
+import type { Link, Request } from "../generated/types.ts";
+import { decodeLink, encodeLink } from "../run/wasm.ts";
+import { describeError } from "../worker/protocol.ts";
+import { type Draft, listDrafts, saveDraft } from "./drafts.ts";
+import { notify } from "./notices.ts";
+import { readItem, writeItem } from "./storage.ts";
+import { isEdited, isEmbedded, link, load, request } from "./workspace.ts";
+
+/** Safari refuses to change the address more often than this. */
+const SAVE_MILLISECONDS = 350;
+
+/** Browsers refuse addresses not much longer than this. */
+const LONGEST_FRAGMENT = 1_000_000;
+
+let draft: Draft | null = null;
+let savedRequest: Request | undefined;
+let hasWarnedOfStorage = false;
+let pendingSave: ReturnType<typeof setTimeout> | undefined;
+
+export function addressOf(target: Link): string {
+  return new URL(`#${encodeLink(target)}`, location.href).href;
+}
+
+/** Opens another document. The current one stays in the drafts and behind the Back button. */
+export function open(target: Link, itsDraft: Draft | null = null): void {
+  save();
+  history.pushState(null, "");
+  begin(target, itsDraft);
+}
+
+export function startSession(): void {
+  if (!resume() && !followAddress()) {
+    const [latest] = listDrafts();
+    const first = latest?.link ?? (examples[0] && linkTo(examples[0]));
+    if (first) begin(first, latest ? { key: latest.key, stored: latest.stored } : null);
+  }
+  effect(() => {
+    link.value;
+    pendingSave ??= setTimeout(save, SAVE_MILLISECONDS);
+  });
+  addEventListener("hashchange", () => {
+    keepDraft(encodeLink(link.peek()));
+    followAddress();
+  });
+  addEventListener("pagehide", suspend);
+  document.addEventListener("visibilitychange", save);
+}
+
+function begin(target: Link, itsDraft: Draft | null): void {
+  draft = itsDraft;
+  load(target);
+}
+
+function followAddress(): boolean {
+  if (location.hash.length <= 1) return false;
+  try {
+    begin(decodeLink(location.hash.slice(1)), null);
+    return true;
+  } catch (error) {
+    notify(describeError(error), "problem");
+    return false;
+  }
+}
+
+function save(): void {
+  clearTimeout(pendingSave);
+  pendingSave = undefined;
+  const fragment = encodeLink(link.peek());
+  keepDraft(fragment);
+  history.replaceState(null, "", `#${fragment.length > LONGEST_FRAGMENT ? "" : fragment}`);
+}
+
+function keepDraft(fragment: string): void {
+  if (!isEdited.peek() || isEmbedded.peek() || savedRequest === request.peek()) return;
+  const saved = saveDraft(draft, fragment);
+  if (saved) [draft, savedRequest] = [saved, request.peek()];
+  else if (!hasWarnedOfStorage) {
+    hasWarnedOfStorage = true;
+    const advice = "To keep your text, save it as a file or copy its link.";
+    notify(
+      `Drafts cannot be kept: this browser's storage is full or blocked. ${advice}`,
+      "problem",
+    );
+  }
+}
+
+/** The address may be a moment behind the text, so a reload takes its state from here. */
+function suspend(): void {
+  const fragment = encodeLink(link.peek());
+  keepDraft(fragment);
+  if (window === top) writeItem("tab", JSON.stringify({ fragment, draft }), "sessionStorage");
+}
+
+function resume(): boolean {
+  const [entry] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (window !== top) return false;
+  const suspended = readItem("tab", "sessionStorage");
+  writeItem("tab", null, "sessionStorage");
+  if (entry?.type !== "reload" || !suspended) return false;
+  try {
+    const tab: { fragment: string; draft: Draft | null } = JSON.parse(suspended);
+    begin(decodeLink(tab.fragment), tab.draft);
+    return true;
+  } catch {
+    return false;
+  }
+}

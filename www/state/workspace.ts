@@ -1,0 +1,85 @@
+// What the user is working on: everything that a link holds.
+
+import { batch, computed, signal } from "@preact/signals";
+import type { Choice, Link, Options, Program, Request } from "../generated/types.ts";
+import { Run } from "../run/run.ts";
+import { completeOptions, engineOf, languageOf } from "../run/wasm.ts";
+
+export const request = signal<Request>(requestFor([]));
+export const programs = computed(() => request.value.programs);
+export const options = computed(() => request.value.options);
+export const language = computed(() => languageOf(programs.value[0]?.name ?? ""));
+export const engine = computed(() => {
+  const names = programs.value.map(({ name }) => ({ name, text: "" }));
+  return engineOf({ ...request.value, programs: names });
+});
+
+/** The page's own share of a link, such as the open tab. */
+export const view = signal<Link["view"]>({});
+export const isEmbedded = computed(() => view.value.embed !== undefined);
+
+/** Counts the documents opened, and tells whether the current one's text or name has changed. */
+export const documentNumber = signal(0);
+export const isEdited = signal(false);
+
+/** The run of `request`, which the verdict, the editor's marks and the timeline show. */
+export const mainRun = new Run();
+
+export const link = computed<Link>(() => ({
+  request: request.value,
+  step: mainRun.wanted.value ?? mainRun.place.value?.name ?? null,
+  view: view.value,
+}));
+
+export function requestFor(programs: Program[], options: object = {}): Request {
+  return { programs, options: completeOptions(options), choices: [] };
+}
+
+/** Replaces the workspace. `open` in session.ts also keeps the way back. */
+export function load(link: Link): void {
+  // The editor holds plain line feeds, and spans must agree with it.
+  const programs = link.request.programs.map(({ name, text }) => ({
+    name,
+    text: text.replace(/\r\n?/g, "\n"),
+  }));
+  batch(() => {
+    request.value = { ...link.request, programs };
+    view.value = link.view;
+    documentNumber.value++;
+    isEdited.value = false;
+    mainRun.place.value = null;
+    mainRun.progress.value = null;
+    mainRun.start(request.value, link.step ?? "first");
+  });
+}
+
+export function editProgram(file: number, change: Partial<Program>): void {
+  const edited = programs.value.map((old, index) => (index === file ? { ...old, ...change } : old));
+  batch(() => {
+    isEdited.value = true;
+    // Choices are named by spans, which an edit moves.
+    request.value = { ...request.value, programs: edited, choices: [] };
+    mainRun.start(request.value);
+  });
+}
+
+export function setOptions(change: Partial<Options>): void {
+  rerun({ options: { ...options.value, ...change } });
+}
+
+export function setChoices(choices: Choice[]): void {
+  rerun({ choices });
+}
+
+/** Null removes the key. */
+export function setView(key: string, value: string | null): void {
+  const { [key]: _, ...others } = view.value;
+  view.value = value === null ? others : { ...others, [key]: value };
+}
+
+export function rerun(change: Partial<Request> = {}): void {
+  batch(() => {
+    request.value = { ...request.value, ...change };
+    mainRun.start(request.value, link.value.step);
+  });
+}

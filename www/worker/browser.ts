@@ -1,0 +1,22 @@
+// The page's worker.
+
+import z3Script from "../generated/z3.js?url";
+import { createHost } from "./host.ts";
+
+// A message comes back sooner than a timer, which browsers delay by 4 ms.
+const { port1, port2 } = new MessageChannel();
+const paused: (() => void)[] = [];
+port1.onmessage = () => paused.shift()?.();
+
+const obey = createHost({
+  post: (notice) => postMessage(notice),
+  pause: () =>
+    new Promise((resume) => {
+      paused.push(resume);
+      port2.postMessage(null);
+    }),
+  readFile: () => undefined,
+  loadZ3Factory: async () => (await import(/* @vite-ignore */ z3Script)).default,
+});
+
+addEventListener("message", (event) => obey(event.data));
