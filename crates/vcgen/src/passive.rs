@@ -1,0 +1,111 @@
+//! A member in passive form: a graph without cycles or assignments, which only assumes and checks.
+
+use heaplight_logic::{Term, Terms};
+use heaplight_semantics::{Attempt, Reason};
+use heaplight_source::{Diagnostic, Sources, Span};
+
+pub struct Passive {
+    pub terms: Terms,
+    /// The first is the entry, and each comes before its successors.
+    pub blocks: Vec<Block>,
+    pub obligations: Vec<Obligation>,
+    pub refutations: Vec<Refutation>,
+    /// What the domains and the functions mean.
+    pub axioms: Vec<Term>,
+}
+
+/// What one statement or clause becomes.
+pub struct Block {
+    pub span: Span,
+    pub rule: Rule,
+    pub commands: Vec<Command>,
+    pub successors: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Command {
+    /// Gives a new name its value.
+    Define { name: Term, value: Term },
+    Assume(Term),
+    /// An assumption that the encoding needs and the reader may skip.
+    Background(Term),
+    /// What follows may rely on the condition.
+    Check { condition: Term, obligation: usize },
+}
+
+/// The error to report if a check can fail.
+pub struct Obligation {
+    pub attempt: Attempt,
+    pub reason: Reason,
+    pub culprit: Span,
+}
+
+/// A `refute` statement: one of these obligations must be able to fail.
+pub struct Refutation {
+    pub obligations: std::ops::Range<usize>,
+    pub span: Span,
+    pub claim: Span,
+}
+
+/// Why a block is there.
+#[derive(Clone, Debug)]
+pub enum Rule {
+    /// Shows no step.
+    Bookkeeping,
+    Precondition,
+    Postcondition,
+    WellFormed,
+    Body,
+    Assign,
+    Write,
+    New,
+    Call,
+    Inhale,
+    Exhale,
+    Assert,
+    Refute,
+    Fold,
+    Unfold,
+    Havoc,
+    Branch,
+    Case(bool),
+    LoopEntry,
+    LoopIteration,
+    LoopPreservation,
+    LoopExit,
+    /// A statement of the source language that was lowered to the blocks before this one.
+    Worded(heaplight_ivl::Name),
+}
+
+impl Obligation {
+pub fn error(&self, sources: &Sources) -> Diagnostic { self.attempt.error(sources, &self.reason, self.culprit) }
+}
+
+impl Command {
+    /// The formula that is assumed or checked.
+    pub fn formula(self, terms: &Terms) -> Term {
+        match self {
+            Command::Define { name, value } => terms.intern(heaplight_logic::Op::Equal, &[name, value]),
+            Command::Assume(fact) | Command::Background(fact) => fact,
+            Command::Check { condition, .. } => condition,
+        }
+    }
+}
+
+impl Passive {
+    /// Drops the definitions of names that nothing after them mentions.
+    pub fn drop_unused_definitions(&mut self) {
+        let (terms, mut used) = (&self.terms, rustc_hash::FxHashSet::default());
+        for block in self.blocks.iter_mut().rev() {
+            block.commands.reverse();
+            block.commands.retain(|command| {
+                let needed = !matches!(command, Command::Define { name, .. } if !used.contains(name));
+                if needed {
+                    terms.subterms(&[command.formula(terms)], |term| used.insert(term));
+                }
+                needed
+            });
+            block.commands.reverse();
+        }
+    }
+}

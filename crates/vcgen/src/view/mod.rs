@@ -1,0 +1,126 @@
+//! What the page shows of a step: the weakest precondition so far, written for people.
+
+mod outline;
+mod rows;
+mod sentences;
+
+use heaplight_source::Span;
+use heaplight_trace::{StepId, Verdict};
+pub(crate) use outline::Outline;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Verification;
+use crate::passive::Rule;
+use rows::Writer;
+
+/// How many earlier steps keep their formula between the lines.
+const MOST_LINES: usize = 40;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ConditionView {
+    pub member: String,
+    pub sentence: String,
+    /// The step's weakest precondition, then the parts that several of its branches share.
+    pub formulas: Vec<NamedFormula>,
+    /// Whether rows were left out, as there are too many.
+    pub is_cut: bool,
+    pub lines: Vec<FormulaLine>,
+    /// Only at a member's last step.
+    pub answer: Option<ConditionAnswer>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct NamedFormula {
+    pub name: String,
+    pub rows: Vec<FormulaRow>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FormulaRow {
+    /// Stays the same from step to step.
+    pub key: String,
+    /// How many branches it lies in.
+    pub depth: u32,
+    pub role: RowRole,
+    pub text: String,
+    pub span: Span,
+    pub is_new: bool,
+    pub has_failed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum RowRole {
+    /// Implies the rows after it.
+    Premise,
+    /// A premise that only the encoding needs.
+    Bookkeeping,
+    /// Is conjoined with the rows after it.
+    Check,
+    /// Starts one of several conjoined branches, whose rows lie one level deeper.
+    Branch,
+    /// Ends a branch: the name of another formula, or `true`.
+    Rest,
+}
+
+/// A weakest precondition in terms of the next ones, to be shown above its statement.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FormulaLine {
+    pub span: Span,
+    pub name: String,
+    pub text: String,
+    pub is_current: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ConditionAnswer {
+    pub verdict: Option<Verdict>,
+    pub checks: u32,
+    pub z3_queries: u32,
+    /// What the domains and the functions mean.
+    pub axioms: Vec<String>,
+}
+
+impl Verification {
+    pub fn view(&self, id: StepId, with_bookkeeping: bool) -> Option<ConditionView> {
+        let record = &self.trace().get(id)?.content;
+        let progress = &self.members[record.member];
+        let proof = progress.proof.as_deref()?;
+        let (passive, outline) = (&proof.passive, &proof.outline);
+        let writer = Writer { proof, with_bookkeeping };
+        let (formulas, is_cut) = writer.formulas(record.block);
+        let is_done = |block: &usize| {
+            Some(*block) == record.block || (Some(*block) > record.block && !matches!(passive.blocks[*block].rule, Rule::WellFormed))
+        };
+        let line = |block: usize| FormulaLine {
+            span: passive.blocks[block].span,
+            name: outline.name(block),
+            text: writer.line(block),
+            is_current: Some(block) == record.block,
+        };
+        let answer = record.block.is_none().then(|| ConditionAnswer {
+            verdict: progress.findings.verdict(),
+            checks: passive.obligations.len() as u32,
+            z3_queries: progress.tally.z3_queries,
+            axioms: writer.axioms(),
+        });
+        let member = progress.member.name(&self.program).to_string();
+        let sentence = match record.block {
+            Some(block) => passive.blocks[block].rule.sentence(&self.sources.quote(passive.blocks[block].span)),
+            None => sentences::answer(&member, &progress.findings, progress.tally),
+        };
+        let lines = outline.steps().rev().filter(is_done).take(MOST_LINES).map(line).collect();
+        Some(ConditionView { member, sentence, formulas, is_cut, lines, answer })
+    }
+
+    /// The SMT-LIB for the whole of the step's member.
+    pub fn script(&self, id: StepId) -> Option<String> {
+        let proof = self.members[self.trace().get(id)?.content.member].proof.as_deref()?;
+        Some(proof.prover.script(&proof.search.formula.cuts, proof.search.formula.goal))
+    }
+}
