@@ -1,6 +1,6 @@
 //! A member in passive form: a graph without cycles or assignments, which only assumes and checks.
 
-use heaplight_logic::{Term, Terms};
+use heaplight_logic::{Compound, Op, Term, Terms};
 use heaplight_semantics::{Attempt, Reason};
 use heaplight_source::{Diagnostic, Sources, Span};
 
@@ -25,12 +25,18 @@ pub struct Block {
 #[derive(Clone, Copy, Debug)]
 pub enum Command {
     /// Gives a new name its value.
-    Define { name: Term, value: Term },
+    Define {
+        name: Term,
+        value: Term,
+    },
     Assume(Term),
     /// An assumption that the encoding needs and the reader may skip.
     Background(Term),
     /// What follows may rely on the condition.
-    Check { condition: Term, obligation: usize },
+    Check {
+        condition: Term,
+        obligation: usize,
+    },
 }
 
 /// The error to report if a check can fail.
@@ -78,14 +84,16 @@ pub enum Rule {
 }
 
 impl Obligation {
-pub fn error(&self, sources: &Sources) -> Diagnostic { self.attempt.error(sources, &self.reason, self.culprit) }
+    pub fn error(&self, sources: &Sources) -> Diagnostic {
+        self.attempt.error(sources, &self.reason, self.culprit)
+    }
 }
 
 impl Command {
     /// The formula that is assumed or checked.
     pub fn formula(self, terms: &Terms) -> Term {
         match self {
-            Command::Define { name, value } => terms.intern(heaplight_logic::Op::Equal, &[name, value]),
+            Command::Define { name, value } => terms.intern(Op::Equal, &[name, value]),
             Command::Assume(fact) | Command::Background(fact) => fact,
             Command::Check { condition, .. } => condition,
         }
@@ -93,13 +101,16 @@ impl Command {
 }
 
 impl Passive {
-    /// Drops the definitions of names that nothing after them mentions.
+    /// Drops the versions of maps that nothing after them mentions. Other definitions may hold
+    /// terms that trigger a quantifier.
     pub fn drop_unused_definitions(&mut self) {
         let (terms, mut used) = (&self.terms, rustc_hash::FxHashSet::default());
+        let is_map =
+            |name: Term| matches!(terms.compound(terms[name].sort), Some(Compound::Array(..)));
         for block in self.blocks.iter_mut().rev() {
             block.commands.reverse();
             block.commands.retain(|command| {
-                let needed = !matches!(command, Command::Define { name, .. } if !used.contains(name));
+                let needed = !matches!(command, Command::Define { name, .. } if is_map(*name) && !used.contains(name));
                 if needed {
                     terms.subterms(&[command.formula(terms)], |term| used.insert(term));
                 }

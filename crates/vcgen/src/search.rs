@@ -26,24 +26,39 @@ enum Question {
 
 impl Search {
     pub fn new(passive: &Passive) -> Search {
-        let mut questions: Vec<_> = (0..passive.refutations.len()).rev().map(Question::Refutation).collect();
+        let mut questions: Vec<_> =
+            (0..passive.refutations.len()).rev().map(Question::Refutation).collect();
         questions.push(Question::Hold(0..passive.obligations.len()));
         Search { formula: Formula::new(passive), questions, failed: Vec::new() }
     }
 
     /// Asks one question. If it is interrupted, nothing has changed.
-    pub fn advance(&mut self, passive: &Passive, prover: &mut Prover, sources: &Sources, findings: &mut Findings) -> Result<(), Interrupt> {
+    pub fn advance(
+        &mut self,
+        passive: &Passive,
+        prover: &mut Prover,
+        sources: &Sources,
+        findings: &mut Findings,
+    ) -> Result<(), Interrupt> {
         match self.questions.last().cloned() {
-            Some(Question::Hold(range)) => self.find_failure(range, passive, prover, sources, findings)?,
+            Some(Question::Hold(range)) => {
+                self.find_failure(range, passive, prover, sources, findings)?
+            }
             Some(Question::Refutation(index)) => {
                 let refutation = &passive.refutations[index];
                 let goal = self.goal(passive, self.is_among(passive, &refutation.obligations));
                 match prover.prove(&self.formula.cuts, goal, Effort::Thorough)? {
                     Answer::Proved => {
                         let attempt = AttemptKind::Refute.at(refutation.span);
-                        findings.report(attempt.error(sources, &Reason::NotRefuted, refutation.claim));
+                        findings.report(attempt.error(
+                            sources,
+                            &Reason::NotRefuted,
+                            refutation.claim,
+                        ));
                     }
-                    Answer::OutOfBudget => findings.undecided = Some(out_of_budget(sources, refutation.claim)),
+                    Answer::OutOfBudget => {
+                        findings.undecided = Some(out_of_budget(sources, refutation.claim))
+                    }
                     Answer::Refuted | Answer::Incomplete => {}
                 }
                 self.questions.pop();
@@ -54,11 +69,20 @@ impl Search {
         Ok(())
     }
 
-    fn find_failure(&mut self, range: Range<usize>, passive: &Passive, prover: &mut Prover, sources: &Sources, findings: &mut Findings) -> Result<(), Interrupt> {
+    fn find_failure(
+        &mut self,
+        range: Range<usize>,
+        passive: &Passive,
+        prover: &mut Prover,
+        sources: &Sources,
+        findings: &mut Findings,
+    ) -> Result<(), Interrupt> {
         let (terms, Formula { cuts, culprit, .. }) = (&passive.terms, &self.formula);
         let refuted = passive.refutations.iter().map(|it| it.obligations.clone());
-        let settled: Vec<_> = self.failed.iter().map(|&index| index..index + 1).chain(refuted).collect();
-        let is_open = |index: &usize| range.contains(index) && !settled.iter().any(|it| it.contains(index));
+        let settled: Vec<_> =
+            self.failed.iter().map(|&index| index..index + 1).chain(refuted).collect();
+        let is_open =
+            |index: &usize| range.contains(index) && !settled.iter().any(|it| it.contains(index));
         let open: Vec<_> = range.clone().filter(is_open).collect();
         let excluded = settled.iter().map(|range| terms.not(self.is_among(passive, range)));
         let chosen = terms.all(excluded.chain([self.is_among(passive, &range)]));
@@ -75,7 +99,8 @@ impl Search {
                 self.failed.push(index);
             }
             (_, Some(&index)) if open.len() == 1 => {
-                findings.undecided = Some(out_of_budget(sources, passive.obligations[index].culprit));
+                findings.undecided =
+                    Some(out_of_budget(sources, passive.obligations[index].culprit));
                 self.questions.clear();
             }
             // Z3 gave up on the whole, but may manage each half.
@@ -100,5 +125,9 @@ impl Search {
 }
 
 fn out_of_budget(sources: &Sources, span: heaplight_source::Span) -> String {
-    format!("Z3 ran out of budget on `{}` in line {}.", sources.quote(span), sources.position(span.start).line)
+    format!(
+        "Z3 ran out of budget on `{}` in line {}.",
+        sources.quote(span),
+        sources.position(span.start).line
+    )
 }

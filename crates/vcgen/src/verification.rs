@@ -58,11 +58,33 @@ pub(crate) struct Proof {
 }
 
 impl Verification {
-    pub fn new(program: Rc<Program>, sources: Sources, solver: Solver, settings: Settings) -> Verification {
+    pub fn new(
+        program: Rc<Program>,
+        sources: Sources,
+        solver: Solver,
+        settings: Settings,
+    ) -> Verification {
         let calls = Calls::new(&program);
-        let waiting = |member| Progress { member, findings: Findings::default(), proof: None, tally: Tally::default(), z3: Z3Statistics::default(), blocks: 0 };
+        let waiting = |member| Progress {
+            member,
+            findings: Findings::default(),
+            proof: None,
+            tally: Tally::default(),
+            z3: Z3Statistics::default(),
+            blocks: 0,
+        };
         let members = Member::all(&program, &calls).into_iter().map(waiting).collect();
-        Verification { program, sources, solver, settings, calls, members, current: 0, faulty: Vec::new(), trace: Trace::default() }
+        Verification {
+            program,
+            sources,
+            solver,
+            settings,
+            calls,
+            members,
+            current: 0,
+            faulty: Vec::new(),
+            trace: Trace::default(),
+        }
     }
 
     /// Encodes one member or asks one question, and says whether the run is over.
@@ -72,7 +94,12 @@ impl Verification {
             self.start_member();
             return Ok(false);
         };
-        proof.search.advance(&proof.passive, &mut proof.prover, &self.sources, &mut progress.findings)?;
+        proof.search.advance(
+            &proof.passive,
+            &mut proof.prover,
+            &self.sources,
+            &mut progress.findings,
+        )?;
         progress.tally = proof.prover.tally();
         if progress.findings.is_complete {
             if self.settings.measure {
@@ -96,7 +123,8 @@ impl Verification {
             }
         };
         let Settings { record, measure, audit } = self.settings;
-        let configuration = Configuration { shares_context: !measure, audit, ..Configuration::PATTERNS };
+        let configuration =
+            Configuration { shares_context: !measure, audit, ..Configuration::PATTERNS };
         let mut prover = Prover::new(self.solver.clone(), passive.terms.clone(), configuration);
         passive.axioms.iter().for_each(|&axiom| prover.add_axiom(axiom));
         let outline = if record { Outline::new(&passive) } else { Outline::default() };
@@ -107,12 +135,14 @@ impl Verification {
             parent = Some(self.trace.push(Step { parent, depth: 0, span, kind, content }));
         }
         let head = first_line(&self.sources, progress.member.span(&self.program));
-        if record && head.start < head.end && (parent.is_some() || !passive.obligations.is_empty()) {
+        if record && head.start < head.end && (parent.is_some() || !passive.obligations.is_empty())
+        {
             let content = Record { member: self.current, block: None };
             self.trace.push(Step { parent, depth: 0, span: head, kind: "answer", content });
         }
         progress.blocks = passive.blocks.len() as u32;
-        progress.proof = Some(Box::new(Proof { search: Search::new(&passive), passive, outline, prover }));
+        progress.proof =
+            Some(Box::new(Proof { search: Search::new(&passive), passive, outline, prover }));
     }
 
     fn end_member(&mut self) {
@@ -153,7 +183,8 @@ impl Verification {
     /// The first step of each member that has some, with the member's name.
     pub fn sections(&self) -> impl Iterator<Item = (StepId, &str)> {
         let firsts = (0..).zip(self.trace.steps()).filter(|(_, step)| step.parent.is_none());
-        firsts.map(|(id, step)| (id, &**self.members[step.content.member].member.name(&self.program)))
+        firsts
+            .map(|(id, step)| (id, &**self.members[step.content.member].member.name(&self.program)))
     }
 
     /// Each error, with the step at which its check enters the formula.
@@ -161,13 +192,22 @@ impl Verification {
         let mut failures = Vec::new();
         for (id, step) in (0..).zip(self.trace.steps()) {
             let Some(proof) = &self.members[step.content.member].proof else { continue };
-            let own = proof.search.failed.iter().filter(|&&index| proof.outline.owners[index] == step.content.block);
-            failures.extend(own.map(|&index| (id, proof.passive.obligations[index].error(&self.sources))));
+            let own = proof
+                .search
+                .failed
+                .iter()
+                .filter(|&&index| proof.outline.owners[index] == step.content.block);
+            failures.extend(
+                own.map(|&index| (id, proof.passive.obligations[index].error(&self.sources))),
+            );
         }
         failures
     }
 }
 
 fn first_line(sources: &Sources, span: Span) -> Span {
-    Span { end: span.start + sources.text(span).lines().next().unwrap_or_default().len() as u32, ..span }
+    Span {
+        end: span.start + sources.text(span).lines().next().unwrap_or_default().len() as u32,
+        ..span
+    }
 }

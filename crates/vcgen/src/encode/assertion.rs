@@ -1,6 +1,8 @@
 //! Inhaling and exhaling. A conditional assertion moves conditional amounts, and opens no branch.
 
-use heaplight_ivl::{Access, Assertion, AssertionKind, Expression, ExpressionKind, Operator, Part, Resource, Wording};
+use heaplight_ivl::{
+    Access, Assertion, AssertionKind, Expression, ExpressionKind, Operator, Part, Resource, Wording,
+};
 use heaplight_logic::{Sort, Term, Terms};
 use heaplight_semantics::Reason;
 
@@ -81,10 +83,16 @@ pub struct Slot {
 pub fn slots(assertion: &Assertion) -> Vec<Slot> {
     match &*assertion.kind {
         AssertionKind::Pure(_) => Vec::new(),
-        AssertionKind::Access(access) => vec![Slot { resource: access.location.resource, is_map: false }],
-        AssertionKind::Quantified(each) => vec![Slot { resource: each.access.location.resource, is_map: true }],
+        AssertionKind::Access(access) => {
+            vec![Slot { resource: access.location.resource, is_map: false }]
+        }
+        AssertionKind::Quantified(each) => {
+            vec![Slot { resource: each.access.location.resource, is_map: true }]
+        }
         AssertionKind::All(parts) => parts.iter().flat_map(slots).collect(),
-        AssertionKind::Conditional { then, otherwise, .. } => [then].into_iter().chain(otherwise).flat_map(slots).collect(),
+        AssertionKind::Conditional { then, otherwise, .. } => {
+            [then].into_iter().chain(otherwise).flat_map(slots).collect()
+        }
         AssertionKind::Let { body, .. } | AssertionKind::Explained(_, body) => slots(body),
         AssertionKind::InhaleExhale(inhaled, exhaled) => match (slots(inhaled), slots(exhaled)) {
             (first, second) if first == second => first,
@@ -99,16 +107,30 @@ impl Encoder<'_> {
         if slot.is_map { self.map_sort(slot.resource, value) } else { value }
     }
 
-    pub(super) fn transfer(&mut self, assertion: &Assertion, scope: &Scope, transfer: &mut Transfer) -> Encoded {
+    pub(super) fn transfer(
+        &mut self,
+        assertion: &Assertion,
+        scope: &Scope,
+        transfer: &mut Transfer,
+    ) -> Encoded {
         let terms = self.terms;
         match &*assertion.kind {
-            AssertionKind::Pure(fact) if transfer.with_facts => self.fact(fact, &transfer.view(scope), transfer)?,
+            AssertionKind::Pure(fact) if transfer.with_facts => {
+                self.fact(fact, &transfer.view(scope), transfer)?
+            }
             AssertionKind::Pure(_) => {}
-            AssertionKind::Access(access) => self.access(access, &transfer.view(scope), transfer)?,
-            AssertionKind::Quantified(each) => self.quantified_access(each, &transfer.view(scope), transfer)?,
-            AssertionKind::All(parts) => parts.iter().try_for_each(|part| self.transfer(part, scope, transfer))?,
+            AssertionKind::Access(access) => {
+                self.access(access, &transfer.view(scope), transfer)?
+            }
+            AssertionKind::Quantified(each) => {
+                self.quantified_access(each, &transfer.view(scope), transfer)?
+            }
+            AssertionKind::All(parts) => {
+                parts.iter().try_for_each(|part| self.transfer(part, scope, transfer))?
+            }
             AssertionKind::Conditional { condition, then, otherwise } => {
-                let (condition, outer) = (self.value(condition, &transfer.view(scope))?, transfer.scale.condition);
+                let (condition, outer) =
+                    (self.value(condition, &transfer.view(scope))?, transfer.scale.condition);
                 let otherwise = otherwise.as_ref().map(|part| (part, terms.not(condition)));
                 for (part, condition) in [(then, condition)].into_iter().chain(otherwise) {
                     transfer.scale.condition = terms.and(outer, condition);
@@ -153,23 +175,35 @@ impl Encoder<'_> {
         }
         let value = self.value(fact, scope)?;
         match transfer.direction {
-            Direction::Inhale if transfer.is_temporary || fact.span.start == fact.span.end => self.background(value, scope),
+            Direction::Inhale if transfer.is_temporary || fact.span.start == fact.span.end => {
+                self.background(value, scope)
+            }
             Direction::Inhale => self.assume(value, scope),
             _ => self.check(value, transfer.reason(Reason::False), fact.span, scope),
         }
         Ok(())
     }
 
-    pub(super) fn share(&mut self, amount: &Expression, scale: Share, scope: &Scope) -> Encoded<Share> {
-let (terms, share) = (self.terms, self.measure(amount, scope)?);
-self.demand(terms.less_equal(terms.real(0), share.amount), Reason::NegativeAmount, amount.span, scope);
-Ok(match share.is_wildcard || scale.is_wildcard {
-true => Share { condition: self.arrives(scale), is_wildcard: true, ..share },
-false => Share { amount: terms.multiply(scale.amount, share.amount), ..scale },
-})
-}
+    pub(super) fn share(
+        &mut self,
+        amount: &Expression,
+        scale: Share,
+        scope: &Scope,
+    ) -> Encoded<Share> {
+        let (terms, share) = (self.terms, self.measure(amount, scope)?);
+        self.demand(
+            terms.less_equal(terms.real(0), share.amount),
+            Reason::NegativeAmount,
+            amount.span,
+            scope,
+        );
+        Ok(match share.is_wildcard || scale.is_wildcard {
+            true => Share { condition: self.arrives(scale), is_wildcard: true, ..share },
+            false => Share { amount: terms.multiply(scale.amount, share.amount), ..scale },
+        })
+    }
 
-pub(super) fn measure(&mut self, amount: &Expression, scope: &Scope) -> Encoded<Share> {
+    pub(super) fn measure(&mut self, amount: &Expression, scope: &Scope) -> Encoded<Share> {
         let is_wildcard = |part| matches!(part, Part::Expression(it) if matches!(*it.kind, ExpressionKind::Wildcard));
         let is_wildcard = scope.only_reading || Part::from(amount).descendants().any(is_wildcard);
         Ok(Share { condition: Term::TRUE, amount: self.value(amount, scope)?, is_wildcard })
@@ -181,14 +215,20 @@ pub(super) fn measure(&mut self, amount: &Expression, scope: &Scope) -> Encoded<
         let (sort, direction) = (self.value_sort(place.resource), transfer.direction);
         let value = match (direction, transfer.slot().copied()) {
             (Direction::Inhale, Some(given)) => given,
-            (Direction::Inhale, None) => self.arbitrary(&self.resource_name(place.resource).to_owned(), sort, scope),
+            (Direction::Inhale, None) => {
+                self.arbitrary(&self.resource_name(place.resource).to_owned(), sort, scope)
+            }
             _ => self.value_at(scope, &place),
         };
         if let Some(footprint) = &mut transfer.footprint {
-            footprint[transfer.next_slot - 1] = self.terms.ite(self.arrives(share), value, self.absent(sort));
+            footprint[transfer.next_slot - 1] =
+                self.terms.ite(self.arrives(share), value, self.absent(sort));
         }
         if let Direction::Exhale | Direction::Inspect = direction {
-            let enough = self.covers(self.amount_at(&transfer.heap, &place), Share { condition: Term::TRUE, ..share });
+            let enough = self.covers(
+                self.amount_at(&transfer.heap, &place),
+                Share { condition: Term::TRUE, ..share },
+            );
             self.check(enough, transfer.reason(Reason::NoPermission), access.location.span, scope);
         }
         match direction {
@@ -197,7 +237,11 @@ pub(super) fn measure(&mut self, amount: &Expression, scope: &Scope) -> Encoded<
             Direction::Inspect | Direction::Glance => {}
         }
         if direction == Direction::Inhale && transfer.is_temporary {
-            transfer.heap.unfolded.push_back(Unfolded { place, condition: self.arrives(share), value });
+            transfer.heap.unfolded.push_back(Unfolded {
+                place,
+                condition: self.arrives(share),
+                value,
+            });
         }
         Ok(())
     }

@@ -40,7 +40,8 @@ fn order(flow: &Flow) -> Vec<NodeId> {
             graph.add_edge(from, nodes[next], ());
         }
     }
-    let mut order: Vec<_> = DfsPostOrder::new(&graph, nodes[0]).iter(&graph).map(NodeIndex::index).collect();
+    let mut order: Vec<_> =
+        DfsPostOrder::new(&graph, nodes[0]).iter(&graph).map(NodeIndex::index).collect();
     order.reverse();
     order
 }
@@ -48,12 +49,19 @@ fn order(flow: &Flow) -> Vec<NodeId> {
 impl Encoder<'_> {
     pub(super) fn body(&mut self, method: &Method, body: &[Statement], scope: Scope) -> Encoded {
         let flow = Flow::new(body).map_err(|span| Unsupported("Jumps into a loop", span))?;
-        let mut walk = Walk { flow: &flow, arrivals: vec![Vec::new(); flow.nodes.len()], frames: vec![None; flow.loops.len()] };
+        let mut walk = Walk {
+            flow: &flow,
+            arrivals: vec![Vec::new(); flow.nodes.len()],
+            frames: vec![None; flow.loops.len()],
+        };
         walk.arrivals[0].push((self.current, scope));
         for id in order(&flow) {
-            let (node, mut scope) = (&flow.nodes[id], self.join(std::mem::take(&mut walk.arrivals[id])));
+            let (node, mut scope) =
+                (&flow.nodes[id], self.join(std::mem::take(&mut walk.arrivals[id])));
             match &node.instruction {
-                Instruction::Run(statement) => self.statement(statement, &node.enclosure, &mut scope)?,
+                Instruction::Run(statement) => {
+                    self.statement(statement, &node.enclosure, &mut scope)?
+                }
                 Instruction::Branch { condition, is_loop, otherwise } => {
                     self.branch(&mut walk, id, (condition, *is_loop, *otherwise), &mut scope)?;
                 }
@@ -62,10 +70,18 @@ impl Encoder<'_> {
                         self.enter_loop(&mut walk, looping, *span, &mut scope)?;
                     }
                 }
-                Instruction::Forget(variables) => variables.iter().for_each(|it| _ = scope.store.remove(&it.name)),
+                Instruction::Forget(variables) => {
+                    variables.iter().for_each(|it| _ = scope.store.remove(&it.name))
+                }
                 Instruction::Conclude(statement) => self.conclude(statement, node),
                 Instruction::Return => {
-                    self.exhale_clauses(&method.postconditions, Rule::Postcondition, AttemptKind::Postcondition, &scope)?;
+                    scope.checking = Checking::Trusted;
+                    self.exhale_clauses(
+                        &method.postconditions,
+                        Rule::Postcondition,
+                        AttemptKind::Postcondition,
+                        &scope,
+                    )?;
                 }
             }
             if let Some(next) = node.next {
@@ -84,11 +100,23 @@ impl Encoder<'_> {
     }
 
     /// Sends the other case on its way, and goes on with the one where the condition holds.
-    fn branch(&mut self, walk: &mut Walk, id: NodeId, (condition, is_loop, otherwise): (&Expression, bool, NodeId), scope: &mut Scope) -> Encoded {
+    fn branch(
+        &mut self,
+        walk: &mut Walk,
+        id: NodeId,
+        (condition, is_loop, otherwise): (&Expression, bool, NodeId),
+        scope: &mut Scope,
+    ) -> Encoded {
         let (node, span) = (&walk.flow.nodes[id], condition.span);
         let attempt = if is_loop { AttemptKind::While } else { AttemptKind::If }.at(span);
         let rule = |rule| if node.enclosure.silent { Rule::Bookkeeping } else { rule };
-        self.enter(if is_loop { Rule::Case(true) } else { Rule::Branch }, span, attempt, &node.enclosure, scope);
+        self.enter(
+            if is_loop { Rule::Case(true) } else { Rule::Branch },
+            span,
+            attempt,
+            &node.enclosure,
+            scope,
+        );
         let (value, fork) = (self.value(condition, scope)?, self.current);
         match node.innermost_loop.filter(|_| is_loop) {
             Some(looping) => self.leave_loop(walk, looping, condition, otherwise)?,
@@ -105,25 +133,46 @@ impl Encoder<'_> {
     }
 
     /// The body starts with only what the invariants give it.
-    fn enter_loop(&mut self, walk: &mut Walk, id: LoopId, span: Span, scope: &mut Scope) -> Encoded {
+    fn enter_loop(
+        &mut self,
+        walk: &mut Walk,
+        id: LoopId,
+        span: Span,
+        scope: &mut Scope,
+    ) -> Encoded {
         let mut inner = scope.in_heap(Heap::default());
-        let modified = walk.flow.loops[id].modified.iter().filter(|it| scope.store.contains_key(&it.name));
+        let modified =
+            walk.flow.loops[id].modified.iter().filter(|it| scope.store.contains_key(&it.name));
         self.havoc(&modified.cloned().collect::<Vec<_>>(), &mut inner);
         let invariants = walk.invariants(id);
-        self.check_well_formed(invariants, &inner)?;
-        let frame = self.exhale_clauses(invariants, Rule::LoopEntry, AttemptKind::InvariantEntry, scope)?;
+        // They are not yet known to be well defined: the iteration checks that.
+        scope.checking = Checking::Unchecked;
+        let frame =
+            self.exhale_clauses(invariants, Rule::LoopEntry, AttemptKind::InvariantEntry, scope)?;
         self.begin(Rule::Bookkeeping, span);
         let outside = (self.current, inner.in_heap(frame));
-        *scope = inner.in_heap(self.inhale_clauses(invariants, Rule::LoopIteration, Checking::Trusted, &inner)?);
+        *scope = inner.in_heap(self.inhale_clauses(
+            invariants,
+            Rule::LoopIteration,
+            Checking::Checked,
+            &inner,
+        )?);
         walk.frames[id] = Some(outside);
         Ok(())
     }
 
     /// After a `while`, the invariants join what waited outside, and the condition is false.
-    fn leave_loop(&mut self, walk: &mut Walk, id: LoopId, condition: &Expression, next: NodeId) -> Encoded {
+    fn leave_loop(
+        &mut self,
+        walk: &mut Walk,
+        id: LoopId,
+        condition: &Expression,
+        next: NodeId,
+    ) -> Encoded {
         let Some((block, mut scope)) = walk.frames[id].clone() else { return Ok(()) };
         self.current = block;
-        scope.heap = self.inhale_clauses(walk.invariants(id), Rule::LoopExit, Checking::Trusted, &scope)?;
+        scope.heap =
+            self.inhale_clauses(walk.invariants(id), Rule::LoopExit, Checking::Trusted, &scope)?;
         self.begin(Rule::Case(false), condition.span);
         // The body's own branch checks the condition, but this one must not rely on that.
         scope.checking = Checking::Unchecked;
@@ -137,7 +186,13 @@ impl Encoder<'_> {
     }
 
     /// Goes to a node from within a loop, picking up the frames of the loops that are left.
-    fn arrive(&mut self, walk: &mut Walk, mut within: Option<LoopId>, to: NodeId, mut scope: Scope) -> Encoded {
+    fn arrive(
+        &mut self,
+        walk: &mut Walk,
+        mut within: Option<LoopId>,
+        to: NodeId,
+        mut scope: Scope,
+    ) -> Encoded {
         while let Some(id) = within.filter(|&id| !walk.flow.is_inside(to, id)) {
             self.begin(Rule::Bookkeeping, Span::default());
             if let Some((_, outside)) = &walk.frames[id] {
@@ -146,7 +201,15 @@ impl Encoder<'_> {
             within = walk.flow.loops[id].parent;
         }
         match within.filter(|&id| walk.flow.loops[id].head == to) {
-            Some(id) => _ = self.exhale_clauses(walk.invariants(id), Rule::LoopPreservation, AttemptKind::InvariantPreservation, &scope)?,
+            Some(id) => {
+                scope.checking = Checking::Trusted;
+                self.exhale_clauses(
+                    walk.invariants(id),
+                    Rule::LoopPreservation,
+                    AttemptKind::InvariantPreservation,
+                    &scope,
+                )?;
+            }
             None => walk.arrivals[to].push((self.current, scope)),
         }
         Ok(())
@@ -155,7 +218,8 @@ impl Encoder<'_> {
     fn sum(&mut self, mut frame: Heap, scope: &Scope) -> Heap {
         for (&resource, maps) in &scope.heap.maps {
             let place = self.any_place(resource);
-            let [amount, value] = [maps.amounts, maps.values].map(|map| self.select(map, &place.keys));
+            let [amount, value] =
+                [maps.amounts, maps.values].map(|map| self.select(map, &place.keys));
             self.gain_everywhere(&mut frame, &place, amount, value, &[], scope);
         }
         frame
@@ -179,20 +243,27 @@ impl Encoder<'_> {
             joined.labels = joined.labels.union(other.labels.clone());
         }
         for name in joined.store.clone().keys() {
-            let values = arrivals.iter().map(|(block, scope)| (*block, scope.store.get(name).copied()));
+            let values =
+                arrivals.iter().map(|(block, scope)| (*block, scope.store.get(name).copied()));
             joined.store.insert(name.clone(), self.meet(name, &values.collect::<Vec<_>>()));
         }
-        joined.heap = self.join_heaps(arrivals.iter().map(|(block, scope)| (*block, &scope.heap)).collect());
+        joined.heap =
+            self.join_heaps(arrivals.iter().map(|(block, scope)| (*block, &scope.heap)).collect());
         for name in joined.labels.clone().keys() {
             let labels = arrivals.iter().map(|(block, scope)| (*block, scope.labels.get(name)));
-            let reached = labels.clone().map(|(block, it)| (block, Some(it.map_or(Term::FALSE, |it| it.reached))));
+            let reached = labels
+                .clone()
+                .map(|(block, it)| (block, Some(it.map_or(Term::FALSE, |it| it.reached))));
             let reached = self.meet("$reached", &reached.collect::<Vec<_>>());
-            let heap = self.join_heaps(labels.filter_map(|(block, it)| Some((block, &it?.heap))).collect());
+            let heap = self
+                .join_heaps(labels.filter_map(|(block, it)| Some((block, &it?.heap))).collect());
             joined.labels.insert(name.clone(), Labelled { reached, heap });
         }
         self.begin(Rule::Bookkeeping, Span::default());
         arrivals.pop();
-        arrivals.iter().for_each(|&(block, _)| self.passive.blocks[block].successors.push(self.current));
+        arrivals
+            .iter()
+            .for_each(|&(block, _)| self.passive.blocks[block].successors.push(self.current));
         joined
     }
 
@@ -202,9 +273,13 @@ impl Encoder<'_> {
             if !joined.maps.contains_key(&resource) {
                 let [values, amounts] = self.map_names(resource);
                 let each = heaps.iter().map(|&(block, heap)| (block, self.maps(heap, resource)));
-                let (old_values, old_amounts): (Vec<_>, Vec<_>) =
-                    each.map(|(block, maps)| ((block, Some(maps.values)), (block, Some(maps.amounts)))).unzip();
-                let maps = Maps { values: self.meet(&values, &old_values), amounts: self.meet(&amounts, &old_amounts) };
+                let (old_values, old_amounts): (Vec<_>, Vec<_>) = each
+                    .map(|(block, maps)| ((block, Some(maps.values)), (block, Some(maps.amounts))))
+                    .unzip();
+                let maps = Maps {
+                    values: self.meet(&values, &old_values),
+                    amounts: self.meet(&amounts, &old_amounts),
+                };
                 joined.maps.insert(resource, maps);
             }
         }
@@ -219,7 +294,9 @@ impl Encoder<'_> {
         }
         let name = self.fresh(base, self.terms[first].sort);
         for &(block, value) in values {
-            self.passive.blocks[block].commands.extend(value.map(|value| Command::Define { name, value }));
+            self.passive.blocks[block]
+                .commands
+                .extend(value.map(|value| Command::Define { name, value }));
         }
         name
     }

@@ -17,7 +17,9 @@ impl Encoder<'_> {
         let (terms, span) = (self.terms, expression.span);
         Ok(match &*expression.kind {
             ExpressionKind::Bool(value) => (*value).into(),
-            ExpressionKind::Number(value) => terms.number(value.clone().into(), self.pure.sort(&expression.ty)),
+            ExpressionKind::Number(value) => {
+                terms.number(value.clone().into(), self.pure.sort(&expression.ty))
+            }
             ExpressionKind::Null => self.pure.null(),
             // The access that it stands in asks only whether the amount is positive.
             ExpressionKind::Wildcard => terms.real(1),
@@ -78,7 +80,12 @@ impl Encoder<'_> {
     }
 
     /// Each operand is evaluated only where it matters.
-    fn operands(&mut self, operator: Operator, operands: &[Expression], scope: &Scope) -> Encoded<Vec<Term>> {
+    fn operands(
+        &mut self,
+        operator: Operator,
+        operands: &[Expression],
+        scope: &Scope,
+    ) -> Encoded<Vec<Term>> {
         let cases: &[bool] = match operator {
             Operator::And | Operator::Implies => &[true],
             Operator::Or => &[false],
@@ -120,18 +127,28 @@ impl Encoder<'_> {
         let (written, emitted): (Vec<_>, _) =
             self.capture(|this| written.map(|trigger| this.values(trigger, &silent)).collect())?;
         debug_assert!(!emitted.iter().any(|command| matches!(command, Command::Check { .. })));
-        let mut patterns: Vec<_> = written.into_iter().filter(|it| self.terms.is_pattern(it, &variables)).collect();
+        let mut patterns: Vec<_> =
+            written.into_iter().filter(|it| self.terms.is_pattern(it, &variables)).collect();
         if patterns.is_empty() {
             patterns = self.terms.infer_patterns(&variables, &[body]);
         }
-        let patterns: Vec<Vec<_>> =
-            patterns.iter().map(|pattern| pattern.iter().map(|&part| self.limit(part)).collect()).collect();
+        let patterns: Vec<Vec<_>> = patterns
+            .iter()
+            .map(|pattern| pattern.iter().map(|&part| self.limit(part)).collect())
+            .collect();
         self.generalise(&variables, &patterns, commands);
         Ok(self.terms.quantifier(quantifier.universal, &variables, &patterns, body))
     }
 
-    fn for_permission(&mut self, variables: &[Variable], pattern: &Location, body: &Expression, scope: &Scope) -> Encoded<Term> {
-        let (terms, (variables, inner)) = (self.terms, self.bind(variables, scope));
+    fn for_permission(
+        &mut self,
+        variables: &[Variable],
+        pattern: &Location,
+        body: &Expression,
+        scope: &Scope,
+    ) -> Encoded<Term> {
+        let left = scope.in_heap(scope.remaining.clone().unwrap_or_else(|| scope.heap.clone()));
+        let (terms, (variables, inner)) = (self.terms, self.bind(variables, &left));
         let ((held, body), commands) = self.capture(|this| {
             let held = this.amount_held(pattern, &inner)?;
             Ok((held, this.value(body, &inner.given(terms, this.is_positive(held)))?))
@@ -143,14 +160,23 @@ impl Encoder<'_> {
 
     /// Emits what encoding a quantifier's body has emitted. The checks speak of one arbitrary value
     /// of the variables, so what is assumed between them then holds for all values.
-    pub(super) fn generalise(&mut self, variables: &[Term], patterns: &[Vec<Term>], commands: Vec<Command>) {
+    pub(super) fn generalise(
+        &mut self,
+        variables: &[Term],
+        patterns: &[Vec<Term>],
+        commands: Vec<Command>,
+    ) {
         let terms = self.terms;
         let checked = commands.iter().rposition(|command| matches!(command, Command::Check { .. }));
         self.commands().extend(&commands[..checked.map_or(0, |last| last + 1)]);
         let facts = commands.iter().filter(|command| !matches!(command, Command::Check { .. }));
-        let own = |&fact: &Term| terms[fact].free.iter().all(|free| variables.contains(free) || self.is_open(*free));
-        let (general, plain): (Vec<_>, Vec<_>) =
-            facts.map(|fact| fact.formula(terms)).filter(own).partition(|&fact| terms.mentions(fact, variables));
+        let own = |&fact: &Term| {
+            terms[fact].free.iter().all(|free| variables.contains(free) || self.is_open(*free))
+        };
+        let (general, plain): (Vec<_>, Vec<_>) = facts
+            .map(|fact| fact.formula(terms))
+            .filter(own)
+            .partition(|&fact| terms.mentions(fact, variables));
         let general = terms.all(general);
         let mut patterns = patterns.to_vec();
         patterns.extend(self.licensed_applications(general).into_iter().map(|term| vec![term]));
@@ -168,7 +194,8 @@ impl Encoder<'_> {
     fn limit(&self, pattern: Term) -> Term {
         self.terms.rewrite(pattern, |term| {
             let Op::Apply(symbol) = self.terms[term].op else { return None };
-            let arguments: Vec<_> = self.terms[term].arguments.iter().map(|&it| self.limit(it)).collect();
+            let arguments: Vec<_> =
+                self.terms[term].arguments.iter().map(|&it| self.limit(it)).collect();
             Some(self.terms.apply(*self.limited.get(&symbol).unwrap_or(&symbol), &arguments))
         })
     }

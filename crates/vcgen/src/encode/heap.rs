@@ -62,7 +62,9 @@ impl Encoder<'_> {
 
     pub(super) fn key_sorts(&self, resource: Resource) -> Vec<Sort> {
         match resource {
-            Resource::Predicate(id) => self.program[id].parameters.iter().map(|it| self.pure.sort(&it.ty)).collect(),
+            Resource::Predicate(id) => {
+                self.program[id].parameters.iter().map(|it| self.pure.sort(&it.ty)).collect()
+            }
             _ => vec![self.pure.sort(&Type::Ref)],
         }
     }
@@ -83,9 +85,13 @@ impl Encoder<'_> {
     pub(super) fn maps(&self, heap: &Heap, resource: Resource) -> Maps {
         heap.maps.get(&resource).copied().unwrap_or_else(|| {
             let terms = self.terms;
-            let amounts = self.key_sorts(resource).into_iter().rfold(terms.real(0), |inner, key| {
-                terms.make(Op::ConstantArray(terms.sort(Compound::Array(key, terms[inner].sort))), &[inner])
-            });
+            let amounts =
+                self.key_sorts(resource).into_iter().rfold(terms.real(0), |inner, key| {
+                    terms.make(
+                        Op::ConstantArray(terms.sort(Compound::Array(key, terms[inner].sort))),
+                        &[inner],
+                    )
+                });
             let [name, _] = self.map_names(resource);
             let sort = self.map_sort(resource, self.value_sort(resource));
             Maps { values: terms.constant(&format!("{name}#{resource:?}"), sort), amounts }
@@ -125,9 +131,16 @@ impl Encoder<'_> {
         heap.maps.insert(place.resource, Maps { values, ..maps });
     }
 
-    pub(super) fn set_amount(&mut self, heap: &mut Heap, place: &Place, amount: Term, scope: &Scope) {
+    pub(super) fn set_amount(
+        &mut self,
+        heap: &mut Heap,
+        place: &Place,
+        amount: Term,
+        scope: &Scope,
+    ) {
         let (maps, [_, name]) = (self.maps(heap, place.resource), self.map_names(place.resource));
-        let amounts = self.abbreviate(&name, self.updated(maps.amounts, &place.keys, amount), scope);
+        let amounts =
+            self.abbreviate(&name, self.updated(maps.amounts, &place.keys, amount), scope);
         heap.maps.insert(place.resource, Maps { amounts, ..maps });
     }
 
@@ -141,16 +154,30 @@ impl Encoder<'_> {
     }
 
     /// Adds permission to a location that has this value.
-    pub(super) fn gain(&mut self, heap: &mut Heap, place: &Place, share: Share, value: Term, scope: &Scope) {
+    pub(super) fn gain(
+        &mut self,
+        heap: &mut Heap,
+        place: &Place,
+        share: Share,
+        value: Term,
+        scope: &Scope,
+    ) {
         let terms = self.terms;
-        let (held, former) = (self.amount_at(heap, place), self.select(self.maps(heap, place.resource).values, &place.keys));
+        let (held, former) = (
+            self.amount_at(heap, place),
+            self.select(self.maps(heap, place.resource).values, &place.keys),
+        );
         let arrives = self.arrives(share);
         if !scope.in_axiom {
             let amount = self.settle(share, None, scope);
             let is_whole = self.is_whole_field(place, amount);
             let total = if is_whole { amount } else { terms.add(held, amount) };
             if let Resource::Field(_) = place.resource {
-                let fits = if is_whole { terms.equal(held, terms.real(0)) } else { terms.less_equal(total, terms.real(1)) };
+                let fits = if is_whole {
+                    terms.equal(held, terms.real(0))
+                } else {
+                    terms.less_equal(total, terms.real(1))
+                };
                 let exists = terms.not(terms.equal(place.keys[0], self.pure.null()));
                 self.background(terms.and(terms.implies(arrives, exists), fits), scope);
             }

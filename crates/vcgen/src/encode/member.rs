@@ -14,14 +14,22 @@ impl Encoder<'_> {
         let program = self.program;
         let scope = Scope::new(AttemptKind::Contract.at(member.span(program)));
         match member {
-            Member::Function(id) => self.function(&program[id], Scope { only_reading: true, ..scope }),
+            Member::Function(id) => {
+                self.function(&program[id], Scope { only_reading: true, ..scope })
+            }
             Member::Predicate(id) => self.predicate(&program[id], scope),
             Member::Method(id) => self.method(&program[id], scope),
         }
     }
 
     /// Inhales clauses, each as a step of its own.
-    pub(super) fn inhale_clauses(&mut self, clauses: &[Assertion], rule: Rule, checking: Checking, scope: &Scope) -> Encoded<Heap> {
+    pub(super) fn inhale_clauses(
+        &mut self,
+        clauses: &[Assertion],
+        rule: Rule,
+        checking: Checking,
+        scope: &Scope,
+    ) -> Encoded<Heap> {
         let mut scope = Scope { checking, ..scope.clone() };
         for clause in clauses {
             self.begin(rule.clone(), clause.span);
@@ -31,9 +39,14 @@ impl Encoder<'_> {
         Ok(scope.heap)
     }
 
-    /// Exhales clauses that are known to be well formed.
-    pub(super) fn exhale_clauses(&mut self, clauses: &[Assertion], rule: Rule, attempt: AttemptKind, scope: &Scope) -> Encoded<Heap> {
-        let mut scope = Scope { checking: Checking::Trusted, ..scope.clone() };
+    pub(super) fn exhale_clauses(
+        &mut self,
+        clauses: &[Assertion],
+        rule: Rule,
+        attempt: AttemptKind,
+        scope: &Scope,
+    ) -> Encoded<Heap> {
+        let mut scope = scope.clone();
         let mut transfer = Transfer::exhale(self.terms, &scope);
         for clause in clauses {
             self.begin(rule.clone(), clause.span);
@@ -44,8 +57,10 @@ impl Encoder<'_> {
     }
 
     /// Checks on a side branch that the clauses are well defined in this scope.
-    pub(super) fn check_well_formed(&mut self, clauses: &[Assertion], scope: &Scope) -> Encoded {
-        self.aside(|this| this.inhale_clauses(clauses, Rule::WellFormed, Checking::Checked, scope).map(drop))
+    fn check_well_formed(&mut self, clauses: &[Assertion], scope: &Scope) -> Encoded {
+        self.aside(|this| {
+            this.inhale_clauses(clauses, Rule::WellFormed, Checking::Checked, scope).map(drop)
+        })
     }
 
     fn predicate(&mut self, predicate: &Predicate, mut scope: Scope) -> Encoded {
@@ -58,7 +73,12 @@ impl Encoder<'_> {
 
     fn function(&mut self, function: &Function, mut scope: Scope) -> Encoded {
         self.havoc(&function.parameters, &mut scope);
-        scope.heap = self.inhale_clauses(&function.preconditions, Rule::Precondition, Checking::Checked, &scope)?;
+        scope.heap = self.inhale_clauses(
+            &function.preconditions,
+            Rule::Precondition,
+            Checking::Checked,
+            &scope,
+        )?;
         let mut unknown = scope.clone();
         self.havoc(std::slice::from_ref(&function.result), &mut unknown);
         self.check_well_formed(&function.postconditions, &unknown)?;
@@ -66,14 +86,26 @@ impl Encoder<'_> {
         self.begin(Rule::Body, body.span);
         scope.attempt = AttemptKind::Function(function.name.clone()).at(function.span);
         let value = self.value(body, &scope)?;
+        scope.checking = Checking::Trusted;
         let scope = scope.with(&function.result, self.define(&function.result.name, value));
-        self.exhale_clauses(&function.postconditions, Rule::Postcondition, AttemptKind::Postcondition, &scope).map(drop)
+        self.exhale_clauses(
+            &function.postconditions,
+            Rule::Postcondition,
+            AttemptKind::Postcondition,
+            &scope,
+        )
+        .map(drop)
     }
 
     fn method(&mut self, method: &Method, mut scope: Scope) -> Encoded {
         self.havoc(&method.parameters, &mut scope);
         self.havoc(&method.results, &mut scope);
-        scope.heap = self.inhale_clauses(&method.preconditions, Rule::Precondition, Checking::Checked, &scope)?;
+        scope.heap = self.inhale_clauses(
+            &method.preconditions,
+            Rule::Precondition,
+            Checking::Checked,
+            &scope,
+        )?;
         scope.entry = scope.heap.clone();
         self.check_well_formed(&method.postconditions, &scope.in_heap(Heap::default()))?;
         method.body.as_ref().map_or(Ok(()), |body| self.body(method, body, scope))

@@ -29,18 +29,36 @@ pub struct Unsupported(pub &'static str, pub Span);
 
 type Encoded<T = ()> = Result<T, Unsupported>;
 
-pub fn encode(program: &Program, calls: &Calls, member: Member, faulty: &[FunctionId]) -> Encoded<Passive> {
+pub fn encode(
+    program: &Program,
+    calls: &Calls,
+    member: Member,
+    faulty: &[FunctionId],
+) -> Encoded<Passive> {
     let terms = Terms::default();
-    let entry = Block { span: member.span(program), rule: Rule::Bookkeeping, commands: Vec::new(), successors: Vec::new() };
+    let entry = Block {
+        span: member.span(program),
+        rule: Rule::Bookkeeping,
+        commands: Vec::new(),
+        successors: Vec::new(),
+    };
     let mut encoder = Encoder {
         program,
         calls,
         terms: &terms,
         pure: Pure(&terms),
-        passive: Passive { terms: terms.clone(), blocks: vec![entry], obligations: Vec::new(), refutations: Vec::new(), axioms: Vec::new() },
+        passive: Passive {
+            terms: terms.clone(),
+            blocks: vec![entry],
+            obligations: Vec::new(),
+            refutations: Vec::new(),
+            axioms: Vec::new(),
+        },
         current: 0,
         versions: FxHashMap::default(),
-        functions: IndexMap::default(), licences: FxHashMap::default(), closed: FxHashSet::default(),
+        functions: IndexMap::default(),
+        licences: FxHashMap::default(),
+        closed: FxHashSet::default(),
         limited: FxHashMap::default(),
         unrolling: None,
     };
@@ -62,10 +80,10 @@ struct Encoder<'a> {
     versions: FxHashMap<String, u32>,
     /// The functions that have been applied, and so need axioms, and whether each is recursive.
     functions: IndexMap<FunctionId, bool, FxBuildHasher>,
-/// The application that each licence is for.
-licences: FxHashMap<Term, Term>,
-/// The variables of the quantifiers that are done.
-closed: FxHashSet<Term>,
+    /// The application that each licence is for.
+    licences: FxHashMap<Term, Term>,
+    /// The variables of the quantifiers that are done.
+    closed: FxHashSet<Term>,
     /// For each function's symbol, its twin that does not unroll the definition.
     limited: FxHashMap<heaplight_logic::Symbol, heaplight_logic::Symbol>,
     /// The cycle of functions whose axiom is being written.
@@ -78,7 +96,12 @@ impl Encoder<'_> {
         let rule = if span.start == span.end { Rule::Bookkeeping } else { rule };
         let next = self.passive.blocks.len();
         self.passive.blocks[self.current].successors.push(next);
-        self.passive.blocks.push(Block { span, rule, commands: Vec::new(), successors: Vec::new() });
+        self.passive.blocks.push(Block {
+            span,
+            rule,
+            commands: Vec::new(),
+            successors: Vec::new(),
+        });
         self.current = next;
     }
 
@@ -152,7 +175,11 @@ impl Encoder<'_> {
         let condition = self.terms.implies(scope.path, condition);
         if condition != Term::TRUE {
             let obligation = self.passive.obligations.len();
-            self.passive.obligations.push(Obligation { attempt: scope.attempt.clone(), reason, culprit });
+            self.passive.obligations.push(Obligation {
+                attempt: scope.attempt.clone(),
+                reason,
+                culprit,
+            });
             self.commands().push(Command::Check { condition, obligation });
         }
     }
@@ -165,7 +192,10 @@ impl Encoder<'_> {
     }
 
     /// Runs the encoding, and takes back the commands that it emits.
-    fn capture<T>(&mut self, encode: impl FnOnce(&mut Self) -> Encoded<T>) -> Encoded<(T, Vec<Command>)> {
+    fn capture<T>(
+        &mut self,
+        encode: impl FnOnce(&mut Self) -> Encoded<T>,
+    ) -> Encoded<(T, Vec<Command>)> {
         let start = self.commands().len();
         let result = encode(self)?;
         Ok((result, self.commands().split_off(start)))

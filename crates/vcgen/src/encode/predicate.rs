@@ -30,10 +30,16 @@ impl<'a> Encoder<'a> {
         let Resource::Predicate(id) = access.location.resource else { return Err(abstract_one) };
         let body = program[id].body.as_ref().ok_or(abstract_one)?;
         let place = self.place(&access.location, scope)?;
-        
+
         let share = self.measure(&access.amount, scope)?;
-        self.demand(self.is_positive(share.amount), Reason::AmountNotPositive, access.amount.span, scope);
-        let mut inner = Scope { depth: scope.depth + 1, ..scope.inside(&program[id].parameters, &place.keys) };
+        self.demand(
+            self.is_positive(share.amount),
+            Reason::AmountNotPositive,
+            access.amount.span,
+            scope,
+        );
+        let mut inner =
+            Scope { depth: scope.depth + 1, ..scope.inside(&program[id].parameters, &place.keys) };
         inner.is_partial |= share.is_wildcard || share.amount != terms.real(1);
         inner.only_reading = false;
         Ok(Instance { id, body, place, share, scope: inner })
@@ -41,7 +47,11 @@ impl<'a> Encoder<'a> {
 
     fn parts(&self, instance: &Instance, snapshot: Term) -> Vec<Term> {
         let part = |(index, slot): (usize, super::assertion::Slot)| {
-            let name = format!("{}#{}.{index}", self.resource_name(slot.resource).replace('#', "′"), instance.id.0);
+            let name = format!(
+                "{}#{}.{index}",
+                self.resource_name(slot.resource).replace('#', "′"),
+                instance.id.0
+            );
             self.terms.call(&name, Notation::Selector, &[snapshot], self.slot_sort(slot))
         };
         slots(instance.body).into_iter().enumerate().map(part).collect()
@@ -59,9 +69,11 @@ impl<'a> Encoder<'a> {
 
     pub(super) fn fold(&mut self, access: &Access, scope: &Scope) -> Encoded<Heap> {
         let (terms, instance) = (self.terms, self.instance(access, scope)?);
-        let unknown = slots(instance.body).into_iter().map(|slot| self.fresh("part", self.slot_sort(slot)));
+        let unknown =
+            slots(instance.body).into_iter().map(|slot| self.fresh("part", self.slot_sort(slot)));
         let footprint = Some(unknown.collect());
-        let mut transfer = Transfer { scale: instance.share, footprint, ..Transfer::exhale(terms, scope) };
+        let mut transfer =
+            Transfer { scale: instance.share, footprint, ..Transfer::exhale(terms, scope) };
         self.transfer(instance.body, &instance.scope, &mut transfer)?;
         let values = transfer.footprint.unwrap_or_default();
         let snapshot = self.define(&self.program[instance.id].name, self.tuple(&instance, &values));
@@ -84,7 +96,8 @@ impl<'a> Encoder<'a> {
             return Ok(None);
         }
         // Where only a part of the enclosing predicate is held, so is only a part of this one.
-        let scope = &Scope { only_reading: scope.only_reading || scope.is_partial, ..scope.clone() };
+        let scope =
+            &Scope { only_reading: scope.only_reading || scope.is_partial, ..scope.clone() };
         let mut instance = self.instance(access, scope)?;
         let enough = self.covers(self.amount_at(&scope.heap, &instance.place), instance.share);
         self.demand(enough, Reason::NoPermission, access.location.span, scope);

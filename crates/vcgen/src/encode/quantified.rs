@@ -12,7 +12,14 @@ use super::{Encoded, Encoder, Unsupported};
 
 impl Encoder<'_> {
     /// A new map that has this value at the keys, which are variables.
-    pub(super) fn tabulate(&mut self, base: &str, place: &Place, value: Term, sources: &[Term], scope: &Scope) -> Term {
+    pub(super) fn tabulate(
+        &mut self,
+        base: &str,
+        place: &Place,
+        value: Term,
+        sources: &[Term],
+        scope: &Scope,
+    ) -> Term {
         let terms = self.terms;
         let map = self.arbitrary(base, self.map_sort(place.resource, terms[value].sort), scope);
         let entry = self.select(map, &place.keys);
@@ -22,7 +29,13 @@ impl Encoder<'_> {
     }
 
     /// The location for an arbitrary value of the variables, and the condition that it is meant.
-    fn element(&mut self, variables: &[Term], conditions: &[Expression], location: &Location, scope: &mut Scope) -> Encoded<(Place, Term)> {
+    fn element(
+        &mut self,
+        variables: &[Term],
+        conditions: &[Expression],
+        location: &Location,
+        scope: &mut Scope,
+    ) -> Encoded<(Place, Term)> {
         let mut all = Term::TRUE;
         for condition in conditions {
             let condition = self.value(condition, scope)?;
@@ -35,12 +48,21 @@ impl Encoder<'_> {
         Ok((place, all))
     }
 
-    pub(super) fn quantified_access(&mut self, each: &QuantifiedAccess, scope: &Scope, transfer: &mut Transfer) -> Encoded {
+    pub(super) fn quantified_access(
+        &mut self,
+        each: &QuantifiedAccess,
+        scope: &Scope,
+        transfer: &mut Transfer,
+    ) -> Encoded {
         let (terms, location) = (self.terms, &each.access.location);
         let (variables, mut inner) = self.bind(&each.variables, scope);
         let ((place, mut share), commands) = self.capture(|this| {
-            let (place, condition) = this.element(&variables, &each.conditions, location, &mut inner)?;
-            let scale = Share { condition: terms.and(transfer.scale.condition, condition), ..transfer.scale };
+            let (place, condition) =
+                this.element(&variables, &each.conditions, location, &mut inner)?;
+            let scale = Share {
+                condition: terms.and(transfer.scale.condition, condition),
+                ..transfer.scale
+            };
             Ok((place, this.share(&each.access.amount, scale, &inner)?))
         })?;
         let patterns = terms.infer_patterns(&variables, &[self.arrives(share)]);
@@ -53,18 +75,25 @@ impl Encoder<'_> {
             (Direction::Inhale, None) => self.arbitrary("values", map_sort, scope),
             _ => self.maps(&scope.heap, place.resource).values,
         };
-        let (value, held) = (self.select(values, &place.keys), self.amount_at(&transfer.heap, &place));
+        let (value, held) =
+            (self.select(values, &place.keys), self.amount_at(&transfer.heap, &place));
         // These maps exist also where the conditional parts around this one do not apply.
         let always = Scope { path: Term::TRUE, ..scope.clone() };
-        if let Some(footprint) = transfer.footprint.as_mut().filter(|_| direction != Direction::Inhale) {
+        if let Some(footprint) =
+            transfer.footprint.as_mut().filter(|_| direction != Direction::Inhale)
+        {
             let restricted = terms.ite(self.arrives(share), value, self.absent(sort));
-            footprint[transfer.next_slot - 1] = self.tabulate("footprint", &place, restricted, &[], &always);
+            footprint[transfer.next_slot - 1] =
+                self.tabulate("footprint", &place, restricted, &[], &always);
         }
         if let Direction::Exhale | Direction::Inspect = direction {
             let enough = terms.forall(&variables, &[vec![held]], self.covers(held, share));
             self.check(enough, transfer.reason(Reason::NoPermission), location.span, scope);
         }
-        if share.is_wildcard && !scope.in_axiom && matches!(direction, Direction::Inhale | Direction::Exhale) {
+        if share.is_wildcard
+            && !scope.in_axiom
+            && matches!(direction, Direction::Inhale | Direction::Exhale)
+        {
             let inner = Scope { path: Term::TRUE, ..inner };
             let limit = (direction == Direction::Exhale).then_some(held);
             let (amount, facts) = self.capture(|this| Ok(this.settle(share, limit, &inner)))?;
@@ -75,10 +104,14 @@ impl Encoder<'_> {
         }
         let amount = terms.ite(share.condition, share.amount, terms.real(0));
         match direction {
-            Direction::Inhale => self.gain_everywhere(&mut transfer.heap, &place, amount, value, &patterns, scope),
+            Direction::Inhale => {
+                self.gain_everywhere(&mut transfer.heap, &place, amount, value, &patterns, scope)
+            }
             Direction::Exhale => {
-                let ([_, name], maps) = (self.map_names(place.resource), self.maps(&transfer.heap, place.resource));
-                let amounts = self.tabulate(&name, &place, terms.subtract(held, amount), &[held], &always);
+                let ([_, name], maps) =
+                    (self.map_names(place.resource), self.maps(&transfer.heap, place.resource));
+                let amounts =
+                    self.tabulate(&name, &place, terms.subtract(held, amount), &[held], &always);
                 transfer.heap.maps.insert(place.resource, Maps { amounts, ..maps });
             }
             Direction::Inspect | Direction::Glance => {}
@@ -87,12 +120,28 @@ impl Encoder<'_> {
     }
 
     /// Adds an amount to each location. The amount and the value depend on the keys.
-    pub(super) fn gain_everywhere(&mut self, heap: &mut Heap, place: &Place, amount: Term, value: Term, triggers: &[Vec<Term>], scope: &Scope) {
+    pub(super) fn gain_everywhere(
+        &mut self,
+        heap: &mut Heap,
+        place: &Place,
+        amount: Term,
+        value: Term,
+        triggers: &[Vec<Term>],
+        scope: &Scope,
+    ) {
         let (terms, maps) = (self.terms, self.maps(heap, place.resource));
-        let (held, former) = (self.select(maps.amounts, &place.keys), self.select(maps.values, &place.keys));
-        let (arrives, [values_name, amounts_name]) = (self.is_positive(amount), self.map_names(place.resource));
+        let (held, former) =
+            (self.select(maps.amounts, &place.keys), self.select(maps.values, &place.keys));
+        let (arrives, [values_name, amounts_name]) =
+            (self.is_positive(amount), self.map_names(place.resource));
         let always = Scope { path: Term::TRUE, ..scope.clone() };
-        let values = self.tabulate(&values_name, place, terms.ite(arrives, value, former), &[former], &always);
+        let values = self.tabulate(
+            &values_name,
+            place,
+            terms.ite(arrives, value, former),
+            &[former],
+            &always,
+        );
         let mut amounts = maps.amounts;
         if !scope.in_axiom {
             let total = terms.add(held, amount);
@@ -104,7 +153,10 @@ impl Encoder<'_> {
             }
             let entries = [amounts, values].map(|map| vec![self.select(map, &place.keys)]);
             let facts = terms.implies(arrives, terms.all(facts));
-            self.background(terms.forall(&place.keys, &[&entries, triggers].concat(), facts), scope);
+            self.background(
+                terms.forall(&place.keys, &[&entries, triggers].concat(), facts),
+                scope,
+            );
         }
         heap.maps.insert(place.resource, Maps { values, amounts });
     }
@@ -112,22 +164,36 @@ impl Encoder<'_> {
     /// A location whose keys are new variables.
     pub(super) fn any_place(&mut self, resource: Resource) -> Place {
         let keys: Vec<Sort> = self.key_sorts(resource);
-        Place { resource, keys: keys.into_iter().map(|sort| self.bound_variable("o", sort)).collect() }
+        Place {
+            resource,
+            keys: keys.into_iter().map(|sort| self.bound_variable("o", sort)).collect(),
+        }
     }
 
     /// Forgets the values of the locations for which the condition holds.
-    pub(super) fn forget(&mut self, variables: &[Variable], condition: &[Expression], location: &Location, scope: &Scope) -> Encoded<Heap> {
+    pub(super) fn forget(
+        &mut self,
+        variables: &[Variable],
+        condition: &[Expression],
+        location: &Location,
+        scope: &Scope,
+    ) -> Encoded<Heap> {
         let (terms, mut heap) = (self.terms, scope.heap.clone());
         let (variables, mut inner) = self.bind(variables, scope);
-        let ((place, condition), commands) = self.capture(|this| this.element(&variables, condition, location, &mut inner))?;
+        let ((place, condition), commands) =
+            self.capture(|this| this.element(&variables, condition, location, &mut inner))?;
         self.generalise(&variables, &[], commands);
         let fresh = self.arbitrary("value", self.value_sort(place.resource), &inner);
         let value = terms.ite(condition, fresh, self.value_at(scope, &place));
         if variables.is_empty() {
             self.set_value(&mut heap, &place, value, scope);
         } else {
-            let ([name, _], maps) = (self.map_names(place.resource), self.maps(&heap, place.resource));
-            heap.maps.insert(place.resource, Maps { values: self.tabulate(&name, &place, value, &[], scope), ..maps });
+            let ([name, _], maps) =
+                (self.map_names(place.resource), self.maps(&heap, place.resource));
+            heap.maps.insert(
+                place.resource,
+                Maps { values: self.tabulate(&name, &place, value, &[], scope), ..maps },
+            );
         }
         Ok(heap)
     }

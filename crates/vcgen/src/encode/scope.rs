@@ -25,8 +25,8 @@ pub struct Scope {
     /// Any positive amount will do, as in the text of a function.
     pub only_reading: bool,
     /// Only a part of the enclosing predicate is held.
-pub is_partial: bool,
-/// An axiom knows the values that a function reads, but no amounts.
+    pub is_partial: bool,
+    /// An axiom knows the values that a function reads, but no amounts.
     pub in_axiom: bool,
     /// How many predicate bodies are being encoded inside one another.
     pub depth: usize,
@@ -61,7 +61,8 @@ impl Scope {
             attempt,
             checking: Checking::Checked,
             inhaling: true,
-            only_reading: false, is_partial: false,
+            only_reading: false,
+            is_partial: false,
             in_axiom: false,
             depth: 0,
         }

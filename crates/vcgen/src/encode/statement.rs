@@ -1,6 +1,8 @@
 //! The statements that have no control flow.
 
-use heaplight_ivl::{Assertion, Expression, FieldId, Method, Resource, Statement, StatementKind, Type, Variable};
+use heaplight_ivl::{
+    Assertion, Expression, FieldId, Method, Resource, Statement, StatementKind, Type, Variable,
+};
 use heaplight_logic::{Compound, Term};
 use heaplight_semantics::{AttemptKind, Enclosure, Reason};
 use heaplight_source::Span;
@@ -13,13 +15,25 @@ use crate::passive::{Refutation, Rule};
 
 impl Encoder<'_> {
     /// Starts a block, and says in the scope how its failures are reported.
-    pub(super) fn enter(&mut self, rule: Rule, span: Span, attempt: heaplight_semantics::Attempt, enclosure: &Enclosure, scope: &mut Scope) {
+    pub(super) fn enter(
+        &mut self,
+        rule: Rule,
+        span: Span,
+        attempt: heaplight_semantics::Attempt,
+        enclosure: &Enclosure,
+        scope: &mut Scope,
+    ) {
         self.begin(if enclosure.silent { Rule::Bookkeeping } else { rule }, span);
         scope.attempt = enclosure.attempt.as_deref().cloned().unwrap_or(attempt);
         scope.checking = if enclosure.unchecked { Checking::Unchecked } else { Checking::Checked };
     }
 
-    pub(super) fn statement(&mut self, statement: &Statement, enclosure: &Enclosure, scope: &mut Scope) -> Encoded {
+    pub(super) fn statement(
+        &mut self,
+        statement: &Statement,
+        enclosure: &Enclosure,
+        scope: &mut Scope,
+    ) -> Encoded {
         let span = statement.span;
         let (rule, attempt) = classify(statement);
         self.enter(rule, span, attempt, enclosure, scope);
@@ -31,7 +45,8 @@ impl Encoder<'_> {
             }
             StatementKind::Write(location, value) => {
                 let (place, value) = (self.place(location, scope)?, self.value(value, scope)?);
-                let is_whole = self.terms.less_equal(self.terms.real(1), self.amount_at(&scope.heap, &place));
+                let is_whole =
+                    self.terms.less_equal(self.terms.real(1), self.amount_at(&scope.heap, &place));
                 self.check(is_whole, Reason::NoPermission, location.span, scope);
                 let mut heap = scope.heap.clone();
                 self.set_value(&mut heap, &place, value, scope);
@@ -51,9 +66,14 @@ impl Encoder<'_> {
                 scope.heap = self.forget(variables, condition.as_slice(), location, scope)?;
             }
             StatementKind::Label { name, .. } => {
-                scope.labels.insert(name.clone(), Labelled { reached: Term::TRUE, heap: scope.heap.clone() });
+                scope.labels.insert(
+                    name.clone(),
+                    Labelled { reached: Term::TRUE, heap: scope.heap.clone() },
+                );
             }
-            StatementKind::Package(..) | StatementKind::Apply(_) => return Err(Unsupported("Magic wands", span)),
+            StatementKind::Package(..) | StatementKind::Apply(_) => {
+                return Err(Unsupported("Magic wands", span));
+            }
             _ => {}
         }
         Ok(())
@@ -70,9 +90,17 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn call(&mut self, method: &Method, arguments: &[Expression], targets: &[Variable], enclosure: &Enclosure, scope: &mut Scope) -> Encoded {
+    fn call(
+        &mut self,
+        method: &Method,
+        arguments: &[Expression],
+        targets: &[Variable],
+        enclosure: &Enclosure,
+        scope: &mut Scope,
+    ) -> Encoded {
         let arguments = self.values(arguments, scope)?;
-        let mut callee = Scope { entry: scope.heap.clone(), ..scope.inside(&method.parameters, &arguments) };
+        let mut callee =
+            Scope { entry: scope.heap.clone(), ..scope.inside(&method.parameters, &arguments) };
         if enclosure.attempt.is_none() {
             callee.attempt.kind = AttemptKind::CallPrecondition(method.name.clone());
         }
@@ -99,8 +127,10 @@ impl Encoder<'_> {
         let mut facts: Vec<_> = locals.map(|value| self.lacks(value, object)).collect();
         for (&resource, maps) in &scope.heap.maps {
             let place = self.any_place(resource);
-            let (held, value) = (self.select(maps.amounts, &place.keys), self.select(maps.values, &place.keys));
-            let elsewhere = terms.all(place.keys.iter().chain([&value]).map(|&it| self.lacks(it, object)));
+            let (held, value) =
+                (self.select(maps.amounts, &place.keys), self.select(maps.values, &place.keys));
+            let elsewhere =
+                terms.all(place.keys.iter().chain([&value]).map(|&it| self.lacks(it, object)));
             let fact = terms.implies(self.is_positive(held), elsewhere);
             facts.push(terms.forall(&place.keys, &[vec![held], vec![value]], fact));
         }
@@ -121,7 +151,9 @@ impl Encoder<'_> {
         let (terms, reference) = (self.terms, self.terms[object].sort);
         terms.not(match terms.compound(terms[value].sort) {
             _ if terms[value].sort == reference => terms.equal(object, value),
-            Some(&(Compound::Seq(element) | Compound::Set(element))) if element == reference => self.pure.contains(value, object),
+            Some(&(Compound::Seq(element) | Compound::Set(element))) if element == reference => {
+                self.pure.contains(value, object)
+            }
             _ => Term::FALSE,
         })
     }
@@ -138,7 +170,9 @@ fn classify(statement: &Statement) -> (Rule, heaplight_semantics::Attempt) {
         StatementKind::Assert(claim) => return (Rule::Assert, AttemptKind::Assert.at(claim.span)),
         StatementKind::Fold(_) => (Rule::Fold, AttemptKind::Fold),
         StatementKind::Unfold(_) => (Rule::Unfold, AttemptKind::Unfold),
-        StatementKind::Havoc { variables, .. } if variables.is_empty() => (Rule::Havoc, AttemptKind::Havoc),
+        StatementKind::Havoc { variables, .. } if variables.is_empty() => {
+            (Rule::Havoc, AttemptKind::Havoc)
+        }
         StatementKind::Havoc { .. } => (Rule::Havoc, AttemptKind::HavocAll),
         _ => (Rule::Bookkeeping, AttemptKind::Refute),
     };

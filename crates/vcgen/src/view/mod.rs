@@ -95,7 +95,9 @@ impl Verification {
         let writer = Writer { proof, with_bookkeeping };
         let (formulas, is_cut) = writer.formulas(record.block);
         let is_done = |block: &usize| {
-            Some(*block) == record.block || (Some(*block) > record.block && !matches!(passive.blocks[*block].rule, Rule::WellFormed))
+            Some(*block) == record.block
+                || (Some(*block) > record.block
+                    && !matches!(passive.blocks[*block].rule, Rule::WellFormed))
         };
         let line = |block: usize| FormulaLine {
             span: passive.blocks[block].span,
@@ -111,7 +113,9 @@ impl Verification {
         });
         let member = progress.member.name(&self.program).to_string();
         let sentence = match record.block {
-            Some(block) => passive.blocks[block].rule.sentence(&self.sources.quote(passive.blocks[block].span)),
+            Some(block) => {
+                passive.blocks[block].rule.sentence(&self.sources.quote(passive.blocks[block].span))
+            }
             None => sentences::answer(&member, &progress.findings, progress.tally),
         };
         let lines = outline.steps().rev().filter(is_done).take(MOST_LINES).map(line).collect();

@@ -35,12 +35,15 @@ impl Outline {
                     _ => successors.push(next),
                 }
             }
-            successors.retain(|&next| nodes[next].has_checks || !is_optional(&passive.blocks[next].rule));
+            successors
+                .retain(|&next| nodes[next].has_checks || !is_optional(&passive.blocks[next].rule));
             successors.dedup();
             let checks = block.commands.iter().any(|it| matches!(it, Command::Check { .. }));
             let has_checks = checks || successors.iter().any(|&next| nodes[next].has_checks);
-            let is_step = !matches!(block.rule, Rule::Bookkeeping) && (has_checks || !is_optional(&block.rule));
-            nodes[index] = OutlineNode { is_step, successors, has_checks, ..OutlineNode::default() };
+            let is_step = !matches!(block.rule, Rule::Bookkeeping)
+                && (has_checks || !is_optional(&block.rule));
+            nodes[index] =
+                OutlineNode { is_step, successors, has_checks, ..OutlineNode::default() };
         }
         let mut outline = Outline { nodes, owners: vec![None; passive.obligations.len()] };
         outline.assign_owners(passive);
@@ -56,7 +59,8 @@ impl Outline {
             if !is_reached[index] {
                 continue;
             }
-            let owner = if self.nodes[index].is_step { Some(index) } else { self.nodes[index].owner };
+            let owner =
+                if self.nodes[index].is_step { Some(index) } else { self.nodes[index].owner };
             self.nodes[index].owner = owner;
             for next in self.nodes[index].successors.clone() {
                 self.nodes[next].is_shared = std::mem::replace(&mut is_reached[next], true);

@@ -33,7 +33,8 @@ impl Writer<'_> {
     /// The weakest precondition of a step, or of the whole member, and whether it is cut short.
     pub fn formulas(&self, step: Option<usize>) -> (Vec<NamedFormula>, bool) {
         let mentioned = BTreeSet::from([step.unwrap_or(0)]);
-        let mut page = Page { rows: Vec::new(), room: MOST_ROWS, current: step, expands: true, mentioned };
+        let mut page =
+            Page { rows: Vec::new(), room: MOST_ROWS, current: step, expands: true, mentioned };
         let mut formulas = Vec::new();
         while let Some(block) = page.mentioned.pop_first().filter(|_| page.room > 0) {
             self.write(block, 0, &mut page);
@@ -44,7 +45,13 @@ impl Writer<'_> {
     }
 
     pub fn line(&self, step: usize) -> String {
-        let mut page = Page { rows: Vec::new(), room: MOST_IN_LINE, current: None, expands: false, mentioned: BTreeSet::new() };
+        let mut page = Page {
+            rows: Vec::new(),
+            room: MOST_IN_LINE,
+            current: None,
+            expands: false,
+            mentioned: BTreeSet::new(),
+        };
         self.write(step, 0, &mut page);
         let mut rows = page.rows.iter().peekable();
         join(&mut rows, 0).0
@@ -85,7 +92,14 @@ impl Writer<'_> {
 
     fn refer(&self, from: usize, to: usize, depth: u32, page: &mut Page) {
         page.mentioned.insert(to);
-        self.push(from, &format!("rest{to}"), depth, RowRole::Rest, self.proof.outline.name(to), page);
+        self.push(
+            from,
+            &format!("rest{to}"),
+            depth,
+            RowRole::Rest,
+            self.proof.outline.name(to),
+            page,
+        );
     }
 
     fn commands(&self, block: usize, depth: u32, page: &mut Page) {
@@ -93,13 +107,18 @@ impl Writer<'_> {
         for (index, command) in self.proof.passive.blocks[block].commands.iter().enumerate() {
             let formula = command.formula(terms);
             let (role, has_failed) = match *command {
-                Command::Check { obligation, .. } => (RowRole::Check, self.proof.search.failed.contains(&obligation)),
+                Command::Check { obligation, .. } => {
+                    (RowRole::Check, self.proof.search.failed.contains(&obligation))
+                }
                 Command::Background(_) => (RowRole::Bookkeeping, false),
                 _ if terms.is_bookkeeping(formula) => (RowRole::Bookkeeping, false),
                 _ => (RowRole::Premise, false),
             };
             if page.room > 0 && (self.with_bookkeeping || role != RowRole::Bookkeeping) {
-                let is_loose = matches!(terms[formula].op, Op::Implies | Op::Or | Op::Ite | Op::Quantifier { .. });
+                let is_loose = matches!(
+                    terms[formula].op,
+                    Op::Implies | Op::Or | Op::Ite | Op::Quantifier { .. }
+                );
                 let text = if is_loose { terms.show_operand(formula) } else { terms.show(formula) };
                 self.push(block, &index.to_string(), depth, role, text, page);
                 page.rows.last_mut().into_iter().for_each(|row| row.has_failed = has_failed);
@@ -107,12 +126,28 @@ impl Writer<'_> {
         }
     }
 
-    fn push(&self, block: usize, part: &str, depth: u32, role: RowRole, text: String, page: &mut Page) {
+    fn push(
+        &self,
+        block: usize,
+        part: &str,
+        depth: u32,
+        role: RowRole,
+        text: String,
+        page: &mut Page,
+    ) {
         let (owner, blocks) = (self.proof.outline.nodes[block].owner, &self.proof.passive.blocks);
         if page.room > 0 {
             page.room -= 1;
             let (key, span) = (format!("{block}.{part}"), blocks[owner.unwrap_or(block)].span);
-            page.rows.push(FormulaRow { key, depth, role, text, span, is_new: owner == page.current, has_failed: false });
+            page.rows.push(FormulaRow {
+                key,
+                depth,
+                role,
+                text,
+                span,
+                is_new: owner == page.current,
+                has_failed: false,
+            });
         }
     }
 }
@@ -122,10 +157,13 @@ type Rows<'a> = std::iter::Peekable<std::slice::Iter<'a, FormulaRow>>;
 /// The rows of one branch as text, and whether that is an implication.
 fn join(rows: &mut Rows, depth: u32) -> (String, bool) {
     let Some(row) = rows.next_if(|row| row.depth == depth) else { return ("…".into(), false) };
-    let tight = |(text, is_loose): (String, bool)| if is_loose { format!("({text})") } else { text };
+    let tight =
+        |(text, is_loose): (String, bool)| if is_loose { format!("({text})") } else { text };
     match row.role {
         RowRole::Rest => (row.text.clone(), false),
-        RowRole::Premise | RowRole::Bookkeeping => (format!("{} ⇒ {}", row.text, join(rows, depth).0), true),
+        RowRole::Premise | RowRole::Bookkeeping => {
+            (format!("{} ⇒ {}", row.text, join(rows, depth).0), true)
+        }
         RowRole::Check => match tight(join(rows, depth)) {
             rest if rest == "true" => (row.text.clone(), false),
             rest => (format!("{} ∧ {rest}", row.text), false),

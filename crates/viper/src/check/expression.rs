@@ -18,7 +18,24 @@ impl Checker<'_> {
         for misfit in std::mem::take(&mut self.inference.misfits) {
             self.report_misfit(misfit);
         }
+        self.prefer_own_parameters(expression);
         self.ground(expression);
+    }
+
+    /// In an axiom, a function of the same domain has the domain's own type arguments by default.
+    fn prefer_own_parameters(&mut self, expression: &Expression) {
+        let Some(domain) = self.domain else { return };
+        expression.visit(&mut |part| {
+            let Kind::DomainFunction(member, arguments) = &part.kind else { return };
+            for (index, ty) in arguments.iter().enumerate().filter(|_| member.domain == domain) {
+                if let Head::Unknown(_) = self.inference.shallow(ty).head {
+                    self.inference.unify(
+                        ty,
+                        &Head::Parameter(index, self.generics[index].name.clone()).into(),
+                    );
+                }
+            }
+        });
     }
 
     fn ground(&self, expression: &mut Expression) {

@@ -20,12 +20,13 @@ pub fn check_program(program: &mut Program) -> Result<Declarations, Vec<Diagnost
     let mut errors = Vec::new();
     let declarations = Declarations::collect(program, &mut errors);
     let mut checker = Checker::new(&declarations, errors);
-    for domain in &mut program.domains {
+    for (index, domain) in program.domains.iter_mut().enumerate() {
+        checker.domain = Some(index);
         domain.parameters.iter().for_each(|parameter| checker.claim(parameter));
         checker.generics = domain.parameters.clone();
         domain.axioms.iter_mut().for_each(|axiom| checker.whole(&mut axiom.body, Head::Bool));
     }
-    checker.generics.clear();
+    (checker.domain, checker.generics) = (None, Vec::new());
     program.predicates.iter_mut().for_each(|predicate| checker.member(predicate, false));
     program.functions.iter_mut().for_each(|function| checker.member(function, false));
     program.methods.iter_mut().for_each(|method| checker.member(method, true));
@@ -71,7 +72,8 @@ struct Checker<'a> {
     declarations: &'a Declarations,
     errors: Vec<Diagnostic>,
     inference: Inference,
-    /// The type parameters of the domain that is being checked.
+    /// The domain that is being checked, and its type parameters.
+    domain: Option<usize>,
     generics: Vec<Identifier>,
     locals: FxHashMap<Name, Local>,
     labels: FxHashMap<Name, Span>,
@@ -96,6 +98,7 @@ impl<'a> Checker<'a> {
             declarations,
             errors,
             inference: Inference::default(),
+            domain: None,
             generics: Vec::new(),
             locals: FxHashMap::default(),
             labels: FxHashMap::default(),

@@ -241,8 +241,9 @@ impl<'a> Lowering<'a> {
                 .iter()
                 .zip(generics)
                 .all(|(own, actual)| own.matches(actual, &mut bindings))
-                && let Some(arguments) = bindings.into_iter().collect()
             {
+                let arguments =
+                    bindings.into_iter().map(|ty| ty.unwrap_or(Head::Int.into())).collect();
                 self.instances.domains.insert((extension.domain, arguments));
             }
         }
