@@ -216,7 +216,7 @@ impl Encoder<'_> {
         let value = match (direction, transfer.slot().copied()) {
             (Direction::Inhale, Some(given)) => given,
             (Direction::Inhale, None) => {
-                self.arbitrary(&self.resource_name(place.resource).to_owned(), sort, scope)
+                self.arbitrary(self.resource_name(place.resource), sort, scope)
             }
             _ => self.value_at(scope, &place),
         };

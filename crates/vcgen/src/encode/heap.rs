@@ -37,7 +37,7 @@ pub struct Place {
     pub keys: Vec<Term>,
 }
 
-impl Encoder<'_> {
+impl<'a> Encoder<'a> {
     pub(super) fn place(&mut self, location: &Location, scope: &Scope) -> Encoded<Place> {
         if let Resource::Wand(_) = location.resource {
             return Err(Unsupported("Magic wands", location.span));
@@ -45,7 +45,7 @@ impl Encoder<'_> {
         Ok(Place { resource: location.resource, keys: self.values(&location.arguments, scope)? })
     }
 
-    pub(super) fn resource_name(&self, resource: Resource) -> &str {
+    pub(super) fn resource_name(&self, resource: Resource) -> &'a str {
         match resource {
             Resource::Field(id) => &self.program[id].name,
             Resource::Predicate(id) => &self.program[id].name,

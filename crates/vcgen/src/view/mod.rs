@@ -11,7 +11,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Verification;
-use crate::passive::Rule;
+
 use rows::Writer;
 
 /// How many earlier steps keep their formula between the lines.
@@ -94,11 +94,7 @@ impl Verification {
         let (passive, outline) = (&proof.passive, &proof.outline);
         let writer = Writer { proof, with_bookkeeping };
         let (formulas, is_cut) = writer.formulas(record.block);
-        let is_done = |block: &usize| {
-            Some(*block) == record.block
-                || (Some(*block) > record.block
-                    && !matches!(passive.blocks[*block].rule, Rule::WellFormed))
-        };
+        let is_done = |block: &usize| Some(*block) >= record.block;
         let line = |block: usize| FormulaLine {
             span: passive.blocks[block].span,
             name: outline.name(block),
