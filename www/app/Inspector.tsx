@@ -2,12 +2,12 @@ import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { ENGINE_VIEWS, type Tab } from "../engines/index.ts";
 import type { EngineKind } from "../generated/types.ts";
 import { notify } from "../state/notices.ts";
-import { mainRun, setView, view } from "../state/workspace.ts";
+import { language, mainRun, setView, view } from "../state/workspace.ts";
 import { describeError } from "../worker/protocol.ts";
 
 /** An engine's views of the main run, as tabs. */
 export function Inspector({ engine }: { engine: EngineKind }) {
-  const [tabs, setTabs] = useState<Tab[]>([]);
+  const [allTabs, setTabs] = useState<Tab[]>([]);
   useEffect(() => {
     ENGINE_VIEWS[engine]?.().then(
       (views) => setTabs(views.tabs),
@@ -15,6 +15,7 @@ export function Inspector({ engine }: { engine: EngineKind }) {
     );
   }, [engine]);
 
+  const tabs = allTabs.filter((tab) => !tab.language || tab.language === language.value);
   const open = tabs.find(({ id }) => id === view.value.tab) ?? tabs[0];
   const switchByKey = (event: KeyboardEvent) => {
     const offset = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,5 +1,5 @@
 import type { FunctionComponent } from "preact";
-import type { EngineKind } from "../generated/types.ts";
+import type { EngineKind, Language } from "../generated/types.ts";
 import type { Run } from "../run/run.ts";
 
 /** One view of a run. The first of an engine's tabs is its default. */
@@ -10,6 +10,8 @@ export interface Tab {
   View: FunctionComponent<{ run: Run }>;
   /** It is shown even while the main run has no steps. */
   standsAlone?: boolean;
+  /** It is offered only for programs in this language. */
+  language?: Language;
 }
 
 /** Each engine's views load when a program first needs them. */

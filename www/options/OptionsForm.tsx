@@ -1,21 +1,11 @@
 import type { Options, Techniques } from "../generated/types.ts";
 import { engine, language, options, setOptions } from "../state/workspace.ts";
 import { Checkbox, Select, TextField } from "../ui/controls.tsx";
-import { DOMAINS, SELECTIONS } from "./names.ts";
+import { DOMAINS, SELECTIONS, TECHNIQUES } from "./names.ts";
 
 type Switch = {
   [Name in keyof Options]: Options[Name] extends boolean ? Name : never;
 }[keyof Options];
-
-const TECHNIQUES: Record<keyof Techniques, [label: string, hint: string]> = {
-  compression: ["Heap compression", "Merge chunks whose receivers are equal."],
-  disjointness: ["Object disjointness", "Permissions above 1 show that receivers differ."],
-  conditionalChunks: ["Conditional chunks", "Keep a conditional permission on one path."],
-  branchOnPure: [
-    "Branch on pure implications",
-    "Split the path even where no permission is involved.",
-  ],
-};
 
 function Toggle({ name, label, hint }: { name: Switch; label: string; hint: string }) {
   const onChange = (checked: boolean) => setOptions({ [name]: checked });
@@ -71,11 +61,15 @@ function ChaliceOptions() {
         label="Check for leaks"
         hint="Report permissions that a method drops."
       />
-      <Toggle name="defaults" label="Defaults" hint="Supply the usual specifications." />
+      <Toggle
+        name="defaults"
+        label="Defaults"
+        hint="Unfold and fold the predicates of this in contracts."
+      />
       <Toggle
         name="autoFold"
         label="Fold automatically"
-        hint="Fold and unfold predicates where needed."
+        hint="Fold a predicate that is needed but not held."
       />
     </>
   );

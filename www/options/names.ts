@@ -1,4 +1,4 @@
-import type { Options } from "../generated/types.ts";
+import type { Options, Techniques } from "../generated/types.ts";
 
 export const DOMAINS: Record<Options["domain"], string> = {
   auto: "Automatic",
@@ -17,4 +17,14 @@ export const SELECTIONS: Record<Options["select"], string> = {
   shallow: "Shallowest",
   deep: "Deepest",
   random: "Random",
+};
+
+export const TECHNIQUES: Record<keyof Techniques, [label: string, hint: string]> = {
+  compression: ["Heap compression", "Merge chunks whose receivers are equal."],
+  disjointness: ["Object disjointness", "Permissions above 1 show that receivers differ."],
+  conditionalChunks: ["Conditional chunks", "Keep a conditional permission on one path."],
+  branchOnPure: [
+    "Branch on pure implications",
+    "Split the path even where no permission is involved.",
+  ],
 };
