@@ -1,6 +1,8 @@
 // Calls Z3's WebAssembly build synchronously. Z3 then starts no thread, so the page needs no
 // cross-origin isolation. Scripts must never set `:timeout`, which would start one.
 
+import { withTrampolines } from "./trampolines.ts";
+
 /** The part of Z3's Emscripten module that the bridge uses. */
 interface Z3Exports {
   HEAPU8: Uint8Array;
@@ -53,9 +55,13 @@ export async function startZ3(factory: Z3Factory, module: WebAssembly.Module): P
       wasmMemory: reserveMemory(),
       print: () => {},
       printErr: () => {},
-      instantiateWasm: (imports, receive) => {
+      instantiateWasm: (plainImports, receive) => {
+        const { imports, connect } = withTrampolines(plainImports);
         WebAssembly.instantiate(module, imports)
-          .then((instance) => receive(instance, module))
+          .then((instance) => {
+            connect(instance);
+            receive(instance, module);
+          })
           .catch(reject);
       },
     }).then(resolve, reject);
