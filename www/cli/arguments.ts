@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 export const USAGE = `Usage:
   heaplight check [options] FILE...      verify .vpr, .sil, .chalice, .c or .i files
   heaplight equiv [options] OLD.c NEW.c  compare two C programs
+  heaplight compare [options] FOLDER     measure both engines on its Viper and Chalice files
   heaplight link [options] FILE [NEW.c]  print a share link
   heaplight serve                        serve the page on this machine
 

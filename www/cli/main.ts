@@ -10,6 +10,7 @@ import type { Options, Report, Verdict } from "../generated/types.ts";
 import { describeError } from "../worker/protocol.ts";
 import { type Flags, numberOf, optionsOf, parseArguments, USAGE } from "./arguments.ts";
 import { checkAll, type Settings } from "./check.ts";
+import { compare } from "./compare.ts";
 import { readProgram } from "./programs.ts";
 import { addressOf, DEFAULT_PORT, serve } from "./serve.ts";
 
@@ -31,14 +32,18 @@ function load(flags: Flags): { module: WebAssembly.Module; options: Options } {
   }
 }
 
-async function check(cases: string[][], flags: Flags): Promise<number> {
-  const hasColours = process.stdout.isTTY && process.stdout.hasColors();
-  const settings: Settings = {
+function settingsOf(flags: Flags, hasColours: boolean): Settings {
+  return {
     ...load(flags),
     print: flags.json ? "json" : hasColours ? "colour" : "plain",
     jobs: numberOf(flags, "jobs") ?? 1,
     timeoutSeconds: numberOf(flags, "timeout"),
   };
+}
+
+async function check(cases: string[][], flags: Flags): Promise<number> {
+  const hasColours = process.stdout.isTTY && process.stdout.hasColors();
+  const settings = settingsOf(flags, hasColours);
   let status = 0;
   await checkAll(cases, settings, ({ report, excerpts }) => {
     status = Math.max(status, EXIT_STATUS[report.verdict]);
@@ -79,6 +84,9 @@ async function main(): Promise<number | undefined> {
     );
   } else if (command === "equiv" && files.length === 2) {
     return check([files], flags);
+  } else if (command === "compare" && files.length > 0) {
+    const isComplete = await compare(files, settingsOf(flags, false), flags.json ?? false);
+    return isComplete ? 0 : EXIT_STATUS.unknown;
   } else if (command === "link" && files.length > 0) {
     console.log(link(files, flags));
   } else if (command === "serve" && files.length === 0) {

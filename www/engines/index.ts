@@ -17,4 +17,5 @@ export interface Tab {
 /** Each engine's views load when a program first needs them. */
 export const ENGINE_VIEWS: Partial<Record<EngineKind, () => Promise<{ tabs: Tab[] }>>> = {
   symex: () => import("./symex/index.ts"),
+  vcg: () => import("./vcg/index.ts"),
 };

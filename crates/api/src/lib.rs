@@ -11,6 +11,7 @@ mod timeline;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
+pub use engines::compare::{Comparison, comparison_table};
 pub use language::Language;
 pub use options::Options;
 pub use report::Report;

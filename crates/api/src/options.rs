@@ -10,6 +10,8 @@ pub struct Options {
     pub audit: bool,
 
     pub engine: PermissionEngine,
+    /// Run both engines, and measure them.
+    pub compare: bool,
     pub techniques: Techniques,
 
     pub check_leaks: bool,

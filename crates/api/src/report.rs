@@ -7,6 +7,8 @@ use heaplight_trace::{Outcome, Statistics, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::engines::compare::Comparison;
+
 /// One line of `--json`. Outside scripts rely on its shape.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Report {
@@ -18,6 +20,9 @@ pub struct Report {
     pub errors: Vec<ReportedDiagnostic>,
     pub warnings: Vec<ReportedDiagnostic>,
     pub stats: ReportedStatistics,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub comparison: Option<Comparison>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -68,6 +73,7 @@ impl Report {
             errors: with(Severity::Error),
             warnings: with(Severity::Warning),
             stats: ReportedStatistics { ms: milliseconds, counts: outcome.statistics },
+            comparison: None,
         }
     }
 }

@@ -37,6 +37,8 @@ pub struct Choice {
 pub enum EngineKind {
     Symex,
     Vcg,
+    /// Both of these, measured.
+    Compare,
     Cegar,
     Equiv,
 }
@@ -58,6 +60,7 @@ impl Request {
         match (&languages[..], self.options.engine) {
             ([Some(Language::C)], _) => Some(EngineKind::Cegar),
             ([Some(Language::C), Some(Language::C)], _) => Some(EngineKind::Equiv),
+            ([Some(_)], _) if self.options.compare => Some(EngineKind::Compare),
             ([Some(_)], PermissionEngine::Symex) => Some(EngineKind::Symex),
             ([Some(_)], PermissionEngine::Vcg) => Some(EngineKind::Vcg),
             _ => None,

@@ -126,7 +126,8 @@ impl Run {
 
     pub fn report(&self, milliseconds: f64) -> Report {
         let file = self.request.programs.first().map_or("", |program| &program.name);
-        Report::new(file, &self.outcome(), &self.sources, milliseconds)
+        let comparison = self.engine().and_then(Engine::comparison);
+        Report { comparison, ..Report::new(file, &self.outcome(), &self.sources, milliseconds) }
     }
 
     /// The outcome's diagnostics as annotated source, for a terminal.

@@ -181,3 +181,11 @@ fn read<Value: DeserializeOwned>(value: JsValue) -> Result<Value, JsError> {
 fn write(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }
+
+/// The table that `heaplight compare` prints.
+#[wasm_bindgen(js_name = comparisonTable)]
+pub fn comparison_table(
+    #[wasm_bindgen(unchecked_param_type = "[string, T.Comparison][]")] programs: JsValue,
+) -> Result<String, JsError> {
+    Ok(crate::comparison_table(&read::<Vec<_>>(programs)?))
+}

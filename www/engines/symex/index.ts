@@ -1,4 +1,5 @@
 import type { Tab } from "../index.ts";
+import { compareTab } from "../vcg/Compare.tsx";
 import { Paths } from "./Paths.tsx";
 import { State } from "./State.tsx";
 import "./symex.css";
@@ -7,4 +8,5 @@ export const tabs: Tab[] = [
   { id: "state", title: "State", View: State },
 
   { id: "paths", title: "Paths", View: Paths },
+  compareTab,
 ];

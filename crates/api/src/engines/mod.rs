@@ -1,7 +1,9 @@
 //! One adapter per engine, behind one trait.
 
+pub(crate) mod compare;
 mod permissions;
 mod symex;
+mod vcg;
 
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span};
@@ -36,6 +38,11 @@ pub(crate) trait Engine {
 
     /// The step that reported one of the outcome's diagnostics.
     fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId>;
+
+    /// Only a run of both permission engines has one.
+    fn comparison(&self) -> Option<compare::Comparison> {
+        None
+    }
 }
 
 /// An engine's own questions. A query and its answer are variants of the same name, which is how
@@ -96,6 +103,8 @@ macro_rules! engines {
 
 engines! {
     Symex: symex::Symex, symex::SymexQuery, symex::SymexAnswer;
+    Vcg: vcg::Vcg, vcg::VcgQuery, vcg::VcgAnswer;
+    Compare: compare::Compare, compare::CompareQuery, compare::CompareAnswer;
 }
 
 fn missing() -> Refusal {

@@ -22,6 +22,10 @@ const MOST_LINES: usize = 40;
 pub struct ConditionView {
     pub member: String,
     pub sentence: String,
+    /// Why a check that this step adds can fail.
+    pub failure: Option<String>,
+    /// The step that shows the member's whole formula.
+    pub last_step: StepId,
     /// The step's weakest precondition, then the parts that several of its branches share.
     pub formulas: Vec<NamedFormula>,
     /// Whether rows were left out, as there are too many.
@@ -80,8 +84,7 @@ pub struct FormulaLine {
 #[serde(rename_all = "camelCase")]
 pub struct ConditionAnswer {
     pub verdict: Option<Verdict>,
-    pub checks: u32,
-    pub z3_queries: u32,
+
     /// What the domains and the functions mean.
     pub axioms: Vec<String>,
 }
@@ -103,8 +106,7 @@ impl Verification {
         };
         let answer = record.block.is_none().then(|| ConditionAnswer {
             verdict: progress.findings.verdict(),
-            checks: passive.obligations.len() as u32,
-            z3_queries: progress.tally.z3_queries,
+
             axioms: writer.axioms(),
         });
         let member = progress.member.name(&self.program).to_string();
@@ -115,7 +117,23 @@ impl Verification {
             None => sentences::answer(&member, &progress.findings, progress.tally),
         };
         let lines = outline.steps().rev().filter(is_done).take(MOST_LINES).map(line).collect();
-        Some(ConditionView { member, sentence, formulas, is_cut, lines, answer })
+        let failed =
+            proof.search.failed.iter().find(|&&index| outline.owners[index] == record.block);
+        let failure = failed.map(|&index| passive.obligations[index].error(&self.sources).message);
+        let last_step =
+            self.trace().steps().partition_point(|step| step.content.member <= record.member)
+                as StepId
+                - 1;
+        Some(ConditionView {
+            member,
+            sentence,
+            failure,
+            last_step,
+            formulas,
+            is_cut,
+            lines,
+            answer,
+        })
     }
 
     /// The SMT-LIB for the whole of the step's member.

@@ -164,7 +164,9 @@ impl Lowering<'_> {
                 let (variable, value) = self.let_binding(name, value);
                 let mut inner = around.clone();
                 // Putting the value in place leaves terms that can serve as triggers.
-                if body.mentions(&name.name) && !body.any(&mut changes_heap) {
+                if !body.any(&mut changes_heap) {
+                    // The value must be well defined here, wherever it is used.
+                    inner = around.assuming(at.bind(&variable, &value, at.boolean(true)));
                     self.aliases.insert(variable.name, value);
                 } else {
                     inner.lets.push((variable, value));

@@ -61,7 +61,8 @@ impl<'a> Shape<'a> {
         match &expression.kind {
             Kind::Old(_) => false,
             Kind::Field(_) | Kind::Predicate(_) | Kind::Binary(Token::Wand) => true,
-            Kind::Constant(Token::Wildcard) | Kind::InhaleExhale => true,
+            // These, too, are matched by their text.
+            Kind::Constant(Token::Wildcard) | Kind::InhaleExhale | Kind::Quantifier { .. } => true,
             Kind::Function { id, .. }
                 if !assertions(&self.program.functions[id.0].clauses, ClauseKind::Requires)
                     .all(Expression::is_pure) =>

@@ -1,0 +1,85 @@
+//! Verification-condition generation for Viper and Chalice.
+
+use heaplight_solver::Interrupt;
+use heaplight_source::{Diagnostic, Refusal};
+use heaplight_trace::{Outcome, StepId};
+use heaplight_vcgen::view::ConditionView;
+use heaplight_vcgen::{Settings, Verification};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Adapter, Engine, Launch, permissions};
+use crate::timeline::{Landmark, LandmarkKind, Timeline};
+
+pub(crate) struct Vcg(Verification);
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum VcgQuery {
+    Step {
+        step: StepId,
+        bookkeeping: bool,
+    },
+    /// The SMT-LIB of the step's whole member.
+    Script(StepId),
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum VcgAnswer {
+    Step(Option<Box<ConditionView>>),
+    Script(Option<String>),
+}
+
+impl Adapter for Vcg {
+    type Query = VcgQuery;
+    type Answer = VcgAnswer;
+
+    fn start(mut launch: Launch) -> Result<Vcg, Refusal> {
+        let program = permissions::compile(&mut launch)?.into();
+        let settings =
+            Settings { record: launch.record, audit: launch.request.options.audit, measure: false };
+        Ok(Vcg(Verification::new(program, launch.sources.clone(), launch.solver, settings)))
+    }
+
+    fn inspect(&mut self, query: VcgQuery) -> Result<VcgAnswer, Interrupt> {
+        Ok(match query {
+            VcgQuery::Step { step, bookkeeping } => {
+                VcgAnswer::Step(self.0.view(step, bookkeeping).map(Box::new))
+            }
+            VcgQuery::Script(step) => VcgAnswer::Script(self.0.script(step)),
+        })
+    }
+}
+
+impl Engine for Vcg {
+    fn advance(&mut self) -> Result<bool, Interrupt> {
+        self.0.advance()
+    }
+
+    fn outcome(&self) -> Outcome {
+        self.0.outcome()
+    }
+
+    fn timeline(&self) -> &dyn Timeline {
+        self.0.trace()
+    }
+
+    fn landmarks(&self) -> Vec<Landmark> {
+        let section = |(step, name): (_, &str)| Landmark {
+            step,
+            kind: LandmarkKind::Section,
+            label: name.into(),
+        };
+        let failure = |(step, _)| Landmark {
+            step,
+            kind: LandmarkKind::Failure,
+            label: "A check that fails".into(),
+        };
+        self.0.sections().map(section).chain(self.0.failures().into_iter().map(failure)).collect()
+    }
+
+    fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId> {
+        self.0.failures().into_iter().find(|(_, error)| error == diagnostic).map(|(step, _)| step)
+    }
+}

@@ -1,0 +1,8 @@
+import type { Tab } from "../index.ts";
+import { compareTab } from "./Compare.tsx";
+import { Formula } from "./Formula.tsx";
+
+export const tabs: Tab[] = [
+  { id: "formula", title: "Weakest precondition", View: Formula },
+  compareTab,
+];
