@@ -1,0 +1,164 @@
+//! Error paths, their infeasible sliced prefixes, and the scores of those.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use heaplight_c::{Action, LocationId};
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::NodeId;
+use crate::Domain;
+use crate::predicates::Formula;
+use crate::program::{Class, Flow, Move};
+use crate::task::Task;
+use crate::values::{Place, Tracked};
+
+/// A position lies between moves: 0 is before the first.
+pub(crate) struct Path {
+    pub moves: Vec<Move>,
+    /// The nodes that it passes, with their positions.
+    pub nodes: Vec<(usize, NodeId)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Prefix {
+    /// The move that is contradicted. Interpolants behind it are `false`.
+    pub end: usize,
+    /// The contradicted moves of all prefixes in this domain. Those before `end` are sliced away.
+    pub contradictions: Rc<[usize]>,
+    pub interpolants: Interpolants,
+    /// What the interpolants speak of.
+    pub items: BTreeSet<Tracked>,
+    pub score: Score,
+}
+
+#[derive(Clone)]
+pub(crate) enum Interpolants {
+    Values(Vec<Need>),
+    /// One for each position up to the contradicted move.
+    Formulas(Vec<Formula>),
+}
+
+/// A value that belongs to the interpolants at some positions.
+#[derive(Clone)]
+pub(crate) struct Need {
+    pub place: Place,
+    pub value: u64,
+    pub positions: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "PrefixScore")]
+pub struct Score {
+    /// The moves up to and with the contradiction.
+    pub length: u32,
+    /// The positions whose interpolant speaks of a variable.
+    pub width: u32,
+    /// The first of those.
+    pub depth: u32,
+    /// Grows with the classes of the variables. None is worst: one of them is a loop counter.
+    pub domain_type: Option<u32>,
+}
+
+impl Path {
+    pub fn location(&self, flow: &Flow, position: usize) -> LocationId {
+        position.checked_sub(1).map_or(flow.start(), |index| self.moves[index].to).location
+    }
+}
+
+impl Class {
+    pub(crate) fn of(task: &Task, item: Tracked) -> Class {
+        match item {
+            Tracked::Variable(variable) => task.classes.class(variable),
+            _ => Class::Arithmetic,
+        }
+    }
+
+    pub(crate) fn weight(self) -> Option<u32> {
+        match self {
+            Class::Boolean => Some(1),
+            Class::Enumeration => Some(2),
+            Class::Arithmetic => Some(4),
+            Class::LoopCounter => None,
+        }
+    }
+}
+
+impl Prefix {
+    pub fn new(
+        task: &Task,
+        end: usize,
+        contradictions: Rc<[usize]>,
+        interpolants: Interpolants,
+    ) -> Prefix {
+        let (mut items, mut spans) = (BTreeSet::new(), Vec::new());
+        match &interpolants {
+            Interpolants::Values(needs) => {
+                items.extend(needs.iter().map(|need| need.place.unit(&task.flow)));
+                spans.extend(needs.iter().map(|need| need.positions.clone()));
+            }
+            Interpolants::Formulas(formulas) => {
+                for (position, formula) in
+                    formulas.iter().enumerate().filter(|entry| !entry.1.is_true())
+                {
+                    spans.push(position..position + 1);
+                    if position == 0 || !formula.is_same(&formulas[position - 1]) {
+                        formula.collect_items(&task.flow, &mut items);
+                    }
+                }
+            }
+        }
+        spans.sort_unstable_by_key(|span| span.start);
+        let (mut width, mut reached) = (0, 0);
+        for span in &spans {
+            width += span.end.saturating_sub(span.start.max(reached));
+            reached = reached.max(span.end);
+        }
+        let weights: Option<u32> = items.iter().map(|&item| Class::of(task, item).weight()).sum();
+        let score = Score {
+            length: end as u32 + 1,
+            width: width as u32,
+            depth: spans.first().map_or(end + 1, |span| span.start) as u32,
+            domain_type: weights.map(|sum| 1 + sum),
+        };
+        Prefix { end, contradictions, interpolants, items, score }
+    }
+
+    pub fn domain(&self) -> Domain {
+        match self.interpolants {
+            Interpolants::Values(_) => Domain::Value,
+            Interpolants::Formulas(_) => Domain::Predicate,
+        }
+    }
+
+    pub fn is_sliced(&self, index: usize) -> bool {
+        index < self.end && self.contradictions.binary_search(&index).is_ok()
+    }
+
+    /// The actions of the prefix's move with this index.
+    pub fn actions<'a>(
+        &self,
+        path: &'a Path,
+        index: usize,
+    ) -> impl Iterator<Item = &'a Action> + use<'a> {
+        let is_sliced = self.is_sliced(index);
+        path.moves[index]
+            .actions
+            .iter()
+            .filter(move |action| !(is_sliced && matches!(action, Action::Assume { .. })))
+    }
+
+    pub fn interpolant(&self, flow: &Flow, position: usize) -> Formula {
+        match &self.interpolants {
+            _ if position > self.end => Formula::falsity(),
+            Interpolants::Formulas(formulas) => formulas[position].clone(),
+            Interpolants::Values(needs) => {
+                let here = needs.iter().filter(|need| need.positions.contains(&position));
+                Formula::all(here.map(|need| need.place.holds(&flow.program, need.value)))
+            }
+        }
+    }
+}

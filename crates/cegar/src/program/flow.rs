@@ -1,0 +1,345 @@
+//! The automata as one graph without calls, which is unfolded as far as it is visited.
+//!
+//! A call becomes assignments to the parameters. Each level of recursion has its own copies of
+//! the locals, so no domain needs a stack.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use heaplight_c::{
+    Action, BinaryOperator, EdgeId, Expression, ExpressionKind, FunctionId, Liveness, LocationId,
+    Program, Scalar, Variable, VariableId,
+};
+use heaplight_source::Span;
+use rustc_hash::FxHashMap;
+
+use super::loops::Loops;
+use super::{LARGEST_BLOCK, Objects, block_size};
+
+const DEEPEST_CALL: usize = 400;
+
+/// A location together with the calls that led to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Point {
+    pub context: u32,
+    pub location: LocationId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Move {
+    pub edge: EdgeId,
+    pub kind: MoveKind,
+    pub to: Point,
+    /// Run in order. None of them is a call, an allocation or a thread's action.
+    pub actions: Rc<[Action]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MoveKind {
+    Edge,
+    Enter,
+    Leave,
+}
+
+/// Orders points so that, loops aside, each comes after those that lead to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Rank(Rc<[u32]>, u32);
+
+struct Context {
+    caller: Option<(u32, EdgeId)>,
+    /// How many activations of recursive functions are open.
+    level: u32,
+    ranks: Rc<[u32]>,
+}
+
+pub(crate) struct Flow {
+    /// The program, with the variables that the analysis has added.
+    pub program: Program,
+    pub loops: Loops,
+    pub objects: Objects,
+    /// The next free address.
+    pub heap: VariableId,
+    /// The source of an address that the heap cannot give exactly.
+    spare: VariableId,
+    liveness: Liveness,
+    contexts: Vec<Context>,
+    callees: FxHashMap<(u32, EdgeId), u32>,
+    /// For each variable, the one that it is a copy of, and its level.
+    origins: Vec<(VariableId, u32)>,
+    copies: FxHashMap<(VariableId, u32), VariableId>,
+    plain: Vec<Option<Rc<[Action]>>>,
+    lowered: FxHashMap<(EdgeId, MoveKind, u32), Rc<[Action]>>,
+}
+
+impl Ord for Rank {
+    fn cmp(&self, other: &Rank) -> Ordering {
+        match Rc::ptr_eq(&self.0, &other.0) {
+            true => self.1.cmp(&other.1),
+            false => self.0.iter().chain([&self.1]).cmp(other.0.iter().chain([&other.1])),
+        }
+    }
+}
+
+impl PartialOrd for Rank {
+    fn partial_cmp(&self, other: &Rank) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Move {
+    /// Taking the move reaches the error, or code that is not modelled.
+    pub fn is_target(&self) -> bool {
+        matches!(self.actions.last(), Some(Action::Error | Action::Unsupported { .. }))
+    }
+
+    pub fn is_branch(&self) -> bool {
+        matches!(*self.actions, [Action::Assume { .. }])
+    }
+}
+
+impl Flow {
+    pub fn new(program: Program) -> Flow {
+        let mut flow = Flow {
+            loops: Loops::of(&program),
+            objects: Objects::of(&program),
+            liveness: Liveness::of(&program),
+            heap: VariableId(0),
+            spare: VariableId(0),
+            contexts: vec![Context { caller: None, level: 0, ranks: [].into() }],
+            callees: FxHashMap::default(),
+            origins: program.variable_ids().map(|variable| (variable, 1)).collect(),
+            copies: FxHashMap::default(),
+            plain: vec![None; program.edges.len()],
+            lowered: FxHashMap::default(),
+            program,
+        };
+        flow.heap = flow.add_variable("‹allocated›", flow.program.pointer);
+        flow.spare = flow.add_variable("‹address›", flow.program.pointer);
+        flow
+    }
+
+    pub fn add_variable(&mut self, name: &str, scalar: Scalar) -> VariableId {
+        let variable = VariableId(self.origins.len() as u32);
+        self.origins.push((variable, 1));
+        self.program.variables.push(Variable {
+            name: name.into(),
+            scalar,
+            owner: None,
+            span: Span::default(),
+            is_temporary: true,
+            is_exported: false,
+            pointee_size: None,
+        });
+        variable
+    }
+
+    pub fn start(&self) -> Point {
+        Point { context: 0, location: self.program[self.program.start].entry }
+    }
+
+    /// The variable of the program that this one is a copy of, or else itself.
+    pub fn origin(&self, variable: VariableId) -> VariableId {
+        self.origins[variable.index()].0
+    }
+
+    pub fn read(&self, variable: VariableId) -> Expression {
+        Expression::variable(variable, self.program[variable].scalar)
+    }
+
+    pub fn level(&self, point: Point) -> u32 {
+        self.contexts[point.context as usize].level
+    }
+
+    /// Blocks end here. Every cycle of the graph passes through such a location.
+    pub fn is_cut(&self, location: LocationId) -> bool {
+        let function = &self.program[self.program[location].function];
+        self.program[location].is_loop_head || function.is_recursive && location == function.entry
+    }
+
+    /// States that took different ways may meet after this move.
+    pub fn joins(&self, step: &Move) -> bool {
+        step.kind == MoveKind::Leave || self.program[step.to.location].incoming.len() > 1
+    }
+
+    pub fn rank(&self, point: Point) -> Rank {
+        let ranks = self.contexts[point.context as usize].ranks.clone();
+        Rank(ranks, 2 * self.loops.order(point.location))
+    }
+
+    /// Behind all points of the loop with this head.
+    pub fn rank_after_loop(&self, head: Point) -> Rank {
+        Rank(self.rank(head).0, 2 * self.loops.end(head.location) + 1)
+    }
+
+    /// Whether the activation that runs at the point owns the variable.
+    pub fn owns(&self, point: Point, variable: VariableId) -> bool {
+        self.program[variable].owner.is_some_and(|owner| {
+            owner == self.program[point.location].function
+                && (!self.program[owner].is_recursive
+                    || self.origins[variable.index()].1 == self.level(point))
+        })
+    }
+
+    /// For the locals of the program as it was given.
+    pub fn is_live(&self, location: LocationId, variable: VariableId) -> bool {
+        self.liveness.is_live(location, variable)
+    }
+
+    /// Errs towards no, for globals and for the variables of callers.
+    pub fn is_dead(&self, point: Point, variable: VariableId) -> bool {
+        self.owns(point, variable) && !self.liveness.is_live(point.location, self.origin(variable))
+    }
+
+    /// Whether a run from the point may still read the variable. Errs towards yes.
+    pub fn matters(&self, point: Point, variable: VariableId) -> bool {
+        self.program[variable].owner.is_none()
+            || self.stack(point).any(|at| self.owns(at, variable) && !self.is_dead(at, variable))
+    }
+
+    /// The point, and the sites that its open calls return to.
+    pub fn stack(&self, point: Point) -> impl Iterator<Item = Point> {
+        std::iter::successors(Some(point), |point| {
+            let (context, call) = self.contexts[point.context as usize].caller?;
+            Some(Point { context, location: self.program[call].to })
+        })
+    }
+
+    pub fn moves(&mut self, from: Point) -> [Option<Move>; 2] {
+        let location = &self.program[from.location];
+        if from.location != self.program[location.function].exit {
+            let edges = [location.outgoing.first().copied(), location.outgoing.get(1).copied()];
+            return edges.map(|edge| Some(self.take(from, edge?)));
+        }
+        let Some((context, edge)) = self.contexts[from.context as usize].caller else {
+            return [None, None];
+        };
+        let (to, kind) = (Point { context, location: self.program[edge].to }, MoveKind::Leave);
+        [Some(Move { edge, kind, to, actions: self.actions(edge, kind, self.level(to)) }), None]
+    }
+
+    fn take(&mut self, from: Point, edge: EdgeId) -> Move {
+        let mut to = Point { location: self.program[edge].to, ..from };
+        let mut kind = MoveKind::Edge;
+        if let Action::Call { callee, .. } = self.program[edge].action {
+            if self.contexts[from.context as usize].ranks.len() >= DEEPEST_CALL {
+                let reason = format!("calls nested more than {DEEPEST_CALL} deep").into();
+                return Move { edge, kind, to, actions: [Action::Unsupported { reason }].into() };
+            }
+            to = Point {
+                context: self.enter(from, edge, callee),
+                location: self.program[callee].entry,
+            };
+            kind = MoveKind::Enter;
+        }
+        Move { edge, kind, to, actions: self.actions(edge, kind, self.level(from)) }
+    }
+
+    fn enter(&mut self, from: Point, call: EdgeId, callee: FunctionId) -> u32 {
+        if let Some(&context) = self.callees.get(&(from.context, call)) {
+            return context;
+        }
+        let Rank(outer, site) = self.rank(from);
+        self.contexts.push(Context {
+            caller: Some((from.context, call)),
+            level: self.level(from) + u32::from(self.program[callee].is_recursive),
+            ranks: outer.iter().copied().chain([site]).collect(),
+        });
+        let context = self.contexts.len() as u32 - 1;
+        self.callees.insert((from.context, call), context);
+        context
+    }
+
+    /// `level` is that of the function that the edge lies in.
+    fn actions(&mut self, edge: EdgeId, kind: MoveKind, level: u32) -> Rc<[Action]> {
+        let is_plain = level == 0 && kind != MoveKind::Leave;
+        let known = match is_plain {
+            true => self.plain[edge.index()].as_ref(),
+            false => self.lowered.get(&(edge, kind, level)),
+        };
+        if let Some(actions) = known {
+            return actions.clone();
+        }
+        let actions: Rc<[Action]> = self.lower(edge, kind, level).into();
+        match is_plain {
+            true => self.plain[edge.index()] = Some(actions.clone()),
+            false => _ = self.lowered.insert((edge, kind, level), actions.clone()),
+        }
+        actions
+    }
+
+    fn lower(&mut self, edge: EdgeId, kind: MoveKind, level: u32) -> Vec<Action> {
+        let mut action = self.program[edge].action.clone();
+        if level > 1 {
+            for expression in action.expressions_mut() {
+                *expression = expression.rewrite(&mut |part| match part.kind {
+                    ExpressionKind::Variable(variable) => {
+                        Expression::variable(self.copy(variable, level), part.scalar)
+                    }
+                    _ => part,
+                });
+            }
+            if let Some(target) = action.target_mut() {
+                *target = self.copy(*target, level);
+            }
+        }
+        match action {
+            Action::Call { callee, arguments, .. } if kind == MoveKind::Enter => {
+                let parameters = self.program[callee].parameters.clone();
+                let bind = |(parameter, value)| Action::Assign {
+                    target: self.copy(parameter, level + 1),
+                    value,
+                };
+                parameters.into_iter().zip(arguments).map(bind).collect()
+            }
+            Action::Call { callee, target, .. } => {
+                let Some((target, result)) = target.zip(self.program[callee].result) else {
+                    return Vec::new();
+                };
+                let result = self.copy(result, level + 1);
+                vec![Action::Assign { target, value: self.read(result) }]
+            }
+            Action::Allocate { target, size } => self.allocation(target, size),
+            Action::Thread(_) => vec![Action::Unsupported { reason: "threads".into() }],
+            _ if self.program[edge].from == self.start().location => {
+                let value = Expression::constant(self.program.heap_start, self.program.pointer);
+                vec![Action::Assign { target: self.heap, value }, action]
+            }
+            _ => vec![action],
+        }
+    }
+
+    /// A block that is huge, or for which the heap has no room, gets any address but null.
+    fn allocation(&self, target: VariableId, size: Expression) -> Vec<Action> {
+        use BinaryOperator::{Add, And, LessEqual};
+        let constant = |value| Expression::constant(value, self.program.pointer);
+        let (heap, spare) = (self.read(self.heap), self.read(self.spare));
+        let is_small = size.clone().binary(LessEqual, constant(LARGEST_BLOCK));
+        let fits = is_small.binary(And, heap.clone().binary(LessEqual, constant(1 << 30)));
+        let next = heap.clone().binary(Add, block_size(size));
+        let operation = "the address of a very large block".into();
+        vec![
+            Action::Approximate { target: self.spare, operation, arguments: Vec::new() },
+            Action::Assign {
+                target: self.spare,
+                value: fits.clone().select(heap.clone(), spare.clone()),
+            },
+            Action::Assign { target: self.heap, value: fits.select(next, heap) },
+            Action::Assign { target, value: spare.convert(self.program[target].scalar) },
+            Action::Assume { condition: self.read(target).is_nonzero(), holds: true },
+        ]
+    }
+
+    fn copy(&mut self, variable: VariableId, level: u32) -> VariableId {
+        let owner = self.program[variable].owner;
+        if level <= 1 || !owner.is_some_and(|owner| self.program[owner].is_recursive) {
+            return variable;
+        }
+        *self.copies.entry((variable, level)).or_insert_with(|| {
+            let original = self.program[variable].clone();
+            let name = format!("{}{}", original.name, heaplight_logic::subscript(level)).into();
+            self.program.variables.push(Variable { name, ..original });
+            self.origins.push((variable, level));
+            VariableId(self.origins.len() as u32 - 1)
+        })
+    }
+}

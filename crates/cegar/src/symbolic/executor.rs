@@ -1,0 +1,396 @@
+//! Symbolic states that stand for many paths at once, and what actions do to them.
+
+use std::rc::Rc;
+
+use heaplight_c::{Action, Expression, FIRST_ADDRESS, ObjectId, Scalar, Valuation, VariableId};
+use heaplight_logic::{BitOperator, Op, Term, Terms};
+
+use super::memory::{Layers, Memory, Source};
+use super::{Model, sums};
+use crate::machine::Witness;
+use crate::program::{Flow, Move, Objects, Point, base_object};
+use crate::values::{Place, Values};
+
+const CHUNK: usize = 32;
+/// Up to this size, memory is filled and copied byte by byte.
+const LONGEST_STRETCH: u64 = 1024;
+
+type Chunk = Rc<[Option<Term>; CHUNK]>;
+
+#[derive(Clone)]
+pub(crate) struct Symbolic {
+    /// The condition under which a run gets here: `true`, or an earlier guard and one more
+    /// condition. Guards with a common past thus share it, and a merge can factor it out.
+    pub guard: Term,
+    /// A variable that is missing still has the value that it had at the start.
+    variables: Rc<Vec<Option<Chunk>>>,
+    memory: Memory,
+}
+
+pub(crate) struct Executor {
+    pub terms: Terms,
+    layers: Layers,
+    /// The inputs in the order they were read, each with its guard.
+    pub inputs: Vec<(Term, Term)>,
+    approximations: u32,
+    /// What a run should meet so that it can be replayed: its accesses are valid.
+    pub wishes: Vec<Term>,
+    work: u64,
+    reported: u64,
+}
+
+struct Reader<'a> {
+    flow: &'a Flow,
+    executor: &'a mut Executor,
+    state: &'a Symbolic,
+}
+
+impl Default for Symbolic {
+    fn default() -> Symbolic {
+        Symbolic { guard: Term::TRUE, variables: Rc::default(), memory: Memory::default() }
+    }
+}
+
+impl Symbolic {
+    fn get(&self, variable: VariableId) -> Option<Term> {
+        self.variables.get(variable.index() / CHUNK)?.as_ref()?[variable.index() % CHUNK]
+    }
+
+    pub fn set(&mut self, variable: VariableId, value: Term) {
+        let (chunks, index) = (Rc::make_mut(&mut self.variables), variable.index() / CHUNK);
+        chunks.resize(chunks.len().max(index + 1), None);
+        Rc::make_mut(chunks[index].get_or_insert_default())[variable.index() % CHUNK] = Some(value);
+    }
+}
+
+impl Valuation for Reader<'_> {
+    fn terms(&self) -> &Terms {
+        &self.executor.terms
+    }
+
+    fn variable(&mut self, variable: VariableId, _: Scalar) -> Term {
+        self.executor.variable(self.flow, self.state, variable)
+    }
+
+    fn address(&mut self, object: ObjectId) -> u64 {
+        self.flow.program[object].address
+    }
+
+    fn load(&mut self, address: &Expression, at: Term, scalar: Scalar) -> Term {
+        self.executor.wish_valid(self.flow, self.state, address, at);
+        self.executor.load(self.state, at, scalar.bytes(), 0)
+    }
+
+    fn make(&self, op: Op, arguments: &[Term]) -> Term {
+        sums::make(self.terms(), op, arguments)
+    }
+}
+
+impl Executor {
+    /// Executors name their unknowns alike, so equal work in one table gives equal terms.
+    pub fn new(flow: &Flow, terms: &Terms) -> Executor {
+        Executor {
+            terms: terms.clone(),
+            layers: Layers::new(terms, flow.program.pointer.bits.into()),
+            inputs: Vec::new(),
+            approximations: 0,
+            wishes: Vec::new(),
+            work: 0,
+            reported: 0,
+        }
+    }
+
+    pub fn take_work(&mut self) -> u64 {
+        let total = self.work + self.layers.work;
+        total - std::mem::replace(&mut self.reported, total)
+    }
+
+    pub fn state_of(&mut self, flow: &Flow, values: &Values) -> Symbolic {
+        let mut state = Symbolic::default();
+        for (place, value) in values.entries() {
+            self.work += 3;
+            match place {
+                Place::Variable(variable) => {
+                    state.set(variable, flow.program[variable].scalar.term(&self.terms, value))
+                }
+                Place::Cell { address, bytes } => {
+                    for index in 0..u64::from(bytes) {
+                        let byte = self.terms.bits((value >> (8 * index)).into(), 8);
+                        Layers::set(&mut state.memory, address + index, byte);
+                    }
+                }
+            }
+        }
+        state
+    }
+
+    pub fn evaluate(&mut self, flow: &Flow, state: &Symbolic, expression: &Expression) -> Term {
+        self.work += 45;
+        expression.to_term(&mut Reader { flow, executor: self, state })
+    }
+
+    fn variable(&self, flow: &Flow, state: &Symbolic, variable: VariableId) -> Term {
+        state.get(variable).unwrap_or_else(|| {
+            let name = format!("{}#{}", flow.program[variable].name, variable.0);
+            self.terms.constant(&name, flow.program[variable].scalar.sort())
+        })
+    }
+
+    /// Makes the move, and gives the condition that it assumes. The guard does not change.
+    pub fn effect(&mut self, flow: &Flow, state: &mut Symbolic, step: &Move) -> Term {
+        let conditions: Vec<Term> =
+            step.actions.iter().filter_map(|action| self.apply(flow, state, action)).collect();
+        self.terms.all(conditions)
+    }
+
+    /// The state after the move, unless its form shows that no run makes it.
+    pub fn take(&mut self, flow: &Flow, mut state: Symbolic, step: &Move) -> Option<Symbolic> {
+        match self.effect(flow, &mut state, step) {
+            Term::FALSE => return None,
+            condition => state.guard = self.extend(state.guard, condition),
+        }
+        Some(state)
+    }
+
+    fn extend(&self, guard: Term, condition: Term) -> Term {
+        if condition == Term::TRUE {
+            guard
+        } else {
+            self.terms.intern(Op::And, &[guard, condition])
+        }
+    }
+
+    /// One state for the runs of two, of which no run is in both.
+    pub fn merge(
+        &mut self,
+        flow: &Flow,
+        at: Point,
+        first: &Symbolic,
+        second: &Symbolic,
+    ) -> Symbolic {
+        let terms = self.terms.clone();
+        let (mut guards, mut own) = ([first.guard, second.guard], [Vec::new(), Vec::new()]);
+        while guards[0] != guards[1] {
+            let newer = usize::from(guards[1] > guards[0]);
+            own[newer].push(terms[guards[newer]].arguments[1]);
+            guards[newer] = terms[guards[newer]].arguments[0];
+        }
+        self.work +=
+            60 + 2 * Layers::size(&first.memory) + 3 * (own[0].len() + own[1].len()) as u64;
+        let [test, other] = own.each_ref().map(|own| terms.all(own.iter().rev().copied()));
+        let guard = self.extend(guards[0], terms.or(test, other));
+        // The branch at which the two parted tells them apart, if that is what they start with.
+        let test = match (own[0].last(), own[1].last()) {
+            (Some(&left), Some(&right)) if left == terms.not(right) => left,
+            _ => test,
+        };
+        let memory = self.layers.choose(test, &first.memory, &second.memory);
+        let mut merged = Symbolic { guard, variables: first.variables.clone(), memory };
+        let chunks = first.variables.len().max(second.variables.len());
+        for index in 0..chunks {
+            let chunk = |state: &Symbolic| Some(Rc::as_ptr(state.variables.get(index)?.as_ref()?));
+            if chunk(first) == chunk(second) {
+                continue;
+            }
+            for variable in (index * CHUNK..(index + 1) * CHUNK).map(|id| VariableId(id as u32)) {
+                if first.get(variable) != second.get(variable) && flow.matters(at, variable) {
+                    let arms = [first, second].map(|arm| self.variable(flow, arm, variable));
+                    merged.set(variable, terms.ite(test, arms[0], arms[1]));
+                    self.work += 10;
+                }
+            }
+            self.work += 8;
+        }
+        merged
+    }
+
+    /// The choices of the run that a model describes.
+    pub fn witness(&self, model: &mut Model) -> Witness {
+        let mut witness = Witness::default();
+        for &(guard, input) in &self.inputs {
+            if model.holds(guard) {
+                witness.inputs.push(model.value(input));
+            }
+        }
+        let memory = witness.memory.insert(Default::default());
+        for &(address, byte) in &self.layers.unknowns {
+            // A byte that the formula does not mention is zero, and must not hide one that it does.
+            if let value @ 1.. = model.value(byte) {
+                memory.entry(model.value(address)).or_insert(value as u8);
+            }
+        }
+        witness
+    }
+
+    fn apply(&mut self, flow: &Flow, state: &mut Symbolic, action: &Action) -> Option<Term> {
+        let operands: Vec<Term> = match action {
+            Action::External { .. } | Action::Approximate { .. } => Vec::new(),
+            _ => action.expressions().iter().map(|part| self.evaluate(flow, state, part)).collect(),
+        };
+        let sort = |target: &VariableId| flow.program[*target].scalar.sort();
+        match action {
+            Action::Assume { holds: true, .. } => return Some(operands[0]),
+            Action::Assume { .. } => return Some(self.terms.not(operands[0])),
+            Action::Assign { target, .. } => state.set(*target, operands[0]),
+            Action::Input { target, .. } => {
+                let input =
+                    self.terms.constant(&format!("input#i{}", self.inputs.len()), sort(target));
+                self.inputs.push((state.guard, input));
+                state.set(*target, input);
+            }
+            Action::Approximate { target, .. } => {
+                self.approximations += 1;
+                let name = format!("approximation#a{}", self.approximations);
+                state.set(*target, self.terms.constant(&name, sort(target)));
+            }
+            Action::Store { address, value } => {
+                self.wish_valid(flow, state, address, operands[0]);
+                for index in 0..value.scalar.bytes() {
+                    let low = 8 * index as u32;
+                    let byte = self
+                        .terms
+                        .on_bits(BitOperator::Extract { high: low + 7, low }, &operands[1..]);
+                    self.store(flow, state, address, self.layers.offset(operands[0], index), byte);
+                }
+            }
+            Action::Fill { address, byte, .. } => {
+                let byte = byte
+                    .as_ref()
+                    .map(|byte| byte.scalar.convert_term(&self.terms, operands[2], Scalar::BYTE));
+                self.fill(flow, state, address, (operands[0], operands[1]), byte)
+            }
+            Action::Copy { destination, .. } => {
+                self.copy(flow, state, destination, (operands[0], operands[2]), operands[1])
+            }
+            Action::External { writes, .. } if !writes.is_empty() => {
+                self.layers.forget_shared(flow, &mut state.memory)
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn wish_valid(&mut self, flow: &Flow, state: &Symbolic, address: &Expression, at: Term) {
+        let extent = match base_object(address) {
+            Some(object) => Objects::extent(&flow.program, object),
+            None => FIRST_ADDRESS..flow.program.pointer.truncate(u64::MAX) - FIRST_ADDRESS,
+        };
+        let [start, size] =
+            [extent.start, extent.end - extent.start].map(|at| self.layers.address(at));
+        let is_valid = self.layers.is_within(at, start, size);
+        if is_valid != Term::TRUE {
+            self.wishes.push(self.terms.implies(state.guard, is_valid));
+        }
+    }
+
+    fn load(&mut self, state: &Symbolic, at: Term, bytes: u64, depth: u32) -> Term {
+        let terms = self.terms.clone();
+        if let Some((test, arms)) = self.choice_of_addresses(at).filter(|_| depth < 12) {
+            let [then, otherwise] = arms.map(|arm| self.load(state, arm, bytes, depth + 1));
+            return terms.ite(test, then, otherwise);
+        }
+        let read = |index| self.layers.read(&state.memory, self.layers.offset(at, index));
+        let join = |low, high| terms.on_bits(BitOperator::Concatenate, &[high, low]);
+        (0..bytes).map(read).reduce(join).unwrap_or(at)
+    }
+
+    /// An address that is one of a few known ones is better accessed case by case.
+    fn choice_of_addresses(&self, at: Term) -> Option<(Term, [Term; 2])> {
+        let &[test, then, otherwise] = &*self.terms[at].arguments else { return None };
+        let is_chain = self.terms.is_value(then) || self.terms.is_value(otherwise);
+        (self.terms[at].op == Op::Ite && is_chain).then_some((test, [then, otherwise]))
+    }
+
+    fn store(
+        &mut self,
+        flow: &Flow,
+        state: &mut Symbolic,
+        address: &Expression,
+        at: Term,
+        byte: Term,
+    ) {
+        self.work += 10;
+        if let Some(known) = self.terms.as_bits(at) {
+            return Layers::set(&mut state.memory, known as u64, byte);
+        }
+        let bounds = base_object(address).map(|object| Objects::extent(&flow.program, object));
+        let candidates: Option<Vec<u64>> = match (self.choice_of_addresses(at), &bounds) {
+            (Some((_, arms)), _) if arms.iter().all(|&arm| self.terms.is_value(arm)) => {
+                arms.iter().map(|&arm| super::value_of(&self.terms, arm)).collect()
+            }
+            (_, Some(bounds)) if bounds.end - bounds.start <= 64 => Some(bounds.clone().collect()),
+            _ => None,
+        };
+        let Some(candidates) = candidates else {
+            let stretch = (at, self.layers.address(1));
+            return self.layers.overlay(
+                flow,
+                &mut state.memory,
+                stretch,
+                bounds,
+                Source::Byte(byte),
+            );
+        };
+        for candidate in candidates {
+            let cell = self.layers.address(candidate);
+            let old = self.layers.read(&state.memory, cell);
+            let new = self.terms.ite(self.layers.same(at, cell), byte, old);
+            Layers::set(&mut state.memory, candidate, new);
+            self.work += 30;
+        }
+    }
+
+    /// The addresses of a stretch that is known and short.
+    fn short(&self, (start, size): (Term, Term)) -> Option<std::ops::Range<u64>> {
+        let (start, size) = (self.terms.as_bits(start)? as u64, self.terms.as_bits(size)? as u64);
+        (size <= LONGEST_STRETCH).then(|| start..start.saturating_add(size))
+    }
+
+    fn fill(
+        &mut self,
+        flow: &Flow,
+        state: &mut Symbolic,
+        address: &Expression,
+        stretch: (Term, Term),
+        byte: Option<Term>,
+    ) {
+        if let Some(addresses) = self.short(stretch) {
+            for at in addresses {
+                let byte =
+                    byte.unwrap_or_else(|| self.layers.unknown_byte(self.layers.address(at)));
+                Layers::set(&mut state.memory, at, byte);
+                self.work += 10;
+            }
+            return;
+        }
+        let source = match byte {
+            Some(byte) => Source::Byte(byte),
+            None => Source::Layer(self.layers.arbitrary(), self.layers.address(0)),
+        };
+        let bounds = base_object(address).map(|object| Objects::extent(&flow.program, object));
+        self.layers.overlay(flow, &mut state.memory, stretch, bounds, source);
+    }
+
+    fn copy(
+        &mut self,
+        flow: &Flow,
+        state: &mut Symbolic,
+        address: &Expression,
+        stretch: (Term, Term),
+        from: Term,
+    ) {
+        let before = state.memory.clone();
+        if let Some(addresses) = self.short(stretch) {
+            for (index, at) in (0..).zip(addresses) {
+                let byte = self.layers.read(&before, self.layers.offset(from, index));
+                Layers::set(&mut state.memory, at, byte);
+                self.work += 10;
+            }
+            return;
+        }
+        let source =
+            Source::Layer(self.layers.flatten(&before), self.layers.distance(stretch.0, from));
+        let bounds = base_object(address).map(|object| Objects::extent(&flow.program, object));
+        self.layers.overlay(flow, &mut state.memory, stretch, bounds, source);
+    }
+}

@@ -1,0 +1,12 @@
+//! Runs as formulas over bit-vectors, and a decision procedure for those.
+
+mod circuit;
+mod executor;
+mod gates;
+mod memory;
+mod model;
+mod sums;
+
+pub(crate) use circuit::{Circuit, Decision};
+pub(crate) use executor::{Executor, Symbolic};
+pub(crate) use model::{Model, value_of};
