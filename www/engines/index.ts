@@ -18,4 +18,5 @@ export interface Tab {
 export const ENGINE_VIEWS: Partial<Record<EngineKind, () => Promise<{ tabs: Tab[] }>>> = {
   symex: () => import("./symex/index.ts"),
   vcg: () => import("./vcg/index.ts"),
+  cegar: () => import("./cegar/index.ts"),
 };

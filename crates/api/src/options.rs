@@ -1,3 +1,4 @@
+use heaplight_cegar::{Domain, Selection};
 use heaplight_symex::Techniques;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -36,31 +37,6 @@ pub enum PermissionEngine {
     #[default]
     Symex,
     Vcg,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Domain {
-    #[default]
-    Auto,
-    Value,
-    Predicate,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-pub enum Selection {
-    None,
-    Shortest,
-    Longest,
-    #[default]
-    DomainBest,
-    DomainWorst,
-    Narrow,
-    Wide,
-    Shallow,
-    Deep,
-    Random,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -1,5 +1,6 @@
 //! One adapter per engine, behind one trait.
 
+mod cegar;
 pub(crate) mod compare;
 mod permissions;
 mod symex;
@@ -105,6 +106,7 @@ engines! {
     Symex: symex::Symex, symex::SymexQuery, symex::SymexAnswer;
     Vcg: vcg::Vcg, vcg::VcgQuery, vcg::VcgAnswer;
     Compare: compare::Compare, compare::CompareQuery, compare::CompareAnswer;
+    Cegar: cegar::Cegar, cegar::CegarQuery, cegar::CegarAnswer;
 }
 
 fn missing() -> Refusal {

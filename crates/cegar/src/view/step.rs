@@ -28,6 +28,11 @@ pub struct StepView {
 }
 
 impl Analysis {
+    pub fn refinement_steps(&self) -> Vec<StepId> {
+        let recorded = self.cegar.recording.iter().flat_map(|recording| &recording.refinements);
+        recorded.map(|recorded| recorded.step).collect()
+    }
+
     pub fn step_view(&self, id: StepId) -> Option<StepView> {
         let (recording, program) = (self.cegar.recording.as_ref()?, self.program());
         let step = recording.trace.get(id)?;
@@ -62,8 +67,7 @@ impl Analysis {
             }
             Event::Verdict => ("verdict".into(), self.verdict_sentence()),
         };
-        let steps: Vec<StepId> =
-            recording.refinements.iter().map(|recorded| recorded.step).collect();
+        let steps = self.refinement_steps();
         let latest = steps.partition_point(|&step| step <= id + 1).saturating_sub(1);
         let is_failure = matches!(
             (&step.content, &self.result),
