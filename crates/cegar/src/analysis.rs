@@ -185,7 +185,7 @@ impl Analysis {
         let listed: Vec<String> = inputs.iter().map(|input| format!("`{}`", input.text)).collect();
         let message = match counterexample.choices.len() {
             0 => "The program reaches this error, and needs no input for it.".into(),
-            ..=MOST_SHOWN => {
+            1..=MOST_SHOWN => {
                 format!("A run reaches this error. Its inputs, in order: {}.", listed.join(", "))
             }
             count => format!(

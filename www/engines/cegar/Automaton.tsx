@@ -23,7 +23,9 @@ function layOut({ locations, edges }: AutomatonView) {
   return {
     size: { x: width, y: height },
     places: locations.map(({ name }) => graph.node(name) as Point),
-    routes: edges.map(({ from, to }, index) => graph.edge(from, to, `${index}`) as Point & { points: Point[] }),
+    routes: edges.map(
+      ({ from, to }, index) => graph.edge(from, to, `${index}`) as Point & { points: Point[] },
+    ),
   };
 }
 
@@ -40,8 +42,10 @@ function curve(points: Point[]): string {
 
 export function Automaton({ run, view }: { run: Run; view: AutomatonView }) {
   const { locations, edges, total } = view;
-  const shape = JSON.stringify([locations.map(({ name }) => name), edges.map(({ from, to, text }) => [from, to, text])]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the layout depends only on the shape.
+  const shape = JSON.stringify([
+    locations.map(({ name }) => name),
+    edges.map(({ from, to, text }) => [from, to, text]),
+  ]);
   const { size, places, routes } = useMemo(() => layOut(view), [shape]);
   const visit = (span: Span) => run.go(({ id }) => ({ within: { span, after: id } }));
   const part = locations.length < total ? `, ${locations.length} of ${total} locations` : "";
@@ -59,7 +63,12 @@ export function Automaton({ run, view }: { run: Run; view: AutomatonView }) {
         const kind = `arrow ${isOnErrorPath ? "error-path" : ""} ${isCurrent ? "current" : ""}`;
         return (
           // biome-ignore lint/a11y/noStaticElementInteractions: the timeline does the same by keys.
-          <g key={`${shape.length} ${index}`} class={kind} onClick={() => visit(span)} {...pointsAt(span)}>
+          <g
+            key={`${shape.length} ${index}`}
+            class={kind}
+            onClick={() => visit(span)}
+            {...pointsAt(span)}
+          >
             <title>{text}</title>
             <path d={curve(route.points)} />
             <Tip from={from} to={to} />
@@ -74,7 +83,12 @@ export function Automaton({ run, view }: { run: Run; view: AutomatonView }) {
         const width = widthOf(name);
         const kind = `box ${isLoopHead ? "node" : ""} ${isError ? "error" : ""} ${isCurrent ? "current" : ""}`;
         return (
-          <g key={name} class={`${kind} ${states || isError ? "" : "unvisited"}`} transform={`translate(${x} ${y})`} {...pointsAt(span)}>
+          <g
+            key={name}
+            class={`${kind} ${states || isError ? "" : "unvisited"}`}
+            transform={`translate(${x} ${y})`}
+            {...pointsAt(span)}
+          >
             <title>{`${isLoopHead ? "A loop head. " : ""}States of the graph here: ${states}`}</title>
             <rect x={-width / 2} y={-HEIGHT / 2} width={width} height={HEIGHT} rx={HEIGHT / 2} />
             <text class="name centred" y={4}>

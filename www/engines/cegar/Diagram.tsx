@@ -24,7 +24,16 @@ interface Props {
 export const LETTER = 7.3;
 
 const ZOOMS = [0.35, 0.5, 0.7, 0.85, 1, 1.25];
-const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "font", "opacity", "text-anchor", "paint-order"];
+const PAINT = [
+  "fill",
+  "stroke",
+  "stroke-width",
+  "stroke-dasharray",
+  "font",
+  "opacity",
+  "text-anchor",
+  "paint-order",
+];
 
 export function shorten(text: string, letters: number): string {
   return text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
@@ -36,14 +45,16 @@ export function Diagram({ title, detail, size, focus, children }: Props) {
   const drawing = useRef<SVGSVGElement>(null);
   const [level, setLevel] = useState(ZOOMS.indexOf(1));
   const zoom = ZOOMS[level] ?? 1;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: zooming moves the focus too.
   useLayoutEffect(() => {
     if (!frame.current || !drawing.current || !focus) return;
     const { clientWidth, clientHeight, scrollLeft, scrollTop } = frame.current;
     const scale = drawing.current.clientWidth / size.x;
     const follow = (at: number, start: number, length: number) =>
       Math.abs(at * scale - start - length / 2) < length * 0.33 ? start : at * scale - length / 2;
-    frame.current.scrollTo(follow(focus.x, scrollLeft, clientWidth), follow(focus.y, scrollTop, clientHeight));
+    frame.current.scrollTo(
+      follow(focus.x, scrollLeft, clientWidth),
+      follow(focus.y, scrollTop, clientHeight),
+    );
   }, [focus?.x, focus?.y, size.x, zoom]);
 
   return (
@@ -52,9 +63,23 @@ export function Diagram({ title, detail, size, focus, children }: Props) {
         <h2 class="eyebrow">{title}</h2>
         <span class="diagram-detail">{detail}</span>
         <span class="diagram-tools">
-          <IconButton icon={ZoomOut} label="Zoom out" disabled={level === 0} onClick={() => setLevel(level - 1)} />
-          <IconButton icon={ZoomIn} label="Zoom in" disabled={level === ZOOMS.length - 1} onClick={() => setLevel(level + 1)} />
-          <IconButton icon={Download} label="Save as SVG" onClick={() => drawing.current && save(drawing.current, title)} />
+          <IconButton
+            icon={ZoomOut}
+            label="Zoom out"
+            disabled={level === 0}
+            onClick={() => setLevel(level - 1)}
+          />
+          <IconButton
+            icon={ZoomIn}
+            label="Zoom in"
+            disabled={level === ZOOMS.length - 1}
+            onClick={() => setLevel(level + 1)}
+          />
+          <IconButton
+            icon={Download}
+            label="Save as SVG"
+            onClick={() => drawing.current && save(drawing.current, title)}
+          />
         </span>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it. */}
@@ -76,7 +101,13 @@ export function Diagram({ title, detail, size, focus, children }: Props) {
 /** The tip of an arrow that comes from one point to another. */
 export function Tip({ from, to }: { from: Point; to: Point }) {
   const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-  return <path class="tip" d="M0 0L-7 -3.5V3.5Z" transform={`translate(${to.x} ${to.y}) rotate(${angle})`} />;
+  return (
+    <path
+      class="tip"
+      d="M0 0L-7 -3.5V3.5Z"
+      transform={`translate(${to.x} ${to.y}) rotate(${angle})`}
+    />
+  );
 }
 
 /** A file has no style sheet, so the copy takes its paint along. */
@@ -88,5 +119,8 @@ function save(drawing: SVGSVGElement, title: string): void {
     for (const name of PAINT) copies[index]?.style.setProperty(name, style.getPropertyValue(name));
   });
   copy.style.background = getComputedStyle(drawing.closest(".card") ?? drawing).backgroundColor;
-  download(`${title.toLowerCase().replaceAll(" ", "-")}.svg`, new XMLSerializer().serializeToString(copy));
+  download(
+    `${title.toLowerCase().replaceAll(" ", "-")}.svg`,
+    new XMLSerializer().serializeToString(copy),
+  );
 }

@@ -27,7 +27,8 @@ function layOut(states: AbstractState[]): { boxes: Map<number, Box>; size: Point
     const facts = factsOf(state);
     return (state.location.length + (facts ? facts.length + 1 : 0)) * LETTER + 16;
   };
-  const roomOf = (state: AbstractState) => Math.max(widthOf(state), shorten(state.action, LONGEST_ACTION).length * LETTER);
+  const roomOf = (state: AbstractState) =>
+    Math.max(widthOf(state), shorten(state.action, LONGEST_ACTION).length * LETTER);
   const root = stratify<AbstractState>()
     .id(({ id }) => `${id}`)
     .parentId(({ parent }) => parent?.toString())(states);
@@ -39,9 +40,18 @@ function layOut(states: AbstractState[]): { boxes: Map<number, Box>; size: Point
   const right = Math.max(...nodes.map(({ x, data }) => x + roomOf(data) / 2)) + 2 * MARGIN;
   const boxes = nodes.map(({ x, y, data }): [number, Box] => [
     data.id,
-    { state: data, facts: factsOf(data), width: widthOf(data), x: x - left + MARGIN, y: y + MARGIN },
+    {
+      state: data,
+      facts: factsOf(data),
+      width: widthOf(data),
+      x: x - left + MARGIN,
+      y: y + MARGIN,
+    },
   ]);
-  return { boxes: new Map(boxes), size: { x: right - left + MARGIN, y: root.height * LEVEL + 3 * MARGIN } };
+  return {
+    boxes: new Map(boxes),
+    size: { x: right - left + MARGIN, y: root.height * LEVEL + 3 * MARGIN },
+  };
 }
 
 interface Props {
@@ -57,7 +67,12 @@ export function Graph({ view, title = "Reachability graph", onVisit }: Props) {
   const all = [...boxes.values()].sort((first, second) => first.state.id - second.state.id);
   const find = (id: number | null) => (id === null ? undefined : boxes.get(id));
   return (
-    <Diagram title={title} detail={part + counted(total, "state")} size={size} focus={boxes.get(current)}>
+    <Diagram
+      title={title}
+      detail={part + counted(total, "state")}
+      size={size}
+      focus={boxes.get(current)}
+    >
       {all.map((box) => (
         <g key={box.state.id} class={box.state.isDoomed ? "doomed" : ""}>
           {box.state.merged.map((id) => (
@@ -73,13 +88,26 @@ export function Graph({ view, title = "Reachability graph", onVisit }: Props) {
         return <Arrow key={id} from={find(parent)} to={box} kind={kind} label={label} />;
       })}
       {all.map((box) => (
-        <State key={box.state.id} box={box} isCurrent={box.state.id === current} onVisit={onVisit} />
+        <State
+          key={box.state.id}
+          box={box}
+          isCurrent={box.state.id === current}
+          onVisit={onVisit}
+        />
       ))}
     </Diagram>
   );
 }
 
-function State({ box, isCurrent, onVisit }: { box: Box; isCurrent: boolean; onVisit: Props["onVisit"] }) {
+function State({
+  box,
+  isCurrent,
+  onVisit,
+}: {
+  box: Box;
+  isCurrent: boolean;
+  onVisit: Props["onVisit"];
+}) {
   const { state, facts, width, x, y } = box;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the timeline does the same by keys.
@@ -89,7 +117,9 @@ function State({ box, isCurrent, onVisit }: { box: Box; isCurrent: boolean; onVi
       onClick={() => onVisit(state.step)}
       {...pointsAt(state.span)}
     >
-      <title>{[state.action, `${state.location}: ${state.facts.join(", ") || "true"}`].join("\n").trim()}</title>
+      <title>
+        {[state.action, `${state.location}: ${state.facts.join(", ") || "true"}`].join("\n").trim()}
+      </title>
       <rect x={-width / 2} y={-HEIGHT / 2} width={width} height={HEIGHT} rx={6} />
       <text class="centred" y={4}>
         <tspan class="name">{state.location}</tspan>
@@ -104,12 +134,24 @@ function State({ box, isCurrent, onVisit }: { box: Box; isCurrent: boolean; onVi
   );
 }
 
-function Arrow({ from, to, kind, label }: { from: Box | undefined; to: Box; kind: string; label?: string }) {
+function Arrow({
+  from,
+  to,
+  kind,
+  label,
+}: {
+  from: Box | undefined;
+  to: Box;
+  kind: string;
+  label?: string;
+}) {
   if (!from) return null;
   const [top, end] = [from.y + HEIGHT / 2, { x: to.x, y: to.y - HEIGHT / 2 }];
   return (
     <g class={`arrow ${kind}`}>
-      <path d={`M${from.x} ${top}C${from.x} ${top + 9} ${end.x} ${top - 4} ${end.x} ${top + 12}V${end.y}`} />
+      <path
+        d={`M${from.x} ${top}C${from.x} ${top + 9} ${end.x} ${top - 4} ${end.x} ${top + 12}V${end.y}`}
+      />
       <Tip from={{ x: end.x, y: end.y - 1 }} to={end} />
       {label && (
         <text class="label centred" x={end.x} y={end.y - 10}>

@@ -28,7 +28,11 @@ function Invariants({ invariants }: { invariants: InvariantView[] }) {
     all.map(({ span, cases }) => ({
       span,
       side: "above",
-      content: <code class="chip">invariant {cases.length > 2 ? `with ${cases.length} cases` : cases.join(" || ")}</code>,
+      content: (
+        <code class="chip">
+          invariant {cases.length > 2 ? `with ${cases.length} cases` : cases.join(" || ")}
+        </code>
+      ),
     })),
   );
   return (
@@ -61,11 +65,16 @@ function Counterexample({ run, result }: { run: Run; result: CegarResult }) {
   const place = run.place.value;
   const view = useInspection(run, "cegar", place && { run: place.id });
   const list = useRef<HTMLOListElement>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each view has its own current line.
-  useLayoutEffect(() => list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }), [view]);
+  useLayoutEffect(() => {
+    list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }, [view]);
   if (!view) return null;
   const start = (
-    <button type="button" class="text-button" onClick={() => run.go({ to: result.firstRunStep ?? 0 })}>
+    <button
+      type="button"
+      class="text-button"
+      onClick={() => run.go({ to: result.firstRunStep ?? 0 })}
+    >
       Step through it from the start
     </button>
   );
@@ -75,7 +84,12 @@ function Counterexample({ run, result }: { run: Run; result: CegarResult }) {
         <ol ref={list}>
           {view.lines.map(({ step, number, text, span, effect, isCurrent }) => (
             <li key={step}>
-              <button type="button" aria-current={isCurrent} onClick={() => run.go({ to: step })} {...pointsAt(span)}>
+              <button
+                type="button"
+                aria-current={isCurrent}
+                onClick={() => run.go({ to: step })}
+                {...pointsAt(span)}
+              >
                 <small>{number}</small>
                 <code>{text}</code>
                 <code class="effect">{effect}</code>

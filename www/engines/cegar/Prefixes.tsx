@@ -54,7 +54,13 @@ export function Prefixes({ view, position, onPosition }: Props) {
                   <Step row={row} onPosition={position === null ? undefined : onPosition} />
                 </th>
                 {prefixes.map((prefix) => (
-                  <Cells key={prefix.number} prefix={prefix} index={index} row={row} kind={kindOf(prefix)} />
+                  <Cells
+                    key={prefix.number}
+                    prefix={prefix}
+                    index={index}
+                    row={row}
+                    kind={kindOf(prefix)}
+                  />
                 ))}
               </tr>
             </Fragment>
@@ -73,7 +79,12 @@ function Step({ row, onPosition }: { row: PathRow; onPosition: Props["onPosition
       <code title={row.text}>{row.text}</code>
       {row.typed && <code class="chip new">{row.typed}</code>}
       {onPosition ? (
-        <button type="button" class={kind} title="Type an interpolant for this position" onClick={() => onPosition(row.position)}>
+        <button
+          type="button"
+          class={kind}
+          title="Type an interpolant for this position"
+          onClick={() => onPosition(row.position)}
+        >
           {name}
         </button>
       ) : (
@@ -83,7 +94,17 @@ function Step({ row, onPosition }: { row: PathRow; onPosition: Props["onPosition
   );
 }
 
-function Cells({ prefix, index, row, kind }: { prefix: PrefixView; index: number; row: PathRow; kind: string }) {
+function Cells({
+  prefix,
+  index,
+  row,
+  kind,
+}: {
+  prefix: PrefixView;
+  index: number;
+  row: PathRow;
+  kind: string;
+}) {
   const cell = prefix.cells[index];
   if (!cell) return <td colSpan={2} class={`move ${kind}`} />;
   const { isSliced, isContradiction, interpolant } = cell;
@@ -109,7 +130,11 @@ function Summary({ view, prefix }: { view: RefinementView; prefix: PrefixView })
     ["length", score.length, "Moves up to the contradiction"],
     ["width", score.width, "Positions whose interpolant speaks of a variable"],
     ["depth", score.depth, "The first such position"],
-    ["score", score.domainType ?? "∞", "Domain-type score: 1 plus the weights of the variables. Lower is better."],
+    [
+      "score",
+      score.domainType ?? "∞",
+      "Domain-type score: 1 plus the weights of the variables. Lower is better.",
+    ],
   ] as const;
   return (
     <div class="prefix-summary">
@@ -117,7 +142,12 @@ function Summary({ view, prefix }: { view: RefinementView; prefix: PrefixView })
         <b>Prefix {number}</b>
         <span class="muted">{domain === "value" ? "values" : "predicates"}</span>
         {isAsking.value && (view.isWaiting || !reason) && (
-          <button type="button" class="button primary" aria-label={`Choose prefix ${number}`} onClick={() => choose(view.name, choice)}>
+          <button
+            type="button"
+            class="button primary"
+            aria-label={`Choose prefix ${number}`}
+            onClick={() => choose(view.name, choice)}
+          >
             Choose
           </button>
         )}

@@ -22,7 +22,14 @@ type Phase = "ready" | "running" | "stopped";
 export function Race() {
   const [round, setRound] = useState(0);
   const { programs, options } = request.value;
-  const key = JSON.stringify([round, domain.value, contestant("left"), contestant("right"), options, programs]);
+  const key = JSON.stringify([
+    round,
+    domain.value,
+    contestant("left"),
+    contestant("right"),
+    options,
+    programs,
+  ]);
   return <Contest key={key} hasStarted={round > 0} onRestart={() => setRound(round + 1)} />;
 }
 
@@ -30,7 +37,9 @@ function useLane(side: "left" | "right", hasStarted: boolean) {
   const select = contestant(side);
   const laneRequest = useMemo(() => {
     const { programs, options } = request.peek();
-    return hasStarted ? { programs, options: { ...options, domain: domain.peek(), select }, choices: [] } : null;
+    return hasStarted
+      ? { programs, options: { ...options, domain: domain.peek(), select }, choices: [] }
+      : null;
   }, [select, hasStarted]);
   const run = useRun(laneRequest);
   const series = useInspection(run, "cegar", "series") ?? [];
@@ -52,12 +61,14 @@ function Contest({ hasStarted, onRestart }: { hasStarted: boolean; onRestart(): 
       run.go({ to: clock });
     }
   };
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `stop` depends only on the clock.
   useEffect(() => {
     if (phase !== "running") return;
     if (isOver) return stop();
     if (!isLoaded) return;
-    const next = Math.min(clock + 1 + Math.floor(Math.max(0, clock - SPURT) * (GROWTH - 1)), longest - 1);
+    const next = Math.min(
+      clock + 1 + Math.floor(Math.max(0, clock - SPURT) * (GROWTH - 1)),
+      longest - 1,
+    );
     const timer = setTimeout(() => setClock(next), TICK_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [phase, clock, isLoaded, isOver]);
@@ -71,13 +82,21 @@ function Contest({ hasStarted, onRestart }: { hasStarted: boolean; onRestart(): 
           </button>
         ) : (
           <button type="button" class="button primary" onClick={onRestart}>
-            {phase === "ready" ? <Play /> : <RotateCcw />} {phase === "ready" ? "Start the race" : "Race again"}
+            {phase === "ready" ? <Play /> : <RotateCcw />}{" "}
+            {phase === "ready" ? "Start the race" : "Race again"}
           </button>
         )}
         <span class="spacer" />
         <DomainSelect />
       </div>
-      <Plot clock={clock} lines={lanes.map(({ side, select, series }) => ({ side, name: SELECTIONS[select], series }))} />
+      <Plot
+        clock={clock}
+        lines={lanes.map(({ side, select, series }) => ({
+          side,
+          name: SELECTIONS[select],
+          series,
+        }))}
+      />
       <div class="lanes">
         {lanes.map((lane) => (
           <Lane key={lane.side} {...lane} clock={clock} phase={phase} />
@@ -90,13 +109,21 @@ function Contest({ hasStarted, onRestart }: { hasStarted: boolean; onRestart(): 
 type LaneProps = ReturnType<typeof useLane> & { clock: number; phase: Phase };
 
 function Lane({ side, select, run, series, steps, clock, phase }: LaneProps) {
-  const step = Math.min(phase === "stopped" ? (run.place.value?.id ?? clock) : clock, Math.max(0, steps - 1));
+  const step = Math.min(
+    phase === "stopped" ? (run.place.value?.id ?? clock) : clock,
+    Math.max(0, steps - 1),
+  );
   const graph = useInspection(run, "cegar", { graph: step });
   const { states, refinements } = pointAt(series, step);
   const hasArrived = steps > 0 && clock + 1 >= steps;
   return (
     <section class={`lane ${side}`} aria-label={`${side} lane`}>
-      <Select label={side === "left" ? "A" : "B"} value={select} choices={SELECTIONS} onChange={(chosen) => setView(side, chosen)} />
+      <Select
+        label={side === "left" ? "A" : "B"}
+        value={select}
+        choices={SELECTIONS}
+        onChange={(chosen) => setView(side, chosen)}
+      />
       {phase === "ready" ? (
         <p class="placeholder">This strategy's graph will grow here.</p>
       ) : (

@@ -13,7 +13,9 @@ export function Refinement({ run }: { run: Run }) {
   const step = useStep(run);
   if (!step) return null;
   const { refinement: index, refinementSteps: steps } = step;
-  const isAtRefinement = ["path", "refinement", "verdict"].includes(run.place.value?.name.kind ?? "");
+  const isAtRefinement = ["path", "refinement", "verdict"].includes(
+    run.place.value?.name.kind ?? "",
+  );
   return (
     <>
       {isAtRefinement && <StepNarration step={step} />}
@@ -49,7 +51,8 @@ function Details({ run, index }: { run: Run; index: number }) {
   const [position, setPosition] = useState<number | null>(null);
   const view = useInspection(run, "cegar", { refinement: { index, page } });
   if (!view) return null;
-  const typingAt = position ?? (view.rows.find((row) => row.isLoopHead) ?? view.rows[0])?.position ?? 0;
+  const typingAt =
+    position ?? (view.rows.find((row) => row.isLoopHead) ?? view.rows[0])?.position ?? 0;
   const numbers = view.prefixes.map(({ number }) => number);
   return (
     <>
@@ -63,9 +66,14 @@ function Details({ run, index }: { run: Run; index: number }) {
         />
       )}
       <Prefixes view={view} position={isAsking.value ? typingAt : null} onPosition={setPosition} />
-      {isAsking.value && <Typed run={run} index={index} view={view} position={typingAt} onPosition={setPosition} />}
+      {isAsking.value && (
+        <Typed run={run} index={index} view={view} position={typingAt} onPosition={setPosition} />
+      )}
       <div class="precision">
-        <Precision title="Precision before" entries={view.precision.filter(({ isNew }) => !isNew)} />
+        <Precision
+          title="Precision before"
+          entries={view.precision.filter(({ isNew }) => !isNew)}
+        />
         {!view.isWaiting && <Precision title="Precision after" entries={view.precision} />}
       </div>
     </>
@@ -99,9 +107,19 @@ interface PagerProps {
 function Pager({ noun, label, at, count, onTurn }: PagerProps) {
   return (
     <div class="pager">
-      <IconButton icon={ChevronLeft} label={`Previous ${noun}`} disabled={at === 0} onClick={() => onTurn(at - 1)} />
+      <IconButton
+        icon={ChevronLeft}
+        label={`Previous ${noun}`}
+        disabled={at === 0}
+        onClick={() => onTurn(at - 1)}
+      />
       <b>{label}</b>
-      <IconButton icon={ChevronRight} label={`Next ${noun}`} disabled={at + 1 >= count} onClick={() => onTurn(at + 1)} />
+      <IconButton
+        icon={ChevronRight}
+        label={`Next ${noun}`}
+        disabled={at + 1 >= count}
+        onClick={() => onTurn(at + 1)}
+      />
     </div>
   );
 }

@@ -8,7 +8,6 @@ import { DomainSelect, domain } from "./settings.tsx";
 export function Strategies({ run }: { run: Run }) {
   const [table, setTable] = useState<StrategyTable | null>(null);
   const [chosen, request, isCurrent] = [domain.value, run.request.value, run.isCurrent.value];
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new request needs a new table.
   useEffect(() => {
     let isWanted = isCurrent;
     setTable(null);
@@ -59,7 +58,9 @@ export function Strategies({ run }: { run: Run }) {
         </tfoot>
       </table>
       <p class="empty">
-        {table?.oracles ? "An oracle knows beforehand which way of selecting a prefix does best, or worst, on this program." : "Running…"}
+        {table?.oracles
+          ? "An oracle knows beforehand which way of selecting a prefix does best, or worst, on this program."
+          : "Running…"}
       </p>
     </>
   );
@@ -70,7 +71,12 @@ function Row({ name, row, most }: { name: string; row: StrategyRow; most: number
   return (
     <tr>
       <th scope="row">
-        <button type="button" class="text-button" title={`Inspect the run with: ${SELECTIONS[select]}`} onClick={() => inspect(select)}>
+        <button
+          type="button"
+          class="text-button"
+          title={`Inspect the run with: ${SELECTIONS[select]}`}
+          onClick={() => inspect(select)}
+        >
           {name}
         </button>
       </th>

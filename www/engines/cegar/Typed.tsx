@@ -28,7 +28,11 @@ export function Typed({ run, index, view, position, onPosition }: Props) {
           if (choice) choose(view.name, choice);
         }}
       >
-        <select aria-label="Position" value={position} onChange={(event) => onPosition(Number(event.currentTarget.value))}>
+        <select
+          aria-label="Position"
+          value={position}
+          onChange={(event) => onPosition(Number(event.currentTarget.value))}
+        >
           {view.rows.map((row) => (
             <option key={row.position} value={row.position}>
               at {row.location}, after {row.text.slice(0, 24)}

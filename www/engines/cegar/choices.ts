@@ -5,10 +5,17 @@ import type { Choice, StepName } from "../../generated/types.ts";
 import { mainRun, request, setChoices } from "../../state/workspace.ts";
 
 /** With this among the choices, each refinement waits for one of its own. */
-const ASK: Choice = { at: { span: { start: 0, end: 0 }, kind: "start", occurrence: 0 }, value: "ask" };
+const ASK: Choice = {
+  at: { span: { start: 0, end: 0 }, kind: "start", occurrence: 0 },
+  value: "ask",
+};
 
-export const isAsking = computed(() => request.value.choices.some(({ value }) => value === ASK.value));
-export const picks = computed(() => request.value.choices.filter(({ value }) => value !== ASK.value));
+export const isAsking = computed(() =>
+  request.value.choices.some(({ value }) => value === ASK.value),
+);
+export const picks = computed(() =>
+  request.value.choices.filter(({ value }) => value !== ASK.value),
+);
 
 export function setAsking(asks: boolean): void {
   rerunToEnd(asks ? [ASK] : []);
@@ -18,7 +25,9 @@ export function setAsking(asks: boolean): void {
 export function choose(at: StepName, value: string): void {
   const { choices } = request.value;
   const isHere = (other: StepName) =>
-    other.span.start === at.span.start && other.kind === at.kind && other.occurrence === at.occurrence;
+    other.span.start === at.span.start &&
+    other.kind === at.kind &&
+    other.occurrence === at.occurrence;
   const index = choices.findIndex((choice) => isHere(choice.at));
   rerunToEnd([...(index < 0 ? choices : choices.slice(0, index)), { at, value }]);
 }
@@ -34,6 +43,7 @@ function rerunToEnd(choices: Choice[]): void {
   const dispose = mainRun.isFinished.subscribe((isFinished) => {
     if (!isFinished) return;
     queueMicrotask(dispose);
-    if (mainRun.request.peek() === started) mainRun.go({ to: (mainRun.status.peek()?.steps ?? 1) - 1 });
+    if (mainRun.request.peek() === started)
+      mainRun.go({ to: (mainRun.status.peek()?.steps ?? 1) - 1 });
   });
 }

@@ -14,7 +14,14 @@ export const domain = computed<Exclude<Domain, "auto">>(() =>
 );
 
 export function DomainSelect() {
-  return <Select label="Domain" value={domain.value} choices={COMPARABLE} onChange={(chosen) => setView("domain", chosen)} />;
+  return (
+    <Select
+      label="Domain"
+      value={domain.value}
+      choices={COMPARABLE}
+      onChange={(chosen) => setView("domain", chosen)}
+    />
+  );
 }
 
 export function contestant(lane: "left" | "right"): Selection {

@@ -10,10 +10,21 @@ export function useStep(run: Run): CegarStep | undefined {
   return useInspection(run, "cegar", place && { step: place.id }) ?? undefined;
 }
 
-export function StepNarration({ step, children }: { step: CegarStep; children?: ComponentChildren }) {
+export function StepNarration({
+  step,
+  children,
+}: {
+  step: CegarStep;
+  children?: ComponentChildren;
+}) {
   const { context, span, sentence, isFailure } = step;
   return (
-    <Narration context={context} span={span} sentence={sentence} failure={isFailure ? sentence : null}>
+    <Narration
+      context={context}
+      span={span}
+      sentence={sentence}
+      failure={isFailure ? sentence : null}
+    >
       {children}
     </Narration>
   );

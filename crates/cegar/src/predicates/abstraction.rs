@@ -21,7 +21,7 @@ type Row = Vec<Option<bool>>;
 pub(crate) struct Abstraction {
     terms: Terms,
     /// By the facts and the predicates, since many blocks have the same formula.
-    known: FxHashMap<(Vec<Term>, Vec<Term>), Rc<[Row]>>,
+    known: FxHashMap<[Vec<Term>; 2], Rc<[Row]>>,
 }
 
 impl Abstraction {
@@ -52,8 +52,8 @@ impl Abstraction {
                 located(end).filter(|_| !block.is_target(end)).cloned().unwrap_or_default();
             let wanted: Vec<_> = numbers.iter().map(|&number| (number, true)).collect();
             let predicates = literals(&task.flow, precision, &mut formula, &state, &wanted);
-            let question = ([&facts[..], &[state.guard]].concat(), predicates);
-            let rows = self.known.entry(question).or_insert_with_key(|(facts, predicates)| {
+            let question = [[&facts[..], &[state.guard]].concat(), predicates];
+            let rows = self.known.entry(question).or_insert_with_key(|[facts, predicates]| {
                 let circuit = circuit.get_or_insert_with(|| Circuit::new(&self.terms));
                 enumerate(&self.terms, circuit, end, facts, predicates).into()
             });

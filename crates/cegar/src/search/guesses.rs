@@ -120,7 +120,7 @@ impl Guesses {
             if samples.rows.len() < MOST_SAMPLES
                 && (self.runs == 1 && samples.visits < 200
                     || samples.visits < 8
-                    || samples.visits % 7 == 0 && samples.visits < 60)
+                    || samples.visits.is_multiple_of(7) && samples.visits < 60)
             {
                 samples.rows.extend(
                     samples
