@@ -1,9 +1,12 @@
 // Everything that `npm test` checks, once the project is built.
 
 import { readdirSync } from "node:fs";
-import { run } from "./shell.ts";
+import { output, run } from "./shell.ts";
 import { installChromium } from "./tools.ts";
 
+if (!output("cargo", "fmt", "--version") || !output("cargo", "clippy", "--version")) {
+  run("rustup", "component", "add", "rustfmt", "clippy");
+}
 run("cargo", "fmt", "--check");
 run("cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings");
 run("cargo", "test", "--workspace");

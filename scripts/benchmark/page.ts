@@ -1,0 +1,182 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { gzipSync } from "node:zlib";
+import { chromium, type Page } from "playwright-core";
+import { completeOptions, encodeLink, initSync } from "../../pkg/heaplight.js";
+import type { Program } from "../../www/generated/types.ts";
+import { readExamples } from "../examples.ts";
+import { findChromium } from "../tools.ts";
+import { members, percentile, print, statements } from "./inputs.ts";
+
+const TYPES: Record<string, string> = {
+  html: "text/html",
+  js: "text/javascript",
+  css: "text/css",
+  svg: "image/svg+xml",
+};
+const TEN_MEGABITS = {
+  offline: false,
+  latency: 20,
+  downloadThroughput: 1.25e6,
+  uploadThroughput: 1.25e6,
+};
+
+/** What has been sent, by path, compressed as a static host would. */
+const sent = new Map<string, Buffer>();
+const server = createServer(({ url = "" }, response) => {
+  const path = url === "/" ? "/index.html" : url;
+  const isPacked = path.endsWith(".bin");
+  const body =
+    sent.get(path) ??
+    (isPacked ? readFileSync(`dist${path}`) : gzipSync(readFileSync(`dist${path}`)));
+  sent.set(path, body);
+  response.setHeader(
+    "Content-Type",
+    TYPES[path.split(".").pop() ?? ""] ?? "application/octet-stream",
+  );
+  response.setHeader("Content-Encoding", isPacked ? "identity" : "gzip").end(body);
+});
+await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+const site = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+
+initSync({ module: readFileSync("pkg/heaplight_bg.wasm") });
+const browser = await chromium.launch({ executablePath: findChromium() });
+const newPage = () => browser.newPage({ serviceWorkers: "block" });
+const finished = (page: Page) => page.locator("[data-verdict]").waitFor({ timeout: 120_000 });
+const spread = (times: number[]) =>
+  [0.5, 0.95].map((share) => `${percentile(times, share).toFixed(1)} ms`).join(", ");
+
+async function open(page: Page, programs: Program[], options: object = {}): Promise<void> {
+  const request = { programs, options: completeOptions(options), choices: [] };
+  await page.goto(`${site}#${encodeLink({ request, step: null, view: {} })}`);
+  await page.waitForTimeout(100);
+  await finished(page);
+}
+
+/** The time from an action in the page until an element is back in the document, or has changed. */
+function timeUntil(page: Page, action: string, selector: string): Promise<number> {
+  return page.evaluate(`new Promise((done) => {
+    const [before, start] = [document.querySelector("${selector}"), performance.now()];
+    let hasLeft = false;
+    const observer = new MutationObserver(() => {
+      const now = document.querySelector("${selector}");
+      hasLeft ||= now !== before;
+      if (!hasLeft || !now) return;
+      observer.disconnect();
+      document.body.offsetHeight;
+      done(performance.now() - start);
+    });
+    observer.observe(document.body, { subtree: true, childList: true, attributes: true });
+    ${action};
+  })`);
+}
+
+async function timeEdits(page: Page, count: number): Promise<number[]> {
+  await page.locator(".cm-content").first().press("ControlOrMeta+End");
+  const times = [];
+  while (times.length < count) {
+    times.push(
+      await timeUntil(page, 'document.execCommand("insertText", false, " ")', "[data-verdict]"),
+    );
+  }
+  return times;
+}
+
+/** The resident memory of the browser's largest renderer, on Linux. */
+async function megabytes(): Promise<string> {
+  if (process.platform !== "linux") return "?";
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const sizes = processInfo
+    .filter(({ type }) => type === "renderer")
+    .map(({ id }) =>
+      Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]),
+    );
+  return `${Math.round(Math.max(...sizes) / 1000)} MB`;
+}
+
+async function firstVisit(): Promise<void> {
+  // An earlier visit has the server compress its files.
+  for (const isTimed of [false, true]) {
+    const page = await newPage();
+    const session = await page.context().newCDPSession(page);
+    if (isTimed) await session.send("Network.emulateNetworkConditions", TEN_MEGABITS);
+    await page.goto(site, { waitUntil: "commit" });
+    const time = await page.waitForFunction(
+      'document.querySelector("[data-verdict]") && performance.now()',
+    );
+    if (isTimed)
+      print(
+        "first visit at 10 Mbit/s, to the verdict",
+        `${Math.round(Number(await time.jsonValue()))} ms`,
+      );
+    await page.close();
+  }
+  const size = (isZ3: boolean) => {
+    const bodies = [...sent].filter(([path]) => path.includes("/z3-") === isZ3);
+    return `${(bodies.reduce((sum, [, body]) => sum + body.length, 0) / 1e6).toFixed(2)} MB`;
+  };
+  print("download with gzip: before Z3, Z3", `${size(false)}, ${size(true)}`);
+}
+
+async function editing(page: Page): Promise<void> {
+  const examples = readExamples();
+  for (const group of new Set(examples.map(({ group }) => group))) {
+    const times = [];
+    for (const example of examples.filter(
+      (example) => example.group === group && example.expected !== "unknown",
+    )) {
+      await open(page, example.programs, example.options);
+      times.push(...(await timeEdits(page, 5)));
+    }
+    print(`edit to verdict, ${group}: p50, p95`, spread(times));
+  }
+  await open(page, [{ name: "a.vpr", text: members(200) }]);
+  print("edit to verdict, a file of 200 methods: p50, p95", spread(await timeEdits(page, 20)));
+}
+
+async function manyRuns(page: Page): Promise<void> {
+  await open(page, [
+    { name: "a.vpr", text: "method m(n: Int) requires n > 1 { assert n * n > n }" },
+  ]);
+  const sizes = [];
+  for (const runs of [100, 450, 450]) {
+    await timeEdits(page, runs);
+    sizes.push(await megabytes());
+  }
+  print("memory after 100, 550 and 1,000 runs with Z3", sizes.join(", "));
+}
+
+async function longTrace(page: Page): Promise<void> {
+  await open(page, [{ name: "a.vpr", text: statements(100_000) }]);
+  await page.locator(".state").waitFor();
+  const steps = await page.getByRole("slider").getAttribute("aria-valuemax");
+  const press = (key: string) =>
+    timeUntil(
+      page,
+      `document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "${key}", bubbles: true }))`,
+      ".state",
+    );
+  const [jumps, moves] = [[], []] as [number[], number[]];
+  for (let round = 0; round < 20; round++) {
+    jumps.push(await press("End"));
+    moves.push(await press("ArrowLeft"), await press("ArrowRight"));
+    jumps.push(await press("Home"));
+  }
+  print(`a trace of ${steps} steps, one step: p50, p95`, spread(moves));
+  print("the same, a jump: p50, p95", spread(jumps));
+  print("the same, memory", await megabytes());
+}
+
+try {
+  await firstVisit();
+  for (const measure of [editing, manyRuns, longTrace]) {
+    const page = await newPage();
+    await measure(page);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+  server.close();
+}
