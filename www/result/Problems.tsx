@@ -6,6 +6,13 @@ import { Prose } from "../ui/Prose.tsx";
 
 const MOST_LISTED = 100;
 
+/** Leaves out a note that repeats the message about the same line. */
+function notesOf({ notes, message, span }: Diagnostic) {
+  return notes.filter(
+    (note) => !message.includes(note.message) || lineOf(note.span) !== lineOf(span),
+  );
+}
+
 export function Problems({ diagnostics }: { diagnostics: Diagnostic[] }) {
   if (diagnostics.length === 0) return null;
   const visit = async ({ span }: Diagnostic, index: number) => {
@@ -27,7 +34,7 @@ export function Problems({ diagnostics }: { diagnostics: Diagnostic[] }) {
             </span>
             <span>
               <Prose text={diagnostic.message} />
-              {diagnostic.notes.map(({ span, message }) => (
+              {notesOf(diagnostic).map(({ span, message }) => (
                 <small key={span.start} {...pointsAt(span)}>
                   Line {lineOf(span)}: <Prose text={message} />
                 </small>

@@ -13,8 +13,8 @@ import { isEdited, isEmbedded, link, load, request } from "./workspace.ts";
 /** Safari refuses to change the address more often than this. */
 const SAVE_MILLISECONDS = 350;
 
-/** Browsers refuse addresses not much longer than this. */
-const LONGEST_FRAGMENT = 1_000_000;
+/** A longer text stays out of the address: packing it at each step would slow the page down. */
+const LONGEST_TEXT = 200_000;
 
 let draft: Draft | null = null;
 let savedRequest: Request | undefined;
@@ -43,7 +43,7 @@ export function startSession(): void {
     pendingSave ??= setTimeout(save, SAVE_MILLISECONDS);
   });
   addEventListener("hashchange", () => {
-    keepDraft(encodeLink(link.peek()));
+    keepDraft();
     followAddress();
   });
   addEventListener("pagehide", suspend);
@@ -69,14 +69,14 @@ function followAddress(): boolean {
 function save(): void {
   clearTimeout(pendingSave);
   pendingSave = undefined;
-  const fragment = encodeLink(link.peek());
-  keepDraft(fragment);
-  history.replaceState(null, "", `#${fragment.length > LONGEST_FRAGMENT ? "" : fragment}`);
+  keepDraft();
+  const fits = request.peek().programs.every(({ text }) => text.length <= LONGEST_TEXT);
+  history.replaceState(null, "", `#${fits ? encodeLink(link.peek()) : ""}`);
 }
 
-function keepDraft(fragment: string): void {
+function keepDraft(): void {
   if (!isEdited.peek() || isEmbedded.peek() || savedRequest === request.peek()) return;
-  const saved = saveDraft(draft, fragment);
+  const saved = saveDraft(draft, encodeLink(link.peek()));
   if (saved) [draft, savedRequest] = [saved, request.peek()];
   else if (!hasWarnedOfStorage) {
     hasWarnedOfStorage = true;
@@ -91,7 +91,7 @@ function keepDraft(fragment: string): void {
 /** The address may be a moment behind the text, so a reload takes its state from here. */
 function suspend(): void {
   const fragment = encodeLink(link.peek());
-  keepDraft(fragment);
+  keepDraft();
   if (window === top) writeItem("tab", JSON.stringify({ fragment, draft }), "sessionStorage");
 }
 

@@ -90,7 +90,11 @@ fn excerpt(diagnostic: &Diagnostic, sources: &Sources, renderer: &Renderer) -> S
         Severity::Warning => Level::WARNING,
     };
     let title = level.primary_title(&diagnostic.message).id(&diagnostic.id);
-    let notes = diagnostic.notes.iter();
+    // A note on the very same text would only repeat the excerpt.
+    let notes = diagnostic
+        .notes
+        .iter()
+        .filter(|note| note.span != diagnostic.span || !diagnostic.message.contains(&note.message));
     let notes = notes.map(|note| (AnnotationKind::Context, note.span, Some(note.message.as_str())));
     let marks = std::iter::once((AnnotationKind::Primary, diagnostic.span, None)).chain(notes);
     let snippets = marks.map(|(kind, span, label)| {
