@@ -71,7 +71,7 @@ impl Terms {
     }
 
     pub fn all_equal(&self, left: &[Term], right: &[Term]) -> Term {
-        self.all(left.iter().zip(right).map(|(&left, &right)| self.equal(left, right)))
+        self.all(left.iter().zip(right).map(|(&left, &right)| self.same(left, right)))
     }
 
     /// Equality that may also be shown by comparing the contents of collections.

@@ -141,14 +141,7 @@ impl Pure<'_> {
         let (terms, sort) = (self.0, self.sort(ty));
         let empty = terms.make(Op::Collection(Empty, sort), &[]);
         match ty {
-            Type::Seq(_) => {
-                let singles = elements
-                    .iter()
-                    .map(|&element| terms.make(Op::Collection(Single, sort), &[element]));
-                singles
-                    .reduce(|front, last| terms.collection(Append, &[front, last]))
-                    .unwrap_or(empty)
-            }
+            Type::Seq(_) => terms.sequence(sort, elements),
             Type::Map(..) => elements
                 .chunks(2)
                 .fold(empty, |map, entry| terms.collection(Update, &[map, entry[0], entry[1]])),

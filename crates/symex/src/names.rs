@@ -108,7 +108,7 @@ impl Executor {
         term: Term,
         hint: impl FnOnce(&Executor) -> String,
     ) -> Term {
-        if self.terms[term].size > LARGEST_STORED {
+        if self.terms[term].size > LARGEST_STORED && self.terms.elements(term).is_none() {
             self.name(scope, term, hint, Why::Abbreviation)
         } else {
             term

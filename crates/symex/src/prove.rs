@@ -1,6 +1,6 @@
 //! All dealings with the Prover: assuming, probing, demanding and branching.
 
-use heaplight_logic::{Op, Sort, Term};
+use heaplight_logic::{Notation, Op, Sort, Term};
 use heaplight_semantics::Reason;
 use heaplight_solver::{Answer, Effort, Fact};
 use heaplight_source::Span;
@@ -9,6 +9,7 @@ use crate::executor::{Executor, Halt, Logged, Run};
 use crate::heap::Claim;
 use crate::record::{Failure, Role};
 use crate::scope::Scope;
+use crate::state::Topic;
 
 /// Why a fact is known.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,6 +102,17 @@ impl Executor {
             self.assume(scope, term, why);
         }
         Ok(())
+    }
+
+    /// Lets Z3 see a term that no fact has, since it may trigger a quantifier.
+    pub fn mention(&mut self, scope: &Scope, term: Term) {
+        let terms = self.terms.clone();
+        let is_call = |term: Term| matches!(terms[term].op, Op::Apply(_) | Op::Collection(..));
+        for part in terms.subterms(&[term], |part| !is_call(part) && !matches!(terms[part].op, Op::Quantifier { .. })) {
+            if is_call(part) && !terms[part].arguments.is_empty() && self.is_news(Topic::Mention, part, Term::TRUE) {
+                self.state_fact(scope.origin, terms.call("seen", Notation::Bookkeeping, &[part], Sort::Bool), Why::Proved);
+            }
+        }
     }
 
     pub fn representative(&mut self, term: Term) -> Run<Term> {

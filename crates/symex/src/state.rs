@@ -52,7 +52,8 @@ pub(crate) enum Topic {
     Postconditions,
     Body,
     Injectivity,
-    Extensionality,
+    Mention,
+    Axiom,
 }
 
 /// Each variable's value, and its place in the order of declaration.

@@ -3,6 +3,7 @@
 mod arithmetic;
 pub(crate) mod bits;
 mod boolean;
+mod sequences;
 
 use crate::{CollectionOperator, Op, Term, Terms};
 
@@ -30,7 +31,8 @@ impl Terms {
             (Op::Collection(CollectionOperator::Same, _), &[left, right]) => {
                 (left == right).then_some(Term::TRUE)
             }
-            (Op::Quantifier { universal, variables }, _) => {
+            (Op::Collection(operator, sort), _) => sequences::simplify(self, operator, sort, arguments),
+(Op::Quantifier { universal, variables }, _) => {
                 Some(quantifier(self, universal, variables, arguments))
             }
             _ => None,

@@ -32,18 +32,22 @@ impl Executor {
     pub fn add(&mut self, scope: &Scope, claim: Claim, value: Term, is_bounded: bool) -> Run {
         let terms = self.terms.clone();
         if claim.is_field() {
-            let null = self.pure().null();
-            let at_null = claim.amount_at(&terms, &[null]);
-            let at_null = if claim.is_quantified() {
-                at_null
-            } else {
-                terms.ite(terms.equal(claim.arguments[0], null), claim.amount, terms.real(0))
-            };
-            self.assume_once(scope, terms.not(is_positive(&terms, at_null)), Why::Permissions)?;
+            self.assume_once(scope, self.excludes_null(&claim, value), Why::Permissions)?;
         }
         let amount = terms.ite(scope.condition, claim.amount, terms.real(0));
         let chunk = self.new_chunk(scope, claim.with_amount(amount), value);
         self.add_chunk(scope, chunk, is_bounded)
+    }
+
+    fn excludes_null(&self, claim: &Claim, value: Term) -> Term {
+        let (terms, null) = (&self.terms, self.pure().null());
+        let is_not_null = terms.not(terms.equal(claim.arguments[0], null));
+        let fact = terms.implies(is_positive(terms, claim.amount), is_not_null);
+        match claim.at(terms, fact, &[null]) {
+            // Permission to `x.f` for all `x` is a slip that should not make everything provable.
+            Term::FALSE => claim.everywhere(terms, &[value], fact),
+            at_null => at_null,
+        }
     }
 
     pub fn add_chunk(&mut self, scope: &Scope, mut chunk: Chunk, is_bounded: bool) -> Run {

@@ -18,6 +18,8 @@ use crate::state::Topic;
 pub(crate) struct Range {
     pub variables: Vec<Term>,
     pub patterns: Vec<Vec<Term>>,
+    /// What evaluating it has shown about any values of the variables.
+    pub facts: Term,
     pub condition: Term,
     pub arguments: Vec<Term>,
     pub amount: Term,
@@ -69,9 +71,10 @@ impl Executor {
         } else {
             let key = self.range_key(&range, is_held);
             self.invert(scope, &mut range, &formals, is_held, key);
-            if self.is_news(Topic::Injectivity, key, scope.guard) {
-                self.assume_injective(scope, &range, &formals, is_held, culprit)?;
+            if let (true, Some(culprit)) = (self.is_news(Topic::Injectivity, key, scope.guard), culprit) {
+                self.insist_on_injective(scope, &range, is_held, culprit)?;
             }
+            self.assume_reached(scope, &range, &formals, is_held);
         }
         let amount = terms.ite(
             range.domain,
@@ -133,13 +136,6 @@ impl Executor {
                 terms.intern(Op::Pattern, &[&[range.domain], &range.inverses[..]].concat()),
             ),
         );
-        let is_reached =
-            terms.implies(is_held, terms.substitute(range.domain, formals, &range.arguments));
-        self.state_fact(
-            scope.origin,
-            terms.forall(&range.variables, &range.patterns, is_reached),
-            Why::Range,
-        );
         let has_source = terms.and(is_held, terms.all_equal(&range.arguments, formals));
         let has_source = terms
             .implies(range.domain, terms.substitute(has_source, &range.variables, &range.inverses));
@@ -150,41 +146,29 @@ impl Executor {
         );
     }
 
-    fn assume_injective(
-        &mut self,
-        scope: &Scope,
-        range: &Range,
-        formals: &[Term],
-        is_held: Term,
-        culprit: Option<Span>,
-    ) -> Run {
+    fn insist_on_injective(&mut self, scope: &Scope, range: &Range, is_held: Term, culprit: Span) -> Run {
         let terms = self.terms.clone();
-        if let Some(culprit) = culprit {
-            let twin = |&variable: &Term| {
-                terms.variable(
-                    &format!("{}′#twin{}", terms.show(variable), variable.index()),
-                    terms[variable].sort,
-                )
-            };
-            let twins: Vec<Term> = range.variables.iter().map(twin).collect();
-            let at_twins = |&term: &Term| terms.substitute(term, &range.variables, &twins);
-            let collide = terms.all_equal(
-                &range.arguments,
-                &range.arguments.iter().map(at_twins).collect::<Vec<_>>(),
-            );
-            let goal = terms.implies(
-                terms.all([is_held, at_twins(&is_held), collide]),
-                terms.all_equal(&range.variables, &twins),
-            );
-            self.insist(scope, Obligation::new(goal, Reason::NotInjective, culprit))?;
+        let twin = |&variable: &Term| terms.variable(&format!("{}′#twin{}", terms.show(variable), variable.index()), terms[variable].sort);
+        let twins: Vec<Term> = range.variables.iter().map(twin).collect();
+        let at_twins = |&term: &Term| terms.substitute(term, &range.variables, &twins);
+        let collide = terms.all_equal(&range.arguments, &range.arguments.iter().map(at_twins).collect::<Vec<_>>());
+        let goal = terms.implies(terms.all([range.facts, at_twins(&range.facts), is_held, at_twins(&is_held), collide]), terms.all_equal(&range.variables, &twins));
+        self.insist(scope, Obligation::new(goal, Reason::NotInjective, culprit))
+    }
+
+    /// Says that each receiver is in the domain, and that the inverses lead back from it.
+    fn assume_reached(&mut self, scope: &Scope, range: &Range, formals: &[Term], is_held: Term) {
+        let terms = self.terms.clone();
+        let at_receiver = |&term: &Term| terms.substitute(term, formals, &range.arguments);
+        let for_all = |fact| terms.forall(&range.variables, &range.patterns, terms.implies(is_held, fact));
+        let is_reached = for_all(at_receiver(&range.domain));
+        if self.is_news(Topic::Axiom, is_reached, Term::TRUE) {
+            self.state_fact(scope.origin, is_reached, Why::Range);
         }
-        let round_trip: Vec<Term> = range
-            .inverses
-            .iter()
-            .map(|&inverse| terms.substitute(inverse, formals, &range.arguments))
-            .collect();
-        let returns = terms.implies(is_held, terms.all_equal(&round_trip, &range.variables));
-        self.assume(scope, terms.forall(&range.variables, &range.patterns, returns), Why::Snapshot);
-        Ok(())
+        let round_trip: Vec<Term> = range.inverses.iter().map(at_receiver).collect();
+        let returns = for_all(terms.all_equal(&round_trip, &range.variables));
+        if self.is_news(Topic::Axiom, returns, scope.guard) {
+            self.assume(scope, returns, Why::Snapshot);
+        }
     }
 }

@@ -45,6 +45,7 @@ impl Executor {
         let holds =
             |chunk: &Rc<Chunk>| is_positive(&terms, chunk.claim.amount_at(&terms, location));
         if let Some(culprit) = culprit {
+            self.mention_location(scope, heap, claim);
             let goal = terms.implies(
                 is_positive(&terms, claim.amount),
                 terms.any(candidates.iter().map(holds)),
@@ -55,12 +56,7 @@ impl Executor {
         if !candidates.is_empty()
             && (is_bound || candidates.iter().any(|chunk| chunk.claim.is_quantified()))
         {
-            let summary = self.summary(
-                scope,
-                heap.guard,
-                &heap.of(claim.resource).cloned().collect::<Vec<_>>(),
-            );
-            return Ok(terms.substitute(summary, &self.formals(claim.resource), location));
+            return Ok(self.summarised(scope, heap, claim));
         }
         if culprit.is_some() && candidates.len() <= MOST_PROBED {
             for chunk in &candidates {
@@ -74,6 +70,20 @@ impl Executor {
         }
         let choices: Vec<_> = candidates.iter().map(|chunk| (holds(chunk), chunk.value)).collect();
         Ok(self.first_of(scope, claim, &choices))
+    }
+
+    fn summarised(&mut self, scope: &Scope, heap: &Heap, claim: &Claim) -> Term {
+        let summary = self.summary(scope, heap.guard, &heap.of(claim.resource).cloned().collect::<Vec<_>>());
+        self.terms.substitute(summary, &self.formals(claim.resource), &claim.arguments)
+    }
+
+    /// Using a location triggers the quantifiers that have it as their trigger.
+    pub(super) fn mention_location(&mut self, scope: &Scope, heap: &Heap, claim: &Claim) {
+        let is_ground = !claim.arguments.iter().any(|&argument| self.has_variables(argument));
+        if is_ground && heap.of(claim.resource).any(|chunk| chunk.claim.is_quantified()) {
+            let value = self.summarised(scope, heap, claim);
+            self.mention(scope, value);
+        }
     }
 
     /// The first value whose condition holds, given that one does.
@@ -104,7 +114,8 @@ impl Executor {
         let candidates = self.candidates(&heap, &claim)?;
         let is_bound = claim.arguments.iter().any(|&argument| self.has_variables(argument));
         let total = if is_bound || candidates.iter().any(|chunk| chunk.claim.is_quantified()) {
-            let total = self.total(scope, &heap, resource);
+            self.mention_location(scope, &heap, &claim);
+let total = self.total(scope, &heap, resource);
             terms.substitute(total, &self.formals(resource), &claim.arguments)
         } else {
             let aliases = self.aliases(scope.guard, &candidates, &claim.arguments)?;

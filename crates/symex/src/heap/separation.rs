@@ -64,7 +64,7 @@ impl Executor {
                 }
                 Unspoken::Extensionality(axiom)
                     if wanted.is_none()
-                        && self.is_news(Topic::Extensionality, *axiom, Term::TRUE) =>
+                        && self.is_news(Topic::Axiom, *axiom, Term::TRUE) =>
                 {
                     self.state_fact(scope.origin, *axiom, Why::Snapshot);
                 }

@@ -51,6 +51,7 @@ impl Executor {
         self.withdraw_plainly(scope, &mut withdrawal)?;
         if !self.is_met(&withdrawal) {
             let candidates = self.ranked_candidates(&withdrawal)?;
+            self.mention_location(scope, &withdrawal.heap, &claim);
             if let Some(culprit) = culprit {
                 let held = self.sum_at(&candidates, &claim.arguments);
                 let goal = terms.implies(

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{Access, QuantifiedAccess, Resource};
+use heaplight_ivl::{Access, Expression, ExpressionKind, QuantifiedAccess, Resource, Trigger};
 use heaplight_logic::{Notation, Op, Sort, Term};
 use heaplight_semantics::Reason;
 use heaplight_source::Span;
@@ -208,9 +208,10 @@ impl Executor {
                 }
                 let amount = this.checked_amount(&scope, access, wildcard)?.scaled(&terms, scale);
                 let arguments = this.evaluate_all(&scope, &access.location.arguments)?;
-                let mut patterns =
-                    this.evaluate_triggers(&scope, &quantified.triggers, variables)?;
-                patterns.extend(terms.infer_patterns(variables, &arguments));
+                let mut patterns = this.evaluate_triggers(&scope, &receiver_triggers(quantified), variables)?;
+            if patterns.is_empty() {
+                patterns = terms.infer_patterns(variables, &arguments);
+            }
                 if patterns.is_empty()
                     || variables.iter().all(|variable| arguments.contains(variable))
                 {
@@ -232,10 +233,7 @@ impl Executor {
             bound.patterns.iter().filter(|pattern| has_no_blank(pattern)).cloned().collect();
         let range = Range {
             variables: bound.variables,
-            patterns,
-            condition,
-            arguments,
-            amount: amount.term,
+            patterns, facts: bound.facts, condition, arguments, amount: amount.term,
             domain: Term::TRUE,
             inverses: Vec::new(),
         };
@@ -283,4 +281,14 @@ impl Executor {
             format!("{subject} for each location with `{}`", self.terms.show(range.condition))
         })
     }
+}
+
+/// The locations that a quantified permission provides cannot be read yet, so where they are its
+/// triggers, their receivers stand in for them.
+fn receiver_triggers(quantified: &QuantifiedAccess) -> Vec<Trigger> {
+    let receivers = |part: &Expression| match &*part.kind {
+        ExpressionKind::Read(location) | ExpressionKind::Permission(location) if location.resource == quantified.access.location.resource => location.arguments.clone(),
+        _ => vec![part.clone()],
+    };
+    quantified.triggers.iter().map(|trigger| trigger.iter().flat_map(receivers).collect()).collect()
 }

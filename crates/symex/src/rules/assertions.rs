@@ -217,7 +217,10 @@ impl Executor {
     /// A proved conjunct is kept as a fact, since its terms may trigger quantifiers later.
     fn check_conjunct(&mut self, scope: &Scope, conjunct: &Expression, keeps_fact: bool) -> Run {
         let mut holds = true;
-        let mut check = |this: &mut Executor, scope: &Scope, goal: Term| {
+        let mut check = |this: &mut Executor, scope: &Scope, goal: Term, patterns: &[Vec<Term>]| {
+            // Z3 would overlook a trigger in a part of the goal that it has no need to decide.
+            let parts = if patterns.is_empty() { Vec::new() } else { this.terms.subterms(&[goal], |_| true) };
+            patterns.concat().into_iter().filter(|part| parts.contains(part)).for_each(|part| this.mention(scope, part));
             holds = this.demand(scope, Obligation::new(goal, Reason::False, conjunct.span))?;
             Ok(())
         };
@@ -227,7 +230,7 @@ impl Executor {
             }
             _ => {
                 let goal = self.evaluate(scope, conjunct)?;
-                check(self, scope, goal).map(|()| goal)?
+                check(self, scope, goal, &[]).map(|()| goal)?
             }
         };
         if holds && keeps_fact {

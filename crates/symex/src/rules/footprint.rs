@@ -100,7 +100,11 @@ impl Executor {
                 ..self.new_chunk(scope, claim.clone(), value)
             };
             if let Some(reads) = &scope.reads {
-                reads.borrow_mut().put(chunk.clone());
+                // All that one exhale takes is held at once, which bounds its amounts.
+                std::mem::swap(&mut self.state.heap, &mut reads.borrow_mut());
+                let added = self.add_chunk(scope, chunk.clone(), true);
+                std::mem::swap(&mut self.state.heap, &mut reads.borrow_mut());
+                added?;
             }
             self.add_chunk(scope, chunk, true)?;
             self.record(scope, "borrow", |this| {

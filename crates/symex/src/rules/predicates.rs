@@ -76,7 +76,7 @@ impl Executor {
         let Resource::Predicate(id) = access.location.resource else {
             unreachable!("only predicates are unfolded")
         };
-        if scope.unfolding.iter().any(|&outer| outer == id) {
+        if scope.unfolding.iter().filter(|&&outer| outer == id).count() > 1 {
             return Ok(self.fresh(scope, "unfolding", self.pure().sort(&body.ty)));
         }
         self.in_heap(scope, self.readable(scope), |this, scope| {

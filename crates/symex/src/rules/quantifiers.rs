@@ -15,6 +15,8 @@ use crate::scope::Scope;
 pub(super) struct Bound<T> {
     pub variables: Vec<Term>,
     pub patterns: Vec<Vec<Term>>,
+    /// What was learnt about the variables.
+    pub facts: Term,
     pub content: T,
 }
 
@@ -40,8 +42,8 @@ impl Executor {
         let (content, patterns) = rule(self, &inner, &bound)?;
         let learnt = self.state.facts.since(facts.len() + 1);
         (self.state.facts, self.state.bound_memory) = (facts, memory);
-        self.keep_for_all(scope, &bound, &patterns, learnt);
-        Ok(Bound { variables: bound, patterns, content })
+        let facts = self.keep_for_all(scope, &bound, &patterns, learnt);
+Ok(Bound { variables: bound, patterns, facts, content })
     }
 
     /// Marks the start of facts that will be taken back, so that Z3 can keep the earlier ones.
@@ -59,8 +61,7 @@ impl Executor {
         scope: &Scope,
         variables: &[Term],
         patterns: &[Vec<Term>],
-        learnt: Vec<Fact>,
-    ) {
+        learnt: Vec<Fact>) -> Term {
         let terms = self.terms.clone();
         let (open, closed): (Vec<Fact>, Vec<Fact>) =
             learnt.into_iter().partition(|fact| terms.mentions(fact.term, variables));
@@ -77,29 +78,27 @@ impl Executor {
             !note.subjects().iter().any(|&term| terms.mentions(term, variables))
         };
         if !self.state.unspoken.iter().all(|note| is_closed(&note)) {
-            self.state.unspoken = self.state.unspoken.iter().filter(is_closed).cloned().collect();
-        }
+            self.state.unspoken = self.state.unspoken.iter().filter(is_closed).cloned().collect(); }
+body
     }
 
-    /// `check` sees the body's value while the variables are still arbitrary constants.
+    /// `check` sees the body's value and the patterns while the variables are still arbitrary constants.
     pub(super) fn evaluate_quantifier(
         &mut self,
         scope: &Scope,
         quantifier: &Quantifier,
-        check: impl FnOnce(&mut Executor, &Scope, Term) -> Run,
+        check: impl FnOnce(&mut Executor, &Scope, Term, &[Vec<Term>]) -> Run,
     ) -> Run<Term> {
         let bound =
             self.under_binders(scope, &quantifier.variables, |this, scope, variables| {
                 let body = this.evaluate(scope, &quantifier.body)?;
-                check(this, scope, body)?;
                 let mut patterns =
                     this.evaluate_triggers(scope, &quantifier.triggers, variables)?;
                 if patterns.is_empty() {
                     patterns = this.infer_patterns(variables, &[body]);
                 }
-                Ok((body, patterns))
-            })?;
-        Ok(self.quantify(quantifier.universal, &bound.variables, &bound.patterns, bound.content))
+                check(this, scope, body, &patterns)?;
+ Ok((body, patterns)) })?; Ok(self.quantify(quantifier.universal, &bound.variables, &bound.patterns, bound.content))
     }
 
     pub(super) fn infer_patterns(&self, variables: &[Term], body: &[Term]) -> Vec<Vec<Term>> {
@@ -232,7 +231,7 @@ impl Executor {
         let position = |variable: &Variable| {
             pattern.arguments.iter().position(|argument| matches!(&*argument.kind, ExpressionKind::Variable(named) if named == variable))
         };
-        let mut conjuncts = Vec::new();
+        let (scope, mut conjuncts) = (&Scope { reads: None, ..scope.clone() }, Vec::new());
         for chunk in heap.of(pattern.resource) {
             let holds = |this: &mut Executor, scope: &Scope| -> Run<Term> {
                 let location = this.evaluate_all(scope, &pattern.arguments)?;

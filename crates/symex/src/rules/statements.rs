@@ -20,7 +20,8 @@ impl Executor {
         use StatementKind::*;
         let shown = self.current(outer).at(statement.span);
         let attempting = |kind: AttemptKind| shown.deeper().attempting(kind.at(statement.span));
-        let kind = match &*statement.kind {
+        let of_assertion = |kind: AttemptKind, assertion: &Assertion| shown.deeper().attempting(kind.at(assertion.span));
+let kind = match &*statement.kind {
             Declare(variable) => self.declare(&shown, variable).map(|()| "declare"),
             Assign(variable, value) => self
                 .assign(&attempting(AttemptKind::Assignment), variable, value)
@@ -33,15 +34,14 @@ impl Executor {
                 .call(&attempting(AttemptKind::Call), *method, arguments, targets)
                 .map(|()| "call"),
             Inhale(assertion) => {
-                self.inhale(&attempting(AttemptKind::Inhale), assertion).map(|()| "inhale")
+                self.inhale(&of_assertion(AttemptKind::Inhale, assertion), assertion).map(|()| "inhale")
             }
             Exhale(assertion) => {
-                self.exhale(&attempting(AttemptKind::Exhale), assertion).map(|()| "exhale")
+                self.exhale(&of_assertion(AttemptKind::Exhale, assertion), assertion).map(|()| "exhale")
             }
             Assert(assertion) => self
                 .assert(
-                    &shown.deeper().attempting(AttemptKind::Assert.at(assertion.span)),
-                    assertion,
+                    &of_assertion(AttemptKind::Assert, assertion), assertion,
                 )
                 .map(|()| "assert"),
             Refute(assertion) => {
@@ -85,7 +85,8 @@ impl Executor {
 
     fn assign(&mut self, scope: &Scope, variable: &Variable, value: &Expression) -> Run {
         let value = self.evaluate(scope, value)?;
-        self.set_variable(scope, variable, value);
+self.mention(scope, value);
+ self.set_variable(scope, variable, value);
         Ok(())
     }
 
@@ -107,7 +108,8 @@ impl Executor {
             self.terms.real(1),
         );
         let value = self.evaluate(scope, value)?;
-        let value = self.shorten(scope, value, |this| this.hint(claim.resource, &claim.arguments));
+self.mention(scope, value);
+ let value = self.shorten(scope, value, |this| this.hint(claim.resource, &claim.arguments));
         match &self.take(scope, &claim, Term::FALSE, Some(location.span))?.parts[..] {
             [(chunk, _)]
                 if !chunk.claim.is_quantified() && self.state.heap.find(chunk).is_none() =>
