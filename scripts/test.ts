@@ -2,13 +2,24 @@
 
 import { readdirSync } from "node:fs";
 import { output, run } from "./shell.ts";
-import { installChromium } from "./tools.ts";
+import { installChromium, WASM_TARGET } from "./tools.ts";
 
 if (!output("cargo", "fmt", "--version") || !output("cargo", "clippy", "--version")) {
   run("rustup", "component", "add", "rustfmt", "clippy");
 }
 run("cargo", "fmt", "--check");
 run("cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings");
+run(
+  "cargo",
+  "clippy",
+  "--package",
+  "heaplight-api",
+  "--target",
+  WASM_TARGET,
+  "--",
+  "-D",
+  "warnings",
+);
 run("cargo", "test", "--workspace");
 await import("./types.ts");
 run("npm", "run", "--silent", "lint");

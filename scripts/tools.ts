@@ -5,7 +5,7 @@ import { delimiter, join, resolve } from "node:path";
 import { chromium } from "playwright-core";
 import { output, run } from "./shell.ts";
 
-const WASM_TARGET = "wasm32-unknown-unknown";
+export const WASM_TARGET = "wasm32-unknown-unknown";
 
 /** Later versions do not build on Rust 1.95. Any version that is already installed will do. */
 const WASM_PACK_VERSION = "0.13.1";

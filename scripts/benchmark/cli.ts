@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import type { Report } from "../../www/generated/types.ts";
 import { readExamples } from "../examples.ts";
-import { cFunctions, chunks, cLines, members, percentile, print, statements } from "./inputs.ts";
+import { percentile, print } from "./figures.ts";
+import { cFunctions, chunks, cLines, members, statements } from "./inputs.ts";
 
 const FOLDER = "target/benchmark";
 

@@ -32,11 +32,3 @@ export const cFunctions = (count: number, isNew: boolean) => `
 int f0(int x) { return ${isNew ? "2 * x" : "x + x"}; }
 ${repeat(count, (i) => `int f${i + 1}(int x) { return f${i}(x) + ${i}; }`)}
 `;
-
-export function percentile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
-}
-
-export function print(what: string, figure: string): void {
-  console.log(`${what.padEnd(62)} ${figure}`);
-}

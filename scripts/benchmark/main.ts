@@ -1,8 +1,7 @@
 // Times every engine through the command line and the page: `npm run benchmark`, after a build.
-// `cli` or `page` as an argument runs only that half.
+// Arguments choose among its parts: cli, visit, edit, runs, trace.
 
-const halves = process.argv.length > 2 ? process.argv.slice(2) : ["cli", "page"];
-if (halves.includes("cli")) await import("./cli.ts");
-if (halves.includes("page")) await import("./page.ts");
+import { isWanted } from "./figures.ts";
 
-export {};
+if (isWanted("cli")) await import("./cli.ts");
+await import("./page.ts");

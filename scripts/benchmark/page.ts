@@ -7,7 +7,8 @@ import { completeOptions, encodeLink, initSync } from "../../pkg/heaplight.js";
 import type { Program } from "../../www/generated/types.ts";
 import { readExamples } from "../examples.ts";
 import { findChromium } from "../tools.ts";
-import { members, percentile, print, statements } from "./inputs.ts";
+import { isWanted, percentile, print } from "./figures.ts";
+import { members, statements } from "./inputs.ts";
 
 const TYPES: Record<string, string> = {
   html: "text/html",
@@ -170,8 +171,13 @@ async function longTrace(page: Page): Promise<void> {
 }
 
 try {
-  await firstVisit();
-  for (const measure of [editing, manyRuns, longTrace]) {
+  if (isWanted("visit")) await firstVisit();
+  for (const [name, measure] of Object.entries({
+    edit: editing,
+    runs: manyRuns,
+    trace: longTrace,
+  })) {
+    if (!isWanted(name)) continue;
     const page = await newPage();
     await measure(page);
     await page.close();

@@ -3,6 +3,7 @@ import { X } from "lucide-preact";
 import { Editor } from "../editor/Editor.tsx";
 import { Result } from "../result/Result.tsx";
 import { dismiss, notices } from "../state/notices.ts";
+import { textSize } from "../state/preferences.ts";
 import { documentNumber, engine, isEmbedded, mainRun, programs } from "../state/workspace.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { IconButton } from "../ui/controls.tsx";
@@ -28,7 +29,7 @@ export function App() {
 function Panes() {
   const share = useSignal(0);
   useSignalEffect(() => {
-    share.value = engine.value === "equiv" ? 54 : 44;
+    share.value = engine.value === "equiv" ? 54 : textSize.value === "presentation" ? 48 : 44;
   });
   return (
     <div class="panes" style={{ "--share": `${share.value}%` }}>
