@@ -83,6 +83,21 @@ pub struct Variable {
     pub pointee_size: Option<u64>,
 }
 
+impl Variable {
+    pub fn new(name: &str, scalar: Scalar, owner: Option<FunctionId>, span: Span) -> Variable {
+        let name = name.into();
+        Variable {
+            name,
+            scalar,
+            owner,
+            span,
+            is_temporary: false,
+            is_exported: false,
+            pointee_size: None,
+        }
+    }
+}
+
 /// A named stretch of memory.
 #[derive(Clone, Debug)]
 pub struct Object {
@@ -177,6 +192,11 @@ impl Program {
     pub fn edges_of(&self, function: FunctionId) -> impl Iterator<Item = &Edge> {
         let outgoing = self[function].locations.iter().flat_map(|&at| &self[at].outgoing);
         outgoing.map(|&edge| &self[edge])
+    }
+
+    /// What it calls or starts as a thread, once for each edge.
+    pub fn callees_of(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
+        self.edges_of(function).filter_map(|edge| edge.action.callee())
     }
 
     /// The object that an address lies in, or just behind.

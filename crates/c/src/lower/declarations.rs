@@ -193,6 +193,8 @@ impl<'a> Lowerer<'a> {
         }
         let kind = ObjectKind::Local(self.function());
         let mut operand = self.storage(name, &declared, kind, self.addressed.contains(name.text));
+        // Tools that move declarations up turn the initializer of a constant into an assignment.
+        operand.is_const &= declarator.initializer.is_some();
         self.declare_new(name, Symbol::Automatic(operand.clone()))?;
         // An initializer may read its own variable; if it does not, this edge is dropped later.
         if declarator.initializer.is_none() || operand.object().is_none() {

@@ -5,6 +5,7 @@ mod builder;
 mod calls;
 mod conditions;
 mod declarations;
+mod externals;
 mod functions;
 mod initializers;
 mod jumps;
@@ -15,6 +16,7 @@ mod scope;
 mod specifiers;
 mod statements;
 mod terms;
+mod threads;
 mod types;
 
 use std::rc::Rc;

@@ -94,8 +94,8 @@ impl<'a> Lowerer<'a> {
                 Operand::new(Type::Function(signature), Place::Memory(self.code_address(index)))
             }
             None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
-                let bytes = self.program[self.function()].name.bytes().chain([0]).collect();
-                self.text(bytes, name, span)?
+                let function = self.program[self.function()].name.clone();
+                self.text(function.bytes().chain([0]).collect(), &format!("\"{function}\""), span)?
             }
             _ => return invalid(span, error::unknown_name("variable", name)),
         }))

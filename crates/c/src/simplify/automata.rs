@@ -4,11 +4,6 @@ use heaplight_source::Span;
 
 use crate::*;
 
-pub fn rebuild_with(program: Program, kept: impl FnOnce(&Program) -> Vec<FunctionId>) -> Program {
-    let kept = kept(&program);
-    rebuild(program, &kept)
-}
-
 /// `kept` holds the start function first, and every function that one of them calls.
 pub fn rebuild(mut old: Program, kept: &[FunctionId]) -> Program {
     let forward = bypass_skips(&mut old);

@@ -146,18 +146,9 @@ fn replace(program: &mut Program, edge: EdgeId, cells: &Cells, is_promoted: &[bo
                     },
                     None => Action::Input { target, source: InputSource::Uninitialised },
                 };
-                insert_after(program, edge, action);
+                program.insert_after(edge, action);
             }
         }
         (_, action) => program[edge].action = action,
     }
-}
-
-fn insert_after(program: &mut Program, edge: EdgeId, action: Action) {
-    let Edge { to, span, .. } = program[edge];
-    let between = program.add_location(program[to].function);
-    program[to].incoming.retain(|&other| other != edge);
-    program[edge].to = between;
-    program[between].incoming.push(edge);
-    program.add_edge(Edge { from: between, to, action, span });
 }

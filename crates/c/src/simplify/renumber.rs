@@ -21,7 +21,7 @@ pub fn renumber(program: &mut Program) {
     let (variables, objects) =
         (keep(&mut program.variables, variables), keep(&mut program.objects, objects));
     let rename = |variable: &mut VariableId| variable.0 = variables[variable.index()];
-    super::rewrite_all(program, &mut |mut part| {
+    program.rewrite(&mut |mut part| {
         match &mut part.kind {
             ExpressionKind::Variable(variable) => rename(variable),
             ExpressionKind::Address { object, .. } => object.0 = objects[object.index()],

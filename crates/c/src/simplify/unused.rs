@@ -1,6 +1,5 @@
 //! Finds the functions, writes and data that no run can observe.
 
-use super::prepend;
 use crate::*;
 
 pub fn reachable_functions(program: &Program, purpose: Purpose) -> Vec<FunctionId> {
@@ -8,7 +7,7 @@ pub fn reachable_functions(program: &Program, purpose: Purpose) -> Vec<FunctionI
     let mut pending = vec![program.start];
     while let Some(function) = pending.pop() {
         if !std::mem::replace(&mut is_reached[function.index()], true) {
-            pending.extend(program.edges_of(function).filter_map(|edge| edge.action.callee()));
+            pending.extend(program.callees_of(function));
         }
     }
     program.function_ids().filter(|function| is_reached[function.index()]).collect()
@@ -43,8 +42,7 @@ pub fn drop_dead_writes(program: &mut Program) {
         let Function { entry, ref parameters, span, .. } = program[function];
         let unset: Vec<_> =
             liveness.at(entry).iter().filter(|variable| !parameters.contains(variable)).collect();
-        prepend(
-            program,
+        program.prepend(
             function,
             unset
                 .into_iter()

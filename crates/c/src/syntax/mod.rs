@@ -87,6 +87,9 @@ fn explain<T>(failure: Failure, state: &State, end: Span) -> Checked<T> {
         text => format!("`{text}`"),
     };
     match (previous, found) {
+        (None | Some(Token { text: ";" | "}", .. }), Some(Token { text: "asm", span, .. })) => {
+            crate::error::unsupported(*span, "Assembly code outside a function")
+        }
         (_, None) => malformed(end, format!("Expected {expected} after this, but the text ends.")),
         (
             Some(name @ Token { kind: Kind::Name, .. }),

@@ -1,0 +1,86 @@
+//! Threads, mutexes, semaphores and atomic sections.
+
+use super::*;
+
+impl Lowerer<'_> {
+    /// None if the function is none of theirs.
+    pub fn threads(
+        &mut self,
+        name: &str,
+        arguments: &[Value],
+        span: Span,
+    ) -> Checked<Option<Value>> {
+        let word = |index: usize| arguments[index].expression.clone().convert(self.program.pointer);
+        let action = match (name, arguments) {
+            ("pthread_create", [handle, _, routine, argument]) => {
+                return self.spawn(handle, routine, argument, span).map(Some);
+            }
+            ("pthread_join", [_, result]) if result.expression.as_constant() == Some(0) => {
+                ThreadAction::Join { handle: word(0), result: None }
+            }
+            ("pthread_join", [_, _]) => {
+                let (handle, ty) = (word(0), Type::Void.pointer());
+                let operand = Operand::new(ty.clone(), Place::Memory(word(1)));
+                let value = self.produce(&ty, span, |target| {
+                    Action::Thread(ThreadAction::Join { handle, result: Some(target) })
+                });
+                self.write(&operand, value, span)?;
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
+            ("pthread_mutex_lock", [_]) => ThreadAction::Lock(word(0)),
+            ("pthread_mutex_unlock", [_]) => ThreadAction::Unlock(word(0)),
+            ("sem_wait", [_]) => ThreadAction::Wait(word(0)),
+            ("sem_post", [_]) => ThreadAction::Post(word(0)),
+            ("__VERIFIER_atomic_begin", []) => ThreadAction::AtomicBegin,
+            ("__VERIFIER_atomic_end", []) => ThreadAction::AtomicEnd,
+            ("pthread_mutex_init", [_, state]) | ("sem_init", [_, _, state])
+                if name == "sem_init" || state.expression.as_constant() == Some(0) =>
+            {
+                self.emit(
+                    Action::Store {
+                        address: word(0),
+                        value: state.expression.clone().convert(Scalar::INT),
+                    },
+                    span,
+                );
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
+            ("pthread_mutex_destroy" | "sem_destroy" | "sched_yield", _) => {
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
+            _ => return Ok(None),
+        };
+        self.emit(Action::Thread(action), span);
+        Ok(Some(self.constant(0, &Type::INT)))
+    }
+
+    fn spawn(
+        &mut self,
+        handle: &Value,
+        routine: &Value,
+        argument: &Value,
+        span: Span,
+    ) -> Checked<Value> {
+        let callee = self.callee_at(&routine.expression).map(|index| &self.callees[index]);
+        let Some(Callee { function: Some(function), signature, .. }) =
+            callee.filter(|callee| !matches!(callee.signature.result, Type::Record(_)))
+        else {
+            return Ok(self.give_up(
+                &Type::INT,
+                "A thread that does not start in a function of this file, given by name,",
+                span,
+            ));
+        };
+        let (function, signature) = (*function, signature.clone());
+        let arguments = self.bind(&signature, vec![argument.clone()], span)?;
+        let operand = Operand::new(
+            self.size_type(),
+            Place::Memory(handle.expression.clone().convert(self.program.pointer)),
+        );
+        let value = self.produce(&operand.ty, span, |handle| {
+            Action::Thread(ThreadAction::Spawn { handle, function, arguments })
+        });
+        self.write(&operand, value, span)?;
+        Ok(self.constant(0, &Type::INT))
+    }
+}
