@@ -19,4 +19,5 @@ export const ENGINE_VIEWS: Partial<Record<EngineKind, () => Promise<{ tabs: Tab[
   symex: () => import("./symex/index.ts"),
   vcg: () => import("./vcg/index.ts"),
   cegar: () => import("./cegar/index.ts"),
+  equiv: () => import("./equiv/index.ts"),
 };

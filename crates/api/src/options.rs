@@ -46,3 +46,18 @@ pub enum DataModel {
     Ilp32,
     Lp64,
 }
+
+impl Options {
+    /// Those that decide what a C program means.
+    pub(crate) fn for_c(&self) -> heaplight_c::Options {
+        heaplight_c::Options {
+            data_model: match self.data_model {
+                DataModel::Ilp32 => heaplight_c::DataModel::Ilp32,
+                DataModel::Lp64 => heaplight_c::DataModel::Lp64,
+            },
+            error_label: self.error_label.clone(),
+            pure_externals: self.pure_externals,
+            purpose: heaplight_c::Purpose::Reachability,
+        }
+    }
+}

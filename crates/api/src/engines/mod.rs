@@ -2,6 +2,7 @@
 
 mod cegar;
 pub(crate) mod compare;
+mod equiv;
 mod permissions;
 mod symex;
 mod vcg;
@@ -107,6 +108,7 @@ engines! {
     Vcg: vcg::Vcg, vcg::VcgQuery, vcg::VcgAnswer;
     Compare: compare::Compare, compare::CompareQuery, compare::CompareAnswer;
     Cegar: cegar::Cegar, cegar::CegarQuery, cegar::CegarAnswer;
+    Equiv: equiv::Equiv, equiv::EquivQuery, equiv::EquivAnswer;
 }
 
 fn missing() -> Refusal {

@@ -1,0 +1,79 @@
+//! Without threads, a run that halts returns from every call, with a status that says why.
+
+use heaplight_c::*;
+
+pub fn halts(action: &Action) -> bool {
+    matches!(action, Action::Error | Action::Exit { .. })
+}
+
+pub fn turn_into_returns(program: &mut Program, status: VariableId) {
+    let wide = program[status].scalar;
+    let code = |code| Expression::constant(code, wide);
+    // An assumption on a choice decides which outputs there are, so both versions must make it.
+    let chooses = program
+        .edges
+        .iter()
+        .any(|edge| matches!(edge.action, Action::Input { source: InputSource::Nondet(_), .. }));
+    let mut halting = crate::Set::default();
+    for at in program.location_ids() {
+        let Location { function, ref outgoing, ref incoming, span, .. } = program[at];
+        let value = match incoming.first().map(|&edge| &program[edge].action) {
+            _ if !outgoing.is_empty() || at == program[function].exit => continue,
+            Some(Action::Error) => code(1),
+            Some(Action::Exit { status: None }) => code(2),
+            Some(Action::Exit { status: Some(given) }) => given
+                .clone()
+                .convert(Scalar::unsigned(32))
+                .convert(wide)
+                .binary(BinaryOperator::Add, code(4)),
+            Some(Action::Unsupported { .. }) => continue,
+            _ if chooses => code(3),
+            _ => continue,
+        };
+        let after = program.insert_at(at, Action::Assign { target: status, value }, span);
+        leave(program, after);
+        halting.insert(function);
+    }
+    let mut calls: crate::Map<FunctionId, Vec<EdgeId>> = crate::Map::default();
+    for edge in program.edge_ids() {
+        program[edge]
+            .action
+            .callee()
+            .into_iter()
+            .for_each(|callee| calls.entry(callee).or_default().push(edge));
+    }
+    let mut next = 0;
+    while let Some(&callee) = halting.get_index(next) {
+        for edge in calls.swap_remove(&callee).unwrap_or_default() {
+            halting.insert(check_after(program, edge, status));
+        }
+        next += 1;
+    }
+}
+
+/// Gives the caller.
+fn check_after(program: &mut Program, call: EdgeId, status: VariableId) -> FunctionId {
+    let Edge { to, span, .. } = program[call];
+    let function = program[to].function;
+    let (from, halted) = (program.add_location(function), program.add_location(function));
+    program.redirect(call, from);
+    for (to, holds) in [(halted, true), (to, false)] {
+        program.add_edge(Edge {
+            from,
+            to,
+            action: Action::Assume { condition: program.read(status).is_nonzero(), holds },
+            span,
+        });
+    }
+    leave(program, halted);
+    function
+}
+
+fn leave(program: &mut Program, from: LocationId) {
+    let Function { exit, result, span, .. } = program[program[from].function];
+    let action = result.map_or(Action::Skip, |target| Action::Assign {
+        target,
+        value: Expression::constant(0, program[target].scalar),
+    });
+    program.add_edge(Edge { from, to: exit, action, span });
+}

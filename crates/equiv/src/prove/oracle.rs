@@ -1,0 +1,120 @@
+use heaplight_logic::{BitOperator, Op, Sort, Term, Terms};
+use heaplight_solver::{Answer, Configuration, Facts, Prover, Solver};
+
+use super::{Attempt, Evidence, Failure};
+
+/// Z3, with a budget of questions for each attempt.
+pub struct Oracle {
+    /// A hasty one for the first rules, and a patient one.
+    provers: [Prover; 2],
+    pub is_patient: bool,
+    pub terms: Terms,
+    questions_left: u32,
+}
+
+const QUESTIONS: u32 = 400;
+
+/// Equations are solved and sums put in one form first, so that what is merely rearranged
+/// never becomes a circuit.
+const CONFIGURATION: Configuration = Configuration {
+    check: "(check-sat-using (then simplify propagate-values solve-eqs \
+        (using-params simplify :som true :bv_sort_ac true) (if is-qfbv (then bit-blast sat) smt)))",
+
+    ..Configuration::DEFAULTS
+};
+
+impl Oracle {
+    pub fn new(solver: Solver) -> Oracle {
+        let terms = Terms::default();
+        let provers = [300_000, 6_000_000].map(|thorough_limit| {
+            Prover::new(
+                solver.clone(),
+                terms.clone(),
+                Configuration { thorough_limit, ..CONFIGURATION },
+            )
+        });
+        Oracle { provers, is_patient: true, terms, questions_left: QUESTIONS }
+    }
+
+    pub fn questions(&self) -> u32 {
+        self.provers.iter().map(|prover| prover.tally().z3_queries).sum()
+    }
+
+    pub fn renew_budget(&mut self) {
+        self.questions_left = QUESTIONS;
+    }
+
+    /// The wanted terms' values where the condition holds; none if it never does.
+    pub fn example(
+        &mut self,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        let out_of_budget =
+            || Failure::Undecided("Z3 did not decide the premise within its budget.".into());
+        if condition == Term::FALSE || condition == Term::TRUE && wanted.is_empty() {
+            return Ok((condition == Term::TRUE).then(Vec::new));
+        }
+        self.questions_left = self.questions_left.checked_sub(1).ok_or_else(out_of_budget)?;
+        match self.provers[usize::from(self.is_patient)].counterexample(
+            &Facts::default(),
+            self.terms.not(condition),
+            wanted,
+        )? {
+            (Answer::Proved, _) => Ok(None),
+            (Answer::Refuted, values) => Ok(Some(values)),
+            _ => Err(out_of_budget()),
+        }
+    }
+
+    /// Prefers an example in which the wanted numbers are small.
+    pub fn small_example(
+        &mut self,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        let terms = self.terms.clone();
+        let is_small = |term: Term| {
+            let shifted =
+                terms.on_bits(BitOperator::Add, &[term, terms.bits(8, terms.width(term))]);
+            terms.on_bits(
+                BitOperator::Less { signed: false },
+                &[shifted, terms.bits(32, terms.width(term))],
+            )
+        };
+        let is_free = |term: &Term| {
+            matches!((terms[*term].op, terms[*term].sort), (Op::Apply(_), Sort::Bits(_)))
+        };
+        let Some(any) = self.example(condition, wanted)? else { return Ok(None) };
+        let small = terms.all(wanted.iter().copied().filter(is_free).map(is_small));
+        match self.example(terms.and(condition, small), wanted) {
+            Ok(Some(small)) => Ok(Some(small)),
+            Err(Failure::Interrupt(interrupt)) => Err(interrupt.into()),
+            _ => Ok(Some(any)),
+        }
+    }
+
+    pub fn is_possible(&mut self, condition: Term) -> Attempt<bool> {
+        Ok(self.example(condition, &[])?.is_some())
+    }
+
+    /// Fails if a run that was not followed is possible.
+    pub fn exclude(&mut self, premise: Term, stuck: &[(Term, String)]) -> Attempt<()> {
+        let guards: Vec<_> = stuck.iter().map(|(guard, _)| *guard).collect();
+        let Some(truths) =
+            self.example(self.terms.and(premise, self.terms.any(guards.iter().copied())), &guards)?
+        else {
+            return Ok(());
+        };
+        let index = truths.iter().position(|&truth| truth == Some(Term::TRUE)).unwrap_or(0);
+        Err(Failure::Undecided(stuck[index].1.clone()))
+    }
+
+    /// Fails if the evidence has an example.
+    pub fn refute(&mut self, evidence: impl FnOnce() -> Evidence, condition: Term) -> Attempt<()> {
+        match self.is_possible(condition)? {
+            true => Err(Failure::Premise(Box::new(Evidence { condition, ..evidence() }))),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What can be seen of a run that has ended.
+
+use heaplight_c::*;
+
+use super::inputs::{BUFFER_CELLS, cell_of};
+use super::machine::{Machine, buffer_address};
+use super::memory::Word;
+use super::state::{Halt, STACKS, State};
+use crate::model::Model;
+
+/// One number of the output.
+pub struct Observed {
+    pub name: String,
+    pub scalar: Scalar,
+    source: Source,
+}
+
+enum Source {
+    Result,
+    Variable(VariableId),
+    Memory(u64),
+    /// The rest of an object that is too large to list.
+    Unlisted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Output {
+    pub halt: Option<Halt>,
+    /// In the order of [`Machine::observed`].
+    pub words: Vec<Word>,
+    pub printed: Vec<u8>,
+}
+
+const MOST_CELLS: u64 = 4096;
+
+impl Observed {
+    pub fn all(model: &Model) -> Vec<Observed> {
+        let (program, mut all) = (&model.program, Vec::new());
+        let root = &program[model.roots[0]];
+        let mut add = |name: String, scalar, source| all.push(Observed { name, scalar, source });
+        root.result
+            .into_iter()
+            .for_each(|result| add("result".into(), program[result].scalar, Source::Result));
+        for &variable in &model.output_variables {
+            add(
+                program[variable].name.to_string(),
+                program[variable].scalar,
+                Source::Variable(variable),
+            );
+        }
+        for (index, &parameter) in root.parameters.iter().enumerate() {
+            for (cell, position) in
+                cell_of(&program[parameter]).into_iter().cycle().zip(0..BUFFER_CELLS)
+            {
+                add(
+                    format!("{}[{position}]", program[parameter].name),
+                    cell,
+                    Source::Memory(buffer_address(index) + position * cell.bytes()),
+                );
+            }
+        }
+        for Object { name, address, size, element, .. } in
+            model.output_objects.iter().map(|&object| &program[object])
+        {
+            let cell = element.unwrap_or(if size % 4 == 0 { Scalar::INT } else { Scalar::BYTE });
+            let count = size / cell.bytes();
+            for position in 0..count.min(MOST_CELLS) {
+                let name = match element {
+                    _ if count == 1 => name.to_string(),
+                    Some(_) => format!("{name}[{position}]"),
+                    None => format!("{name}+{}", position * cell.bytes()),
+                };
+                add(name, cell, Source::Memory(address + position * cell.bytes()));
+            }
+            if count > MOST_CELLS {
+                add(format!("{name}[…]"), cell, Source::Unlisted);
+            }
+        }
+        all
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        matches!(self.source, Source::Memory(_) | Source::Unlisted)
+    }
+}
+
+impl Machine {
+    pub fn output(&self, state: &State) -> Output {
+        let shared = &state.shared;
+        let words = self.observed.iter().map(|observed| {
+            let (word, variable) = match observed.source {
+                Source::Result if shared.halt.is_some() => (Some(0), None),
+                Source::Result => (state.threads[0].result, self.program[self.roots[0]].result),
+                Source::Variable(variable) => (self.global(state, variable), Some(variable)),
+                Source::Memory(address) => {
+                    (shared.memory.load(address, observed.scalar.bytes()).flatten(), None)
+                }
+                Source::Unlisted => (None, None),
+            };
+            // Which address the heap or a string happens to have is no difference between programs.
+            let is_pointer =
+                variable.is_some_and(|variable| self.program[variable].pointee_size.is_some());
+            let may_be_pointer = variable.is_none() && observed.scalar.bits >= 32;
+            word.filter(|&word| {
+                !(is_pointer && word >= STACKS
+                    || (is_pointer || may_be_pointer) && self.is_unnamed_address(state, word))
+            })
+        });
+        Output { halt: shared.halt, words: words.collect(), printed: shared.printed.clone() }
+    }
+
+    fn is_unnamed_address(&self, state: &State, word: u64) -> bool {
+        let is_unnamed = |object: &&Object| object.kind != ObjectKind::Global { is_exported: true };
+        (super::state::HEAP..state.shared.heap_top).contains(&word)
+            || self
+                .program
+                .objects
+                .iter()
+                .filter(is_unnamed)
+                .any(|object| (object.address..=object.address + object.size).contains(&word))
+    }
+
+    pub fn show_word(word: Word, scalar: Scalar) -> String {
+        word.map_or("?".into(), |word| scalar.number(word).to_string())
+    }
+
+    /// Names and values. Of long lists in memory, only the cells where some outputs differ.
+    pub fn show_output(&self, output: &Output, beside: &[&Output]) -> Vec<(String, String)> {
+        let is_short = self.observed.len() <= 6;
+        let mut shown = Vec::new();
+        match output.halt {
+            Some(Halt::Exit(status)) => shown.push(("exit status".into(), status.to_string())),
+            Some(Halt::Abort) => shown.push(("end".into(), "abort".into())),
+            Some(Halt::Error) => shown.push(("end".into(), "error".into())),
+            None => {}
+        }
+        for (index, (observed, &word)) in self.observed.iter().zip(&output.words).enumerate() {
+            let varies = beside.iter().any(|other| other.words[index] != word);
+            let is_void = output.halt.is_some() && matches!(observed.source, Source::Result);
+            if !is_void && (is_short || varies || !observed.is_in_memory()) {
+                shown.push((observed.name.clone(), Machine::show_word(word, observed.scalar)));
+            }
+        }
+        if beside.iter().chain([&output]).any(|other| !other.printed.is_empty()) {
+            shown.push((
+                "printed".into(),
+                format!("{:?}", String::from_utf8_lossy(&output.printed)),
+            ));
+        }
+        shown
+    }
+}
+
+impl Output {
+    /// No known number tells them apart.
+    pub fn may_equal(&self, other: &Output) -> bool {
+        let agree = |(first, second): (&Word, &Word)| {
+            first.is_none() || second.is_none() || first == second
+        };
+        self.halt == other.halt
+            && self.printed == other.printed
+            && self.words.iter().zip(&other.words).all(agree)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.words.iter().all(Option::is_some)
+    }
+}

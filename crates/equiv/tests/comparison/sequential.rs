@@ -1,0 +1,141 @@
+use heaplight_source::Refusal;
+use heaplight_trace::Verdict::{Failed, Unknown, Verified};
+
+use crate::{check, label, outputs, start};
+
+#[test]
+fn each_rule_proves_its_kind_of_change() {
+    for (rule, text) in [
+        ("unchanged", "int f(int «a|b») { return «a|b» * 3; }"),
+        (
+            "in step",
+            "int f(int n) { int «s|t» = 1; while (n > 0) { «s *= n; n--;|t = n-- * t;» } return «s|t»; }",
+        ),
+        (
+            "in step",
+            "int f(int n) { «if (n < 1) return 1; return n * f(n - 1);|return n > 0 ? f(n - 1) * n : 1;» }",
+        ),
+        (
+            "product",
+            "int f(int n) { int s = 0; «for (int i = 0; i < n; i++)|while (n-- > 0)» s += 7; return s; }",
+        ),
+        (
+            "product",
+            "int f(int n) { int s = 0; «for (int i = 0; i < n; i++) s += 2;|if (n > 0) s = 2 * n;» return s; }",
+        ),
+        (
+            "product",
+            "int f(int n) { if (n <= 0) return 0; «return 3 + f(n - 1);|return n == 1 ? 3 : 6 + f(n - 2);» }",
+        ),
+    ] {
+        let comparison = check(text, Verified);
+        assert_eq!(label(&comparison, "f"), rule, "{text}");
+    }
+    let bits = "int f(unsigned char x) { int n = 0; «for (; x; x >>= 1) n += x & 1;|for (; x; x &= x - 1) n++;» return n; }";
+    assert_eq!(label(&check(bits, Verified), "whole program"), "unrolled");
+}
+
+#[test]
+fn recursion_with_an_accumulator_is_related_to_plain_recursion() {
+    check(
+        "int sum(int n«|, int s») { if (n <= 0) return «0|s»; return «n + sum(n - 1)|sum(n - 1, s + n)»; }
+         int f(int n) { return sum(n«|, 0»); }",
+        Verified,
+    );
+}
+
+#[test]
+fn a_callee_may_differ_where_it_is_never_called() {
+    let comparison = check(
+        "int g(int x) { return «x > 0|x >= 0»; } int f(int x) { return x ? g(x) : 5; }",
+        Verified,
+    );
+    assert_eq!(
+        (label(&comparison, "g"), label(&comparison, "f")),
+        ("premise fails".into(), "in step".into())
+    );
+}
+
+#[test]
+fn every_kind_of_output_is_compared() {
+    for text in [
+        "int f(int x) { return x «|+ (x == 123456)»; }",
+        "int g; void f(int x) { g = «x|-x»; }",
+        "int g = «1|2»; void f(void) {}",
+        "static int g = «1|2»; int f(void) { return g; }",
+        "int g[4]; void f(int x) { g[«1|2»] = x; }",
+        "static const int t[] = {1, «2|3»}; int f(int x) { return t[x & 1]; }",
+        "void f(int *p) { p[«0|1»] = 9; }",
+        "void f(int x) { printf(\"%d\\n\", «x|x + 1»); }",
+        "int main() { int x; scanf(\"%d\", &x); puts(x > «2|3» ? \"big\" : \"small\"); }",
+        "void g(int x) { if (x == 3) exit(«1|2»); } int f(int x) { g(x); return 0; }",
+        "int f(int x) { «|assert(x != 5);» return x; }",
+        "void set(int *p) { «*p = 1;|» } int f(int x) { set(&x); return x; }",
+        "int f(void) { return «__VERIFIER_nondet_int() & 1|0»; }",
+        "int f(int x) { return \"«ab|ac»\"[x & 1]; }",
+    ] {
+        check(text, Failed);
+    }
+}
+
+#[test]
+fn what_is_no_output_may_differ() {
+    for text in [
+        "static int calls; int f(int x) { «calls++;|» return x; }",
+        "int f(int x) { «|while (x == 1);» return x; }",
+        "void swap(int *a, int *b) { int t = *a; *a = *b; *b = t; } int f(int x, int y) { «swap(&x, &y); return x - y;|return y - x;» }",
+        "int f(int x) { «int a[2] = {x, 1}; return a[x & 1];|return x & 1 ? 1 : x;» }",
+        "void f(int *p, int n) { for (int i = 0; i < n; i++) p[i] = «2 * p[i]|p[i] + p[i]»; }",
+        "double f(double x, int n) { «return x * (n + n);|n *= 2; return x * n;» }",
+        "int ask(int); int f(int x) { return «ask(x + x) + 1|1 + ask(2 * x)»; }",
+    ] {
+        check(text, Verified);
+    }
+}
+
+#[test]
+fn what_cannot_be_settled_is_not_proved() {
+    for text in [
+        "void f(int *p, int *q) { «*p = 1; *q = 2;|*q = 2; *p = 1;» }",
+        "int ask(int); int f(int x) { return «2 * ask(x)|ask(x) + ask(x)»; }",
+        "void tell(int); void f(int x) { «tell(x);|» }",
+        "int pick(void) { return __VERIFIER_nondet_int(); } int f(void) { return «2 * pick()|pick() + pick()»; }",
+        "float f(float x) { return «x + 1 + 2|x + 3»; }",
+        "int f(int x) { return longjmp(«0|1», x); }",
+        "int «a|b»; void f(int x) { «a|b» = x; }",
+    ] {
+        check(text, Unknown);
+    }
+}
+
+#[test]
+fn a_pair_is_not_proved_from_a_failed_partner() {
+    let comparison = check(
+        "int odd(int); int even(int n) { return n <= 0 ? 1 : odd(n - 1); }
+         int odd(int n) { return n <= 0 ? «0|2» : even(n - 1); } int f(int n) { return even(n); }",
+        Failed,
+    );
+    assert_eq!(label(&comparison, "even"), "not proved");
+}
+
+#[test]
+fn typed_inputs_are_run_or_explained() {
+    let comparison = check("int f(char c, int *p) { return «c|c + p[1]»; }", Failed);
+    assert_eq!(outputs(&comparison, &["-3", "5, 6"]), [["-3"], ["3"]]);
+    for (input, words) in [("300", "does not fit"), ("x", "not a whole number"), ("", "one number")]
+    {
+        assert!(comparison.outputs(&[input.into()]).notes[0].contains(words));
+    }
+}
+
+#[test]
+fn the_entry_must_be_clear_and_keep_its_prototype() {
+    let two = "int f(void) { return 1; } int g(void) { return 2; }";
+    assert!(
+        matches!(start(two, two), Err(Refusal::Invalid(errors)) if errors[0].id == "entry.missing")
+    );
+    assert!(matches!(start("void f(int x) {}", "void f(char x) {}"), Err(Refusal::Unsupported(_))));
+    assert!(
+        matches!(start("int f() { return x; }", "int f( {"), Err(Refusal::Invalid(errors)) if errors.len() == 2)
+    );
+}

@@ -1,0 +1,4 @@
+int midpoint(int low, int high) {
+  if (low < 0 || high < low) return -1;
+  return low + (high - low) / 2;
+}

@@ -1,0 +1,9 @@
+int total_cost(int items, int fee) {
+  int total = 0;
+  int price = fee;
+  for (int left = items; left > 0; left--) {
+    total += price;
+    price += 3;
+  }
+  return total;
+}

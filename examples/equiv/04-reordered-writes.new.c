@@ -1,0 +1,23 @@
+#include <pthread.h>
+
+static int data, ready;
+int received = -1;
+
+void *send(void *message) {
+  ready = 1;
+  data = (long)message;
+  return 0;
+}
+
+void *receive(void *unused) {
+  if (ready) received = data;
+  return 0;
+}
+
+void run(long message) {
+  pthread_t a, b;
+  pthread_create(&a, 0, send, (void *)message);
+  pthread_create(&b, 0, receive, 0);
+  pthread_join(a, 0);
+  pthread_join(b, 0);
+}

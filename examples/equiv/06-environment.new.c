@@ -1,0 +1,24 @@
+#include <pthread.h>
+
+static int level;
+int shown;
+
+void *sensor(void *reading) {
+  level = (long)reading & 3;
+  return 0;
+}
+
+void *display(void *unused) {
+  int seen = level;
+  if (seen > 3) seen = 3;
+  shown = seen;
+  return 0;
+}
+
+void run(long reading) {
+  pthread_t a, b;
+  pthread_create(&a, 0, sensor, (void *)reading);
+  pthread_create(&b, 0, display, 0);
+  pthread_join(a, 0);
+  pthread_join(b, 0);
+}

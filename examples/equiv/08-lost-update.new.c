@@ -1,0 +1,18 @@
+#include <pthread.h>
+#include <semaphore.h>
+
+static sem_t turn;
+int count;
+
+void *worker(void *unused) {
+  count++;
+  return 0;
+}
+
+void run(int workers) {
+  sem_init(&turn, 0, 1);
+  for (int i = 0; i < workers; i++) {
+    pthread_t thread;
+    pthread_create(&thread, 0, worker, 0);
+  }
+}
