@@ -84,9 +84,10 @@ async function timeEdits(page: Page, count: number): Promise<number[]> {
   return times;
 }
 
-/** The resident memory of the browser's largest renderer, on Linux. */
-async function megabytes(): Promise<string> {
+/** The resident memory of the browser's largest renderer after a collection, on Linux. */
+async function megabytes(page: Page): Promise<string> {
   if (process.platform !== "linux") return "?";
+  await page.requestGC();
   const session = await browser.newBrowserCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   const sizes = processInfo
@@ -144,7 +145,7 @@ async function manyRuns(page: Page): Promise<void> {
   const sizes = [];
   for (const runs of [100, 450, 450]) {
     await timeEdits(page, runs);
-    sizes.push(await megabytes());
+    sizes.push(await megabytes(page));
   }
   print("memory after 100, 550 and 1,000 runs with Z3", sizes.join(", "));
 }
@@ -167,7 +168,7 @@ async function longTrace(page: Page): Promise<void> {
   }
   print(`a trace of ${steps} steps, one step: p50, p95`, spread(moves));
   print("the same, a jump: p50, p95", spread(jumps));
-  print("the same, memory", await megabytes());
+  print("the same, memory", await megabytes(page));
 }
 
 try {
