@@ -43,6 +43,12 @@ export function readExamples(): ExampleFile[] {
   );
 }
 
+/** Wraps a paragraph to the width of an editor on a laptop. */
+function comment(paragraph: string, editors: number): string {
+  const line = new RegExp(`(.{1,${editors === 1 ? 56 : 36}})(?: |$)`, "g");
+  return paragraph.replace(line, "// $1\n");
+}
+
 function readExample(path: string, group: string): ExampleFile {
   const paths = [...new Set([path, path.replace(/\.old\.c$/, ".new.c")])];
   const programs = paths.map(readProgram);
@@ -52,7 +58,10 @@ function readExample(path: string, group: string): ExampleFile {
   if (!expected) throw new Error(`${path} lacks a line "// expect: VERDICT".`);
   const flags = directive("options")?.split(" ") ?? [];
   const header = /^(\/\/.*\n)*/.exec(text.replace(DIRECTIVE, ""))?.[0] ?? "";
-  const [title = "", ...summary] = header.split("\n").map((line) => line.slice(2).trim());
+  const [title = "", ...lines] = header.split("\n").map((line) => line.slice(2).trim());
+  const summary = lines.join(" ").trim();
+  // Both programs of a pair get the header, so that it is no difference between them.
+  const shownHeader = comment(title, paths.length) + comment(summary, paths.length);
   const errors = text.split("\n").flatMap((line, index) => {
     const ids = [...line.matchAll(ERROR_MARK)].flatMap(([, ids = ""]) => ids.split(" "));
     return ids.map((id) => `${id}@${index + 1}`);
@@ -60,12 +69,12 @@ function readExample(path: string, group: string): ExampleFile {
   return {
     group,
     title,
-    summary: summary.join(" ").trim(),
+    summary,
     expected,
     options: optionsOf(parseArguments(flags).values),
     programs: programs.map(({ name, text }) => ({
       name: basename(name).replace(/^\d+-/, ""),
-      text: text.replace(DIRECTIVE, "").replace(ERROR_MARK, ""),
+      text: `${shownHeader}\n${text.replace(DIRECTIVE, "").replace(header, "").replace(ERROR_MARK, "").trimStart()}`,
     })),
     paths,
     flags,

@@ -31,10 +31,8 @@ export function installBuildTools(): void {
     installCrate(`wasm-pack@${WASM_PACK_VERSION}`, "wasm-pack");
 }
 
-/** Unoptimised, because these tools take far longer to optimise than to run. */
 function installCrate(crate: string, binary: string): void {
-  const profile = ["--debug", "--config", "profile.dev.debug=false"];
-  run("cargo", "install", "--locked", ...profile, "--root", TOOLS, "--bin", binary, crate);
+  run("cargo", "install", "--locked", "--root", TOOLS, "--bin", binary, crate);
 }
 
 export function findProgram(...names: string[]): string | undefined {

@@ -78,9 +78,24 @@ for (const colorScheme of ["light", "dark"] as const) {
         [],
       );
     };
-    for (const tab of await page.getByRole("tab").all()) {
-      await tab.click();
-      await audit();
+    const auditTabs = async () => {
+      await page.getByRole("tab").first().waitFor();
+      for (const tab of await page.getByRole("tab").all()) {
+        await tab.click();
+        await page.locator("[role=tabpanel] > *").first().waitFor();
+        await audit();
+      }
+    };
+    await auditTabs();
+    for (const group of ["Abstraction refinement", "Equivalence"]) {
+      await page.getByRole("button", { name: "Examples" }).click();
+      await page
+        .locator("dialog section", { hasText: group })
+        .locator(".gallery-card")
+        .first()
+        .click();
+      await verdictOf(page);
+      await auditTabs();
     }
     for (const name of ["Examples", "Options", "Share", "Menu"]) {
       await page.getByRole("button", { name, exact: true }).click();

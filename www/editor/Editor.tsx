@@ -1,4 +1,4 @@
-import { Compartment } from "@codemirror/state";
+import { Compartment, Prec } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { computed, effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -49,7 +49,8 @@ export function Editor({ file }: { file: number }) {
 
 function mount(parent: HTMLElement, file: number): () => void {
   const colours = new Compartment();
-  const extensions = [extensionsFor(file), colours.of([])];
+  // The highest precedence makes the innermost elements, so tokens do not split other marks.
+  const extensions = [extensionsFor(file), Prec.highest(colours.of([]))];
   const editor = new EditorView({ parent, doc: programs.peek()[file]?.text, extensions });
   editors.set(file, editor);
 

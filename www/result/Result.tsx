@@ -17,16 +17,21 @@ function headline(verdict: Verdict): string {
   return isProved ? "Verified" : "Not verified";
 }
 
+function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
 function detail({ verdict, reason, members, statistics }: Outcome, milliseconds: number): string {
   if (verdict === "rejected") return "";
   if (reason) return reason;
   const proved = members.filter((member) => member.verdict === "verified").length;
-  const { queries, z3_queries } = statistics;
+  const { queries, z3_queries, refinements, states } = statistics;
   const time =
     milliseconds < 1000 ? `${Math.ceil(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
   const parts = [
     members.length > 0 && `${proved} of ${members.length} proved`,
-    queries > 0 && `${queries} question${queries === 1 ? "" : "s"}, ${z3_queries} to Z3`,
+    engine.value === "cegar" && `${count(states, "state")}, ${count(refinements, "refinement")}`,
+    queries > 0 && `${count(queries, "question")}, ${z3_queries} to Z3`,
     time,
   ];
   return parts.filter(Boolean).join(" · ");
