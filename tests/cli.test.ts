@@ -47,11 +47,12 @@ test("a file that cannot be verified is rejected, and the next is still verified
 test("files as people save them give the clean file's result", () => {
   const variants = [
     write("windows.vpr", `\uFEFF${FAILING.replaceAll("\n", "\r\n")}`),
+    write("mac.vpr", FAILING.replaceAll("\n", "\r")),
     write("UPPER.VPR", FAILING.trimEnd()),
     write("latin.sil", Buffer.from(FAILING.replace("😀", "ü"), "latin1")),
   ];
   const [clean, ...others] = reportsOf("check", failed, ...variants).map(({ errors }) => errors);
-  assert.deepEqual(others, [clean, clean, clean]);
+  assert.deepEqual(others, [clean, clean, clean, clean]);
 });
 
 test("nesting is verified up to the limit, and refused past it", () => {

@@ -60,11 +60,7 @@ function summarise({ file, verdict, reason, errors, stats }: Report, hasColours:
 }
 
 function link(files: string[], flags: Flags): string {
-  // Spans in a link refer to the text as the editor holds it, with plain line feeds.
-  const programs = files.map(readProgram).map(({ name, text }) => ({
-    name: basename(name),
-    text: text.replace(/\r\n?/g, "\n"),
-  }));
+  const programs = files.map((file) => ({ ...readProgram(file), name: basename(file) }));
   const request = { programs, options: load(flags).options, choices: [] };
   if (!engineOf(request)) {
     throw new Error("A link holds one Viper, Chalice or C file, or two C files.");

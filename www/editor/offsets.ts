@@ -8,13 +8,12 @@ export interface Range {
   to: number;
 }
 
-/** The same places in both counts: the start of a text, and the end of each non-ASCII character. */
+/** The same places in both counts: the start of a text, and the end of each non-ASCII unit. */
 interface Table {
   bytes: number[];
   units: number[];
 }
 
-const encoder = new TextEncoder();
 const tables = new WeakMap<Program, Table>();
 
 function tableOf(program: Program): Table {
@@ -22,10 +21,13 @@ function tableOf(program: Program): Table {
   if (!table) {
     table = { bytes: [0], units: [0] };
     let extra = 0;
-    for (const { 0: character, index } of program.text.matchAll(/\P{ASCII}/gu)) {
-      extra += encoder.encode(character).length - character.length;
-      table.units.push(index + character.length);
-      table.bytes.push(index + character.length + extra);
+    for (let index = 0; index < program.text.length; index++) {
+      const unit = program.text.charCodeAt(index);
+      if (unit < 0x80) continue;
+      // Each half of a surrogate pair accounts for two of its four bytes.
+      extra += unit < 0x800 || (unit >= 0xd800 && unit < 0xe000) ? 1 : 2;
+      table.units.push(index + 1);
+      table.bytes.push(index + 1 + extra);
     }
     tables.set(program, table);
   }
