@@ -1,4 +1,5 @@
 mod reading;
+mod verifying;
 
 macro_rules! programs {
     ($($name:literal),*) => { &[$(include_str!(concat!("../programs/", $name, ".chalice"))),*] };
