@@ -1,6 +1,7 @@
 //! The Chalice front end. It lowers threads, monitors and channels to the permission language.
 
 mod check;
+pub mod events;
 mod lexer;
 mod lower;
 mod parser;
@@ -9,16 +10,12 @@ mod typed;
 
 use heaplight_ivl::Program;
 use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 pub use lexer::highlight;
 
 const MOST_ERRORS: usize = 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(default, rename_all = "camelCase")]
-#[ts(rename = "ChaliceOptions")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// A method or a loop body must not end with permissions that it does not hand on.
     pub check_leaks: bool,
@@ -31,6 +28,13 @@ pub struct Options {
 
 /// Compiles the first file of the sources.
 pub fn compile(sources: &mut Sources, options: Options) -> Result<Program, Refusal> {
+    compile_with_events(sources, options).map(|(program, _)| program)
+}
+
+fn compile_with_events(
+    sources: &Sources,
+    options: Options,
+) -> Result<(Program, Vec<events::Event>), Refusal> {
     let file = sources.files()[0].clone();
     if file.text.len() > limits::SOURCE_BYTES {
         let message = format!("A program may have at most {} bytes.", limits::SOURCE_BYTES);

@@ -105,7 +105,7 @@ impl Lowering<'_> {
         if !contracts.iter().any(|claims| mentions(claims, reads)) {
             return None;
         }
-        let chosen = at.value(&self.arbitrary(at, "$rd", Type::Perm));
+        let chosen = self.unknown(at, "rd", Type::Perm);
         let mut facts = vec![self.is_small_fraction(at, &chosen)];
         if let Some(outer) = self.member.fraction.clone() {
             facts.push(at.far_below(&chosen, &self.fraction(at, &outer)));

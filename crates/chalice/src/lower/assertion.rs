@@ -50,8 +50,9 @@ impl Lowering<'_> {
             TermKind::Credit => {
                 let (channel, count) =
                     (self.expression(&operands[0], &scope), self.expression(&operands[1], &scope));
-                let defined = self.sharing(at, vec![count], |_, _| at.is_something(&channel));
-                at.demand(
+                let defined =
+                    self.sharing(at.quiet(), vec![count], |_, _| at.quiet().is_something(&channel));
+                at.quiet().demand(
                     defined,
                     "receiver.null",
                     format!("{} might be null.", self.quote(operands[0].span)),
@@ -106,6 +107,7 @@ impl Lowering<'_> {
                 reason,
             ));
         }
+        let level = self.level_of_channel(claim, &location);
         let access = Access { location: location.clone(), amount };
         let access = at.assertion(match element.clone() {
             None => AssertionKind::Access(access),
@@ -127,7 +129,22 @@ impl Lowering<'_> {
         } else {
             parts.push(access);
         }
+        parts.extend(level);
         at.separate(parts)
+    }
+
+    /// A channel keeps its level for good, and a debt has that level even where `mu` cannot be read.
+    fn level_of_channel(&mut self, claim: &Term, mu: &Location) -> Option<Assertion> {
+        let (at, crate::typed::Type::Class(class)) =
+            (At(claim.span).quiet(), &claim.operands[0].ty)
+        else {
+            return None;
+        };
+        if mu.resource != Resource::Field(MU) || self.program.classes[*class].message.is_none() {
+            return None;
+        }
+        let level = self.channel_level(at, &mu.arguments[0]);
+        Some(at.given(at.equal(&at.read(mu.clone(), Type::Perm), &level)))
     }
 
     /// The location of a permission. For `s[*].f` it is that of an element.

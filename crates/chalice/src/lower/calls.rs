@@ -6,9 +6,10 @@ use heaplight_ivl::{Expression, MethodId, Name, StatementKind, Type};
 
 use super::build::At;
 use super::emit::Group;
-use super::locks::{Level, Start, ThreadView};
+use super::locks::{Level, Lock, Start, ThreadView};
 use super::scope::{Fraction, Past, Scope};
-use super::{Lowering, lower_type, variable};
+use super::{Lowering, lower_type, shown, variable};
+use crate::events::Action;
 use crate::typed::{Call, JOINABLE, Local, Moment, Routine, Term, TermKind, mentions};
 
 /// A fork that has surely happened, and whose token is still in its variable.
@@ -29,8 +30,7 @@ impl Lowering<'_> {
             |this| {
                 let arguments = this.arguments(at, &call.arguments);
                 this.require_object(at, &call.arguments[0], &arguments[0]);
-                let sentence = format!("The precondition goes to `{}`.", method.name);
-                let mut scope = this.hand_over(at, method, &arguments, sentence, None, |_, _| {});
+                let mut scope = this.hand_over(at, method, &arguments, None);
                 let changes = &method.contract.lock_changes;
                 scope.old_thread =
                     if changes.is_empty() { this.view(at) } else { Rc::new(this.frozen_view(at)) };
@@ -42,114 +42,96 @@ impl Lowering<'_> {
     }
 
     /// Gives the precondition away, and gives the scope for the postcondition. A new thread comes
-    /// with its own view, and `before` runs while the permissions are still here.
+    /// with its own view.
     fn hand_over(
         &mut self,
         at: At,
         method: &Routine,
         arguments: &[Expression],
-        sentence: String,
         thread: Option<Rc<ThreadView>>,
-        before: impl FnOnce(&mut Self, &Scope),
     ) -> Scope {
         let (pre, post) = (&*method.contract.preconditions, &*method.contract.postconditions);
         let fraction = self.choose_fraction(at, &[pre, post]).unwrap_or(Fraction::Shared);
         let present = thread.clone().unwrap_or_else(|| self.view(at));
         let mut scope = Scope::of(&method.parameters, arguments, fraction).with_thread(present);
-        let failing = format!("The precondition of `{}` might not hold.", method.name);
-        let id = if thread.is_some() { "fork.precondition" } else { "call.precondition" };
-        let group = if pre.is_empty() { Group::silent() } else { Group::saying(sentence) };
-        self.group(at, group.failing(id, failing).unchecked(), |this| {
-            this.prepare(at, pre, &scope);
-            this.bound_fraction(at, pre, &scope);
-            if mentions(post, |kind| matches!(kind, TermKind::Old)) {
-                scope.past = Past::Heap(this.label(at));
-            }
-            before(this, &scope);
-            scope.thread = thread.unwrap_or_else(|| this.view(at));
-            this.exhale(at, pre, &scope);
-        });
+        self.prepare(at, pre, &scope);
+        self.bound_fraction(at, pre, &scope);
+        if self.features.eval || mentions(post, |kind| matches!(kind, TermKind::Old)) {
+            scope.past = Past::Heap(self.label(at));
+        }
+        let (id, taker) = match thread {
+            Some(_) => ("fork.precondition", "the new thread".into()),
+            None => ("call.precondition", format!("`{}`", method.name)),
+        };
+        scope.thread = thread.unwrap_or_else(|| self.view(at));
+        let group = Group::saying(format!("The precondition goes to {taker}."))
+            .failing(id, format!("The precondition of `{}` might not hold.", method.name));
+        self.give(at, pre, &scope, group);
         scope
     }
 
     fn come_back(&mut self, at: At, method: &Routine, scope: &Scope) {
         let (post, changes) = (&*method.contract.postconditions, &method.contract.lock_changes);
-        let locks: Vec<_> = changes
-            .iter()
-            .map(|term| {
-                let reads_heap =
-                    term.mentions(|kind| !matches!(kind, TermKind::Local(_) | TermKind::Null));
-                let object = match reads_heap {
-                    true => at.value(&self.arbitrary(at, "$object", Type::Ref)),
-                    false => self.expression(term, scope),
-                };
-                let mode = at.value(&self.arbitrary(at, "$mode", Type::Int));
-                let level = at.value(&self.arbitrary(at, "$level", Type::Perm));
-                let (quote, line) = (self.quote(term.span), self.line(at.0));
-                let description = format!(
-                    "that of {quote}, whose lock `{}` may change on line {line}",
-                    method.name
-                );
-                (term, self.change_lock(at, [object, mode, level], description.into()))
-            })
-            .collect();
+        let locks: Vec<Lock> =
+            changes.iter().map(|term| self.changed_by_callee(at, method, term, scope)).collect();
         if mentions(post, |kind| matches!(kind, TermKind::Eval(Moment::Release))) {
             self.forget_releases(at);
         }
         let scope = scope.with_thread(self.view(at));
-        let sentence = format!("`{}` returns, and its postcondition comes back.", method.name);
-        self.contract_step(at, post, Group::saying(sentence), |this| this.take(at, post, &scope));
-        self.group(at, Group::silent().unchecked(), |this| {
-            for (position, (term, lock)) in locks.iter().enumerate() {
-                let object = at.value(&lock.object);
-                let listed = this.expression(term, &scope);
-                this.assume(at, at.equal(&object, &listed));
-                // An entry that a later one overrides has lost its level.
-                let later = locks[position + 1..].iter();
-                let last =
-                    at.all(later.map(|(_, it)| at.not(at.equal(&object, &at.value(&it.object)))));
-                this.assume(at, at.implies(last, this.lock_facts(at, lock)));
-            }
-        });
+        self.take(
+            at,
+            post,
+            &scope,
+            format!("`{}` returns, and its postcondition comes back.", method.name),
+        );
+        for (position, (term, lock)) in changes.iter().zip(&locks).enumerate() {
+            let (object, listed) = (at.value(&lock.object), self.expression(term, &scope));
+            self.assume(at, at.equal(&object, &listed));
+            // An entry that a later one overrides has lost its level.
+            let later = locks[position + 1..].iter();
+            let last = at.all(later.map(|it| at.not(at.equal(&object, &at.value(&it.object)))));
+            self.assume(at, at.implies(last, self.lock_facts(at, lock)));
+        }
+    }
+
+    /// An object that is found through the heap is known only after the postcondition.
+    fn changed_by_callee(&mut self, at: At, method: &Routine, term: &Term, scope: &Scope) -> Lock {
+        let object = match term.kind {
+            TermKind::Local(_) => self.expression(term, scope),
+            _ => at.value(&self.arbitrary(at, "$object", Type::Ref)),
+        };
+        let mode = at.value(&self.arbitrary(at, "$mode", Type::Int));
+        let level = self.unknown(at, "level", Type::Perm);
+        let (quote, line) = (self.quote(term.span), self.line(at.0));
+        let description =
+            format!("that of {quote}, whose lock `{}` may change on line {line}", method.name);
+        self.change_lock(at, [object, mode, level], description.into())
     }
 
     pub(super) fn fork(&mut self, at: At, call: &Call, target: Option<&Local>) {
         let method = &self.program.methods[call.method.0];
-        let sentence = format!("Start a new thread that runs `{}`.", method.name);
-        self.group(
-            at,
-            Group::saying(sentence).failing("fork.failed", "This fork might fail."),
-            |this| {
-                let mut arguments = this.arguments(at, &call.arguments);
-                this.require_object(at, &call.arguments[0], &arguments[0]);
-                if target.is_some() {
-                    arguments =
-                        arguments.into_iter().map(|argument| this.copy(at, argument)).collect();
-                }
-                // The new thread holds nothing, but starts at this one's `waitlevel`.
-                let thread =
-                    ThreadView { modes: Vec::new(), start: Start::NoLocks, ..this.frozen_view(at) };
-                let sentence = "The precondition goes to the new thread.".into();
-                let scope = this.hand_over(
-                    at,
-                    method,
-                    &arguments,
-                    sentence,
-                    Some(Rc::new(thread)),
-                    |this, scope| {
-                        target.iter().for_each(|target| {
-                            this.make_token(at, target, call.method, &arguments, scope)
-                        });
-                    },
-                );
-                let depth = this.member.depth;
-                this.member.forks.extend(target.map(|it| KnownFork {
-                    token: it.name.clone(),
-                    depth,
-                    scope,
-                }));
-            },
-        );
+        let group = Group::saying(format!("Start a new thread that runs `{}`.", method.name))
+            .failing("fork.failed", "This fork might fail.")
+            .doing(
+                Action::Fork(method.name.clone()),
+                target.map_or("", |token| shown(&token.name)),
+            );
+        self.group(at, group, |this| {
+            let mut arguments = this.arguments(at, &call.arguments);
+            this.require_object(at, &call.arguments[0], &arguments[0]);
+            if target.is_some() {
+                arguments = arguments.into_iter().map(|argument| this.copy(at, argument)).collect();
+            }
+            // The new thread holds nothing, but starts at this one's `waitlevel`.
+            let thread =
+                ThreadView { modes: Vec::new(), start: Start::NoLocks, ..this.frozen_view(at) };
+            let scope = this.hand_over(at, method, &arguments, Some(Rc::new(thread)));
+            if let Some(target) = target {
+                this.make_token(at, target, call.method, &arguments, &scope);
+                let (token, depth) = (target.name.clone(), this.member.depth);
+                this.member.forks.push(KnownFork { token, depth, scope });
+            }
+        });
     }
 
     fn make_token(
@@ -185,19 +167,24 @@ impl Lowering<'_> {
 
     pub(super) fn join(&mut self, at: At, term: &Term, id: MethodId, targets: &[Local]) {
         let (method, quote) = (&self.program.methods[id.0], self.quote(term.span));
-        let sentence = format!("Wait for the thread of {quote} to finish `{}`.", method.name);
-        self.group(at, Group::saying(sentence).failing("join.failed", "This join might fail."), |this| {
+        let group =
+            Group::saying(format!("Wait for the thread of {quote} to finish `{}`.", method.name))
+                .failing("join.failed", "This join might fail.")
+                .doing(Action::Join(method.name.clone()), &quote);
+        self.group(at, group, |this| {
             let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
             let joinable = at.field(JOINABLE, &token);
             let owned = at.at_most(&at.rational(1), &at.held(joinable.clone()));
-            let reason = format!("{quote} might not be a token that this thread can join, and has not joined yet.");
-            this.require(at, at.all([owned, at.read(joinable.clone(), Type::Bool)]), "token.not.joinable", reason);
+            let reason =
+                format!("{quote} might be joined already, or not be this thread's to join.");
+            let can_join = at.all([owned, at.read(joinable.clone(), Type::Bool)]);
+            this.require(at, can_join, "token.not.joinable", reason);
             this.emit(at.quiet(), StatementKind::Write(joinable, at.truth(false)));
             let results = this.results(at, &method.results);
             let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);
             (scope.old_thread, scope.thread) = (this.other_thread(at), this.other_thread(at));
-            let (post, sentence) = (&*method.contract.postconditions, "The postcondition comes back from the thread.");
-            this.contract_step(at, post, Group::saying(sentence), |this| this.take(at, post, &scope));
+            let sentence = "The postcondition comes back from the thread.".into();
+            this.take(at, &method.contract.postconditions, &scope, sentence);
             this.assign_all(at, targets, &results);
         });
     }
@@ -233,29 +220,13 @@ impl Lowering<'_> {
         })
     }
 
-    /// A step in which the clauses of a contract move, if there are any.
-    pub(super) fn contract_step(
-        &mut self,
-        at: At,
-        claims: &[Term],
-        group: Group,
-        work: impl FnOnce(&mut Self),
-    ) {
-        if !claims.is_empty() {
-            self.group(at, group.unchecked(), work);
-        }
-    }
-
     pub(super) fn arguments(&mut self, at: At, terms: &[Term]) -> Vec<Expression> {
         let scope = self.scope(at);
         self.expressions(terms, &scope).into_iter().map(|value| self.evaluate(at, value)).collect()
     }
 
     pub(super) fn results(&mut self, at: At, results: &[Local]) -> Vec<Expression> {
-        let fresh = |it: &Local| {
-            at.value(&self.arbitrary(at, &format!("${}", it.name), lower_type(&it.ty)))
-        };
-        results.iter().map(fresh).collect()
+        results.iter().map(|it| self.unknown(at, &it.name, lower_type(&it.ty))).collect()
     }
 
     pub(super) fn assign_all(&mut self, at: At, targets: &[Local], values: &[Expression]) {

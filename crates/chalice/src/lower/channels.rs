@@ -2,12 +2,13 @@
 
 use heaplight_ivl::{Expression, ExpressionKind, Name, Operator, Type, Variable};
 
-use super::Lowering;
 use super::build::{At, is, variable_of};
 use super::emit::Group;
 use super::locks::Level;
 use super::scope::{Fraction, Scope};
-use crate::typed::{Class, Guarded, Local, MU, Term, TermKind, resources};
+use super::{Lowering, shown};
+use crate::events::{self, Action};
+use crate::typed::{Class, Guarded, Local, Term, TermKind, resources};
 
 /// A part of the balance of a channel. The parts for one channel add up.
 #[derive(Clone)]
@@ -64,15 +65,10 @@ impl<'a> Lowering<'a> {
         Some(self.debt_level(at, owes, &channel, &self.quote(operands[0].span)))
     }
 
-    pub(super) fn move_credits(
-        &mut self,
-        at: At,
-        claims: &[Term],
-        scope: &Scope,
-        direction: Operator,
-    ) {
+    pub(super) fn move_credits(&mut self, claims: &[Term], scope: &Scope, direction: Operator) {
         for credit in resources(claims).iter().filter(|it| matches!(it.part.kind, TermKind::Credit))
         {
+            let at = At(credit.part.span);
             let (guard, parts) =
                 (self.guard(credit, scope), self.expressions(&credit.part.operands, scope));
             let channel = match variable_of(&parts[0]) {
@@ -80,12 +76,19 @@ impl<'a> Lowering<'a> {
                 _ => parts[0].clone(),
             };
             let quote = match variable_of(&channel).filter(|it| !it.name.starts_with('$')) {
-                Some(variable) => {
-                    format!("`{}`", variable.name.split('#').next().unwrap_or_default())
-                }
+                Some(variable) => format!("`{}`", shown(&variable.name)),
                 None => self.quote(credit.part.operands[0].span),
             };
-            self.book(at, channel, direction, at.choice(guard, parts[1].clone(), at.int(0)), quote);
+            let change = if direction == Operator::Add { "added to" } else { "subtracted from" };
+            let proviso = if is(&guard, true) { "" } else { ", if its condition holds" };
+            let sentence = format!(
+                "{} is {change} this thread's balance of {quote}{proviso}.",
+                self.quote(at.0)
+            );
+            let count = at.choice(guard, parts[1].clone(), at.int(0));
+            self.group(at, Group::saying(sentence), |it| {
+                it.book(at, channel, direction, count, quote)
+            });
         }
     }
 
@@ -109,9 +112,12 @@ impl<'a> Lowering<'a> {
                 );
             }
             None => {
-                let channel = self.record(at, "$credit.channel", channel);
-                let balance =
-                    self.record(at, "$credit.balance", at.arithmetic(direction, at.int(0), count));
+                let channel = self.record(at, events::CREDIT_CHANNEL, channel);
+                let balance = self.record(
+                    at,
+                    events::CREDIT_BALANCE,
+                    at.arithmetic(direction, at.int(0), count),
+                );
                 self.member.thread.accounts.push(Account {
                     channel,
                     balance,
@@ -145,24 +151,24 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn send(&mut self, at: At, terms: &[Term]) {
         let (class, quote) = (self.class_of(&terms[0]), self.quote(terms[0].span));
-        let sentence =
-            format!("Send a message along {quote}. That earns one credit, or pays one debt.");
-        let group =
-            Group::saying(sentence).failing("send.failed", "This message might not be sendable.");
+        let group = Group::saying(format!(
+            "Send a message along {quote}. That earns one credit, or pays one debt."
+        ))
+        .failing("send.failed", "This message might not be sendable.")
+        .doing(Action::Send, &quote);
         self.group(at, group, |this| {
             let values = this.arguments(at, terms);
             this.require_object(at, &terms[0], &values[0]);
             this.book(at, values[0].clone(), Operator::Add, at.int(1), quote.clone());
-            let sentence = format!("The `where` clause goes into {quote} with the message.");
-            let failing = format!("The `where` clause of `{}` might not hold.", class.name);
-            this.contract_step(
-                at,
-                &class.invariants,
-                Group::saying(sentence).failing("send.where", failing),
-                |this| {
-                    this.give(at, &class.invariants, &message_scope(class, &values));
-                },
-            );
+            let scope = message_scope(class, &values);
+            this.prepare(at, &class.invariants, &scope);
+            let group =
+                Group::saying(format!("The `where` clause goes into {quote} with the message."))
+                    .failing(
+                        "send.where",
+                        format!("The `where` clause of `{}` might not hold.", class.name),
+                    );
+            this.give(at, &class.invariants, &scope, group);
         });
     }
 
@@ -170,7 +176,8 @@ impl<'a> Lowering<'a> {
         let (class, quote) = (self.class_of(channel), self.quote(channel.span));
         let sentence = format!("Wait for a message on {quote}. That spends one credit.");
         let group = Group::saying(sentence)
-            .failing("receive.failed", "This `receive` might wait for ever.");
+            .failing("receive.failed", "This `receive` might wait for ever.")
+            .doing(Action::Receive, &quote);
         self.group(at, group, |this| {
             let mut values = this.arguments(at, std::slice::from_ref(channel));
             this.require_object(at, channel, &values[0]);
@@ -182,44 +189,9 @@ impl<'a> Lowering<'a> {
             this.book(at, values[0].clone(), Operator::Subtract, at.int(1), quote.clone());
             values.extend(this.results(at, &class.message.as_deref().unwrap_or_default()[1..]));
             let sentence = format!("The `where` clause comes out of {quote} with the message.");
-            this.contract_step(at, &class.invariants, Group::saying(sentence), |this| {
-                this.take(at, &class.invariants, &message_scope(class, &values));
-            });
+            this.take(at, &class.invariants, &message_scope(class, &values), sentence);
             this.assign_all(at, targets, &values[1..]);
         });
-    }
-
-    /// Checks that waiting for an object or a channel cannot close a cycle, and gives its level.
-    pub(super) fn require_above_wait_level(
-        &mut self,
-        at: At,
-        term: &Term,
-        value: &Expression,
-    ) -> Expression {
-        let quote = self.quote(term.span);
-        let reason =
-            format!("Its level cannot be compared, as `mu` of {quote} might not be readable.");
-        self.require(
-            at,
-            at.positive(&at.held(at.field(MU, value))),
-            "insufficient.permission",
-            reason,
-        );
-        let level = self.read(at, MU, &term.ty, value.clone(), &Scope::default());
-        let level = Level::new(
-            self.group(at, Group::silent().unchecked(), |it| it.copy(at, level)),
-            quote.clone(),
-        );
-        let lower = self.view(at).levels.clone();
-        let ordered = at.quiet().separate(self.lock_order(at.quiet(), &lower, &level));
-        let sentence = format!(
-            "Check `waitlevel << {}`, so that no cycle of waiting threads can form.",
-            quote.trim_matches('`')
-        );
-        self.group(at, Group::saying(sentence), |it| {
-            it.emit(at.quiet(), heaplight_ivl::StatementKind::Assert(ordered))
-        });
-        level.value
     }
 
     pub(super) fn class_of(&self, object: &Term) -> &'a Class {

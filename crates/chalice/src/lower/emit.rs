@@ -4,6 +4,7 @@ use heaplight_ivl::*;
 
 use super::build::{At, is, is_atom};
 use super::{Lowering, Record};
+use crate::events::{Action, Event};
 
 /// How a group of statements is shown, and how a failure in it is worded.
 #[derive(Default)]
@@ -11,6 +12,7 @@ pub struct Group {
     sentence: Option<Name>,
     attempt: Option<Wording>,
     unchecked: bool,
+    event: Option<(Action, String)>,
 }
 
 impl Group {
@@ -24,6 +26,11 @@ impl Group {
 
     pub fn failing(self, id: &str, sentence: impl Into<Name>) -> Group {
         Group { attempt: Some(super::build::wording(id, sentence)), ..self }
+    }
+
+    /// Lists the step among the program's events.
+    pub fn doing(self, action: Action, subject: &str) -> Group {
+        Group { event: Some((action, subject.trim_matches('`').into())), ..self }
     }
 
     /// For the parts of a contract, which is checked to be well defined at its own member.
@@ -46,12 +53,15 @@ impl Lowering<'_> {
     pub(super) fn group<Output>(
         &mut self,
         at: At,
-        Group { sentence, attempt, unchecked }: Group,
+        Group { sentence, attempt, unchecked, event }: Group,
         work: impl FnOnce(&mut Self) -> Output,
     ) -> Output {
         let start = self.member.output.len();
         let output = work(self);
         let body = self.member.output.split_off(start);
+        if let (Some(sentence), Some((action, subject))) = (sentence.clone(), event) {
+            self.events.push(Event { span: at.0, sentence, action, subject });
+        }
         if sentence.is_some() || !body.is_empty() {
             self.emit(at, StatementKind::Lowered(Lowered { sentence, attempt, unchecked, body }));
         }
@@ -79,6 +89,17 @@ impl Lowering<'_> {
         let variable = self.fresh(stem, ty);
         self.emit(at.quiet(), StatementKind::Declare(variable.clone()));
         variable
+    }
+
+    /// An arbitrary value that is named for the user, in a variable that stays hidden.
+    pub(super) fn unknown(&mut self, at: At, stem: &str, ty: Type) -> Expression {
+        let kept = self.arbitrary(at, "$value", ty.clone());
+        let body = self.capture(|this| {
+            let named = this.arbitrary(at, stem, ty);
+            this.assign(at, &kept, at.value(&named));
+        });
+        self.emit(at.quiet(), StatementKind::Block(body));
+        at.value(&kept)
     }
 
     /// The present value of an expression, whatever is assigned afterwards.
@@ -119,7 +140,8 @@ impl Lowering<'_> {
         if is(&condition, true) {
             return work(self);
         }
-        let then = self.capture(work);
+        let (then, condition) =
+            (self.capture(work), Expression { span: at.quiet().0, ..condition });
         self.emit(at.quiet(), StatementKind::If { condition, then, otherwise: Vec::new() });
     }
 }

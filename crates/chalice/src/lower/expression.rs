@@ -6,7 +6,7 @@ use super::build::{At, is_atom};
 use super::locks::{Level, all_below, none_above, same_highest};
 use super::scope::{Fraction, Past, Scope};
 use super::{Lowering, lower_type};
-use crate::typed::{Amount, Local, MU, Term, TermKind, Type, resources};
+use crate::typed::{Amount, Local, Term, TermKind, resources};
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, term: &Term, scope: &Scope) -> Expression {
@@ -20,7 +20,7 @@ impl Lowering<'_> {
             TermKind::Operation(operator) => self.operation(*operator, term, scope),
             TermKind::Read(field) => {
                 let receiver = self.expression(&operands[0], scope);
-                self.read(at, *field, &operands[0].ty, receiver, scope)
+                self.read(at, *field, &receiver, scope)
             }
             TermKind::Apply(function) => self.application(*function, term, scope),
             TermKind::Old => self.old(at, &operands[0], scope),
@@ -102,26 +102,15 @@ impl Lowering<'_> {
         &mut self,
         at: At,
         field: FieldId,
-        owner: &Type,
-        receiver: Expression,
+        receiver: &Expression,
         scope: &Scope,
     ) -> Expression {
-        let ty = lower_type(&self.program.fields[field.0].ty);
-        let read = |this: &mut Self, receiver: &Expression| match &scope.state {
-            Some(state) => this.saved_field(at, state, field, receiver),
-            None => at.read(at.field(field, receiver), ty),
-        };
-        let is_channel =
-            matches!(owner, Type::Class(it) if self.program.classes[*it].message.is_some());
-        if field != MU || !is_channel {
-            return read(self, &receiver);
+        match &scope.state {
+            Some(state) => self.saved_field(at, state, field, receiver),
+            None => {
+                at.read(at.field(field, receiver), lower_type(&self.program.fields[field.0].ty))
+            }
         }
-        // A channel keeps its level for good, and a debt has that level even where `mu` cannot be
-        // read. So the field only asks for the permission.
-        self.sharing(at, vec![receiver], |this, channel| {
-            let (unused, value) = (this.fresh("$value", ivl::Type::Perm), read(this, &channel[0]));
-            at.binding(unused, value, this.channel_level(at, &channel[0]))
-        })
     }
 
     fn application(&mut self, id: FunctionId, term: &Term, scope: &Scope) -> Expression {

@@ -3,14 +3,16 @@
 //! Such a state is a number, and a field in it is an uninterpreted function of that number. Saving
 //! a state says what these functions give for the expressions that can be asked about later.
 
-use heaplight_ivl::{Expression, FieldId, FunctionId, MethodId, Operator, Resource, Type};
+use heaplight_ivl::{
+    Expression, ExpressionKind, FieldId, FunctionId, MethodId, Operator, Resource, Type,
+};
 
 use super::build::At;
 use super::emit::Group;
 use super::locks::ThreadView;
-use super::scope::Scope;
+use super::scope::{Fraction, Past, Scope};
 use super::{Lowering, lower_type};
-use crate::typed::{self, Local, MU, Moment, Term, TermKind, resources};
+use crate::typed::{Local, MU, Moment, Term, TermKind, resources};
 
 impl Lowering<'_> {
     pub(super) fn saved_field(
@@ -74,7 +76,7 @@ impl Lowering<'_> {
         self.symbol(at, "stateAt", vec![release, level], Type::Int)
     }
 
-    /// Makes the present state the one in which the thread last left the monitor.
+    /// Makes the scope's past the state in which the thread last left the monitor.
     pub(super) fn note_release(
         &mut self,
         at: At,
@@ -83,16 +85,14 @@ impl Lowering<'_> {
         invariants: &[Term],
         scope: &Scope,
     ) {
-        if self.features.history {
-            let number = at.value(&self.arbitrary(at, "$release", Type::Int));
-            let entry = (
-                self.record(at, "$released", object.clone()),
-                self.record(at, "$release", number.clone()),
-            );
-            self.member.thread.releases.push(entry);
-            let state = self.symbol(at, "stateAt", vec![number, level], Type::Int);
-            self.save(at, &state, invariants, invariants, &[], scope);
-        }
+        let number = at.value(&self.arbitrary(at, "$release", Type::Int));
+        let entry = (
+            self.record(at, "$released", object.clone()),
+            self.record(at, "$release", number.clone()),
+        );
+        self.member.thread.releases.push(entry);
+        let state = self.symbol(at, "stateAt", vec![number, level], Type::Int);
+        self.save(at, &state, invariants, invariants, &[], scope);
     }
 
     /// After a call that tells of its own releases, the earlier ones are no longer the last.
@@ -106,7 +106,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Saves the fields that `held` gives access to, and what `later` asks about with `old`.
+    /// Saves the fields that `held` gives access to, and what `later` asks about with `old`. The
+    /// state is the scope's past, in which `held` is known to hold.
     pub(super) fn save(
         &mut self,
         at: At,
@@ -132,11 +133,44 @@ impl Lowering<'_> {
             .iter()
             .for_each(|claim| self.collect_old(claim, false, &mut results.to_vec(), &mut asked));
         for term in asked {
-            links.push(at.equal(&self.expression(term, &saved), &self.expression(term, scope)));
+            let same = at.equal(&self.expression(term, &saved), &self.expression(term, scope));
+            links.push(at.implies(self.is_framed(at, term, scope), same));
         }
-        self.group(at, Group::silent().unchecked(), |it| {
-            links.into_iter().for_each(|link| it.assume(at, link))
-        });
+        let link = match &scope.past {
+            Past::Heap(moment) if !links.is_empty() => at.old(moment.clone(), at.all(links)),
+            _ => at.all(links),
+        };
+        self.group(at, Group::silent().unchecked(), |this| this.assume(at, link));
+    }
+
+    /// That the permissions are there for each application and `unfolding` in a term. Without
+    /// them, it would bring facts that nothing vouches for.
+    fn is_framed(&mut self, at: At, term: &Term, scope: &Scope) -> Expression {
+        let inner = |this: &mut Self, terms: &[Term], scope: &Scope| {
+            at.all(terms.iter().map(|operand| this.is_framed(at, operand, scope)))
+        };
+        match term.kind {
+            TermKind::Access(_) => {
+                let held = at.held(self.place(term, scope).0);
+                at.all([inner(self, &term.operands, scope), at.positive(&held)])
+            }
+            TermKind::Unfolding => {
+                let (access, body) = term.operands.split_at(1);
+                let opened = ExpressionKind::Unfolding(
+                    self.opened(&access[0], scope),
+                    inner(self, body, scope),
+                );
+                at.all([inner(self, access, scope), at.expression(opened, Type::Bool)])
+            }
+            TermKind::Apply(id) => {
+                let (function, arguments) =
+                    (&self.program.functions[id.0], self.expressions(&term.operands, scope));
+                let callee = Scope::of(&function.parameters, &arguments, Fraction::Any);
+                let needed = inner(self, &function.contract.preconditions, &callee);
+                at.all([inner(self, &term.operands, scope), at.is_something(&arguments[0]), needed])
+            }
+            _ => inner(self, &term.operands, scope),
+        }
     }
 
     /// The largest terms under an `old` that read the heap and can be evaluated on their own.
@@ -168,9 +202,11 @@ impl Lowering<'_> {
             TermKind::Apply(id) => {
                 !self.program.functions[id.0].contract.preconditions.iter().all(only_permissions)
             }
-            TermKind::Old | TermKind::Holds { .. } | TermKind::WaitLevel | TermKind::Eval(_) => {
-                true
-            }
+            TermKind::Quantifier { .. }
+            | TermKind::Old
+            | TermKind::Holds { .. }
+            | TermKind::WaitLevel
+            | TermKind::Eval(_) => true,
             _ => false,
         }
     }
@@ -187,7 +223,7 @@ impl Lowering<'_> {
         let state = match moment {
             Moment::Acquire => self.mode(at, &scope.thread, &subject),
             Moment::Release => {
-                let level = self.read(at, MU, &typed::Type::Object, subject.clone(), scope);
+                let level = self.read(at, MU, &subject, scope);
                 self.release_state(at, &scope.thread, &subject, level)
             }
             Moment::Fork(method, positions) => {
@@ -206,6 +242,9 @@ impl Lowering<'_> {
 fn only_permissions(claim: &Term) -> bool {
     match claim.kind {
         TermKind::Operation(Operator::And) => claim.operands.iter().all(only_permissions),
-        _ => claim.resource().is_some(),
+        TermKind::Access(_) => {
+            !claim.mentions(|it| matches!(it, TermKind::Apply(_) | TermKind::Unfolding))
+        }
+        _ => false,
     }
 }

@@ -12,6 +12,7 @@ use heaplight_ivl::{Expression, Name, Type, Variable};
 use super::Lowering;
 use super::build::At;
 use super::channels::Account;
+use crate::events;
 use crate::typed::MU;
 
 #[derive(Clone, Default)]
@@ -84,7 +85,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn entry_level(&mut self, at: At) -> Expression {
-        self.constant(at, "waitlevel₀", |_, level| at.not_negative(level))
+        self.constant(at, events::ENTRY_LEVEL, |_, level| at.not_negative(level))
     }
 
     pub(super) fn entry_view(&mut self, at: At) -> Rc<ThreadView> {
@@ -128,7 +129,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn entry_mode(&mut self, at: At, object: &Expression) -> Expression {
-        self.symbol(at, "lockedAtStart", vec![object.clone()], Type::Int)
+        self.symbol(at, events::ENTRY_MODE, vec![object.clone()], Type::Int)
     }
 
     pub(super) fn mode(&mut self, at: At, view: &ThreadView, object: &Expression) -> Expression {
@@ -178,9 +179,9 @@ impl Lowering<'_> {
         description: Name,
     ) -> Lock {
         let lock = Lock {
-            object: self.record(at, "$lock.object", object),
-            mode: self.record(at, "$lock.mode", mode),
-            level: self.record(at, "$lock.level", level),
+            object: self.record(at, events::LOCK_OBJECT, object),
+            mode: self.record(at, events::LOCK_MODE, mode),
+            level: self.record(at, events::LOCK_LEVEL, level),
             description,
             acquired_as: None,
             branch: self.member.branch,

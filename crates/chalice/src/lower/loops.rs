@@ -47,7 +47,7 @@ impl Lowering<'_> {
             .extend(iterated.as_ref().map(|iterated| self.no_leaks(head_span, at.value(iterated))));
         let condition = self.expression(condition, &scope);
         let body = self.loop_body(at, |this| {
-            this.gain_credits(at, invariants, &scope);
+            this.gain_credits(invariants, &scope);
             this.statements(body);
             this.end_iteration(head_span, contract, &head);
             iterated.iter().for_each(|iterated| this.assign(at, iterated, at.truth(true)));
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         // The body may have assigned any of the variables that name channels.
         outer.accounts.iter_mut().for_each(|account| account.known_as = None);
         self.member.thread = outer;
-        self.gain_credits(at, invariants, &scope);
+        self.gain_credits(invariants, &scope);
         self.member.fraction = outer_fraction;
     }
 
@@ -69,10 +69,12 @@ impl Lowering<'_> {
         let scope = self.scope(at);
         let failing = Group::silent()
             .failing("invariant.not.established", "The loop invariant might not hold on entry.");
-        self.group(at, failing, |this| this.prepare(at, &contract.invariants, &scope));
-        if is_chosen {
-            self.bound_fraction(at, &contract.invariants, &scope);
-        }
+        self.group(at, failing, |this| {
+            this.prepare(at, &contract.invariants, &scope);
+            if is_chosen {
+                this.bound_fraction(at, &contract.invariants, &scope);
+            }
+        });
         let failing = "The loop's `lockchange` must also list the locks that changed before it.";
         let entries = self.restate_locks(at, &contract.lock_changes, failing);
         let line = self.line(at.0);

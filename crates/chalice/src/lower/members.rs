@@ -110,7 +110,7 @@ impl Lowering<'_> {
         preconditions.extend(self.clauses(pre, &entry));
         let body = self.capture(|this| {
             this.start_thread(at);
-            this.gain_credits(at, pre, &entry);
+            this.gain_credits(pre, &entry);
             this.unfold_own(at, pre, &entry);
             this.statements(&method.body);
             this.end_method(at, method);
@@ -184,23 +184,19 @@ impl Lowering<'_> {
     /// Between a release and the next acquire, other threads make any number of changes.
     fn check_two_states(&mut self, at: At, invariants: &[Term], scope: &Scope) {
         let middle = Past::Heap(self.label(at));
+        let [unchanged, next, both] = [Past::Present, middle, scope.past.clone()]
+            .map(|past| self.assertions(at, invariants, &scope.with_past(past)));
         let reflexive = Group::saying("The invariant must allow that nothing changes.").failing(
             "invariant.not.reflexive",
             "The invariant might not hold when nothing changes.",
         );
-        self.group(at, reflexive, |this| {
-            this.exhale(at, invariants, &scope.with_past(Past::Present))
-        });
+        self.group(at, reflexive, |this| this.emit(at, StatementKind::Exhale(unchanged)));
         let transitive = Group::saying("The invariant must allow two of its changes in a row.")
             .failing(
                 "invariant.not.transitive",
                 "The invariant might not hold across two changes that it allows.",
             );
         self.group(at, transitive.unchecked(), |this| {
-            let (next, both) = (
-                this.assertions(at, invariants, &scope.with_past(middle)),
-                this.assertions(at, invariants, scope),
-            );
             this.emit(at, StatementKind::Inhale(next));
             this.emit(at, StatementKind::Assert(both));
         });

@@ -16,6 +16,7 @@ mod locks;
 mod loops;
 mod members;
 mod monitors;
+mod order;
 mod scope;
 mod statement;
 mod termination;
@@ -29,6 +30,7 @@ use heaplight_ivl::{DomainFunctionId, Expression, ExpressionKind, Name, Statemen
 use heaplight_source::{Refusal, Sources, Span};
 
 use crate::Options;
+use crate::events::Event;
 use crate::typed::{Features, Local, Program, Type};
 use build::At;
 use calls::KnownFork;
@@ -39,7 +41,7 @@ pub fn lower(
     program: &Program,
     sources: &Sources,
     options: Options,
-) -> Result<ivl::Program, Refusal> {
+) -> Result<(ivl::Program, Vec<Event>), Refusal> {
     let mut lowering = Lowering {
         program,
         features: program.features,
@@ -47,11 +49,12 @@ pub fn lower(
         options,
         lowered: ivl::Program::default(),
         symbols: HashMap::new(),
+        events: Vec::new(),
         refusal: None,
         member: Member::default(),
     };
     lowering.members();
-    lowering.refusal.map_or(Ok(lowering.lowered), Err)
+    lowering.refusal.map_or(Ok((lowering.lowered, lowering.events)), Err)
 }
 
 struct Lowering<'a> {
@@ -61,6 +64,7 @@ struct Lowering<'a> {
     options: Options,
     lowered: ivl::Program,
     symbols: HashMap<Name, DomainFunctionId>,
+    events: Vec<Event>,
     refusal: Option<Refusal>,
     member: Member,
 }
@@ -163,4 +167,9 @@ fn lower_type(ty: &Type) -> ivl::Type {
 
 fn variable(local: &Local) -> Variable {
     Variable { name: local.name.clone(), ty: lower_type(&local.ty) }
+}
+
+/// A name as the source has it.
+fn shown(name: &str) -> &str {
+    name.split('#').next().unwrap_or_default()
 }

@@ -7,6 +7,7 @@ use super::build::{At, variable_of};
 use super::emit::Group;
 use super::locks::{Level, is_level_of, none_above};
 use super::scope::{Fraction, Past, Scope};
+use crate::events::Action;
 use crate::syntax::{Bounds, MonitorOperation};
 use crate::typed::{Amount, MU, Term, TermKind, mentions};
 
@@ -76,7 +77,9 @@ impl Lowering<'_> {
             "acquire" => format!("Acquiring {object} might deadlock."),
             _ => format!("It might not be possible to {word} {object}."),
         };
-        Group::saying(sentence).failing(&format!("{word}.failed"), failing)
+        Group::saying(sentence)
+            .failing(&format!("{word}.failed"), failing)
+            .doing(Action::Monitor(operation), &object)
     }
 
     fn share(&mut self, at: At, monitor: &Monitor, bounds: &Bounds<Term>) {
@@ -85,59 +88,7 @@ impl Lowering<'_> {
         self.require(at, at.is_nothing(&mu), "already.shared", reason);
         let level = self.choose_level(at, bounds);
         self.emit(at.quiet(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
-        self.leave_monitor(at, monitor, Fraction::Shared, Past::Present, Some(level));
-    }
-
-    /// A new level within the bounds, or else above `waitlevel`. A bound that is null is none.
-    pub(super) fn choose_level(&mut self, at: At, bounds: &Bounds<Term>) -> Expression {
-        let scope = self.scope(at);
-        let mut side = |terms: &[Term]| {
-            terms.iter().map(|term| self.bound(at, term, &scope)).collect::<Vec<_>>()
-        };
-        let (mut lower, upper) = (side(&bounds.lower), side(&bounds.upper));
-        if bounds.all().next().is_none() {
-            lower.push((at.truth(true), scope.thread.levels.clone()));
-        }
-        lower.push((at.truth(true), vec![Level::new(at.rational(0), "`lockbottom`")]));
-        let level = [Level::new(at.value(&self.arbitrary(at, "$mu", Type::Perm)), "")];
-        let mut facts = Vec::new();
-        for (applies, lows) in &lower {
-            for (counts, highs) in &upper {
-                for low in lows {
-                    let ordered = super::locks::all_below(at, std::slice::from_ref(low), highs);
-                    let ordered = at.implies(at.all([applies.clone(), counts.clone()]), ordered);
-                    let (low, high) = (&low.description, &highs[0].description);
-                    self.require(
-                        at,
-                        ordered,
-                        "lock.order",
-                        format!("The upper bound {high} might not be above {low}."),
-                    );
-                }
-            }
-            facts.push(at.implies(applies.clone(), super::locks::all_below(at, lows, &level)));
-        }
-        for (counts, highs) in upper {
-            facts.push(at.implies(counts, super::locks::all_below(at, &level, &highs)));
-        }
-        self.assume(at, at.all(facts));
-        level[0].value.clone()
-    }
-
-    /// Whether a bound applies, and the levels whose highest it is.
-    fn bound(&mut self, at: At, term: &Term, scope: &Scope) -> (Expression, Vec<Level>) {
-        let TermKind::Read(MU) = term.kind else {
-            return (at.truth(true), self.levels(term, scope));
-        };
-        let object = self.expression(&term.operands[0], scope);
-        let object = self.evaluate(at, object);
-        let (applies, mu) = (
-            at.is_something(&object),
-            self.read(At(term.span), MU, &term.operands[0].ty, object, scope),
-        );
-        let level = self.copy(at, at.choice(applies.clone(), mu, at.rational(0)));
-        self.assume(at, at.not_negative(&level));
-        (applies, vec![Level::new(level, self.quote(term.span))])
+        self.leave_monitor(at, monitor, Fraction::Shared, Past::Present, &level);
     }
 
     pub(super) fn acquire(&mut self, at: At, monitor: &Monitor, read: bool) {
@@ -197,13 +148,11 @@ impl Lowering<'_> {
         let what = if read { "A share of the invariant, enough to read," } else { "The invariant" };
         let sentence =
             format!("{what} comes out of the monitor of {}.", self.quote(monitor.term.span));
-        self.contract_step(at, invariants, Group::saying(sentence), |this| {
-            this.take(at, invariants, &scope);
-            state
-                .iter()
-                .for_each(|state| this.save(at, state, invariants, invariants, &[], &scope));
-            this.unfold_own(at, invariants, &scope);
-        });
+        self.take(at, invariants, &scope, sentence);
+        if let Some(state) = state {
+            self.save(at, &state, invariants, invariants, &[], &scope.with_past(Past::Present));
+        }
+        self.unfold_own(at, invariants, &scope);
     }
 
     fn leave_monitor(
@@ -212,46 +161,36 @@ impl Lowering<'_> {
         monitor: &Monitor,
         fraction: Fraction,
         past: Past,
-        level: Option<Expression>,
+        level: &Expression,
     ) {
-        let class = self.class_of(monitor.term);
+        let (class, object) = (self.class_of(monitor.term), self.quote(monitor.term.span));
         let (invariants, scope) =
             (&*class.invariants, Scope::inside(&monitor.value, fraction).with_past(past));
-        let sentence =
-            format!("The invariant goes into the monitor of {}.", self.quote(monitor.term.span));
-        let failing = format!("The monitor invariant of `{}` might not hold.", class.name);
-        self.contract_step(
-            at,
-            invariants,
-            Group::saying(sentence).failing("monitor.invariant", failing),
-            |this| {
-                this.fold_own(at, invariants, &scope);
-                this.prepare(at, invariants, &scope);
-                level.into_iter().for_each(|level| {
-                    this.note_release(at, &monitor.value, level, invariants, &scope)
-                });
-                this.exhale(at, invariants, &scope);
-            },
-        );
+        self.fold_own(at, invariants, &scope);
+        self.prepare(at, invariants, &scope);
+        let before = self.features.history.then(|| Past::Heap(self.label(at)));
+        let group = Group::saying(format!("The invariant goes into the monitor of {object}."))
+            .failing(
+                "monitor.invariant",
+                format!("The monitor invariant of `{}` might not hold.", class.name),
+            );
+        self.give(at, invariants, &scope, group);
+        if let Some(before) = before {
+            self.note_release(
+                at,
+                &monitor.value,
+                level.clone(),
+                invariants,
+                &scope.with_past(before),
+            );
+        }
     }
 
     pub(super) fn release(&mut self, at: At, monitor: &Monitor, read: bool) {
         let (mode, level) = self.require_held(at, monitor, read);
         match read {
-            true => self.leave_monitor(
-                at,
-                monitor,
-                Fraction::ReadLock,
-                Past::Present,
-                Some(level.clone()),
-            ),
-            false => self.leave_monitor(
-                at,
-                monitor,
-                Fraction::Shared,
-                Past::Saved(mode),
-                Some(level.clone()),
-            ),
+            true => self.leave_monitor(at, monitor, Fraction::ReadLock, Past::Present, &level),
+            false => self.leave_monitor(at, monitor, Fraction::Shared, Past::Saved(mode), &level),
         }
         self.unlock(at, monitor, &level);
     }
@@ -320,7 +259,7 @@ impl Lowering<'_> {
     fn downgrade(&mut self, at: At, monitor: &Monitor) {
         let (mode, level) = self.require_held(at, monitor, false);
         let before = self.label(at);
-        self.leave_monitor(at, monitor, Fraction::Shared, Past::Saved(mode), Some(level.clone()));
+        self.leave_monitor(at, monitor, Fraction::Shared, Past::Saved(mode), &level);
         self.enter_monitor(at, monitor, true, Past::Present, None);
         // No other thread can write in between.
         let scope = Scope::inside(&monitor.value, Fraction::Shared);

@@ -4,7 +4,8 @@ use super::build::{At, is_atom};
 use super::emit::Group;
 use super::expression::assigned_flag;
 use super::monitors::Monitor;
-use super::{Lowering, variable};
+use super::{Lowering, shown, variable};
+use crate::events::Action;
 use crate::syntax::{Bounds, MonitorOperation};
 use crate::typed::{Local, MU, Statement, StatementKind, Term, TermKind};
 
@@ -120,8 +121,7 @@ impl Lowering<'_> {
     }
 
     fn prophesy(&mut self, at: At, constant: &Local, value: Expression) {
-        let (flag, name) =
-            (assigned_flag(constant), constant.name.split('#').next().unwrap_or_default());
+        let (flag, name) = (assigned_flag(constant), shown(&constant.name));
         let sentence = format!("The constant `{name}` turns out to have had this value all along.");
         self.group(
             at,
@@ -160,47 +160,45 @@ impl Lowering<'_> {
                 format!("Create an object of `{}`, with full permission to its fields.", class.name)
             }
         };
-        self.group(
-            at,
-            Group::saying(sentence).failing("new.failed", "This `new` might fail."),
-            |this| {
-                let value = |(field, term): &(FieldId, Term)| {
-                    let value = this.own_expression(at, term);
-                    let is_constant =
-                        is_atom(&value) && super::build::variable_of(&value).is_none();
-                    (*field, if is_constant { value } else { this.copy(at, value) })
-                };
-                let mut values: Vec<_> = initial.iter().map(value).collect();
-                let level = if class.message.is_some() {
-                    this.choose_level(at, bounds)
-                } else {
-                    at.rational(0)
-                };
-                values.push((MU, level.clone()));
-                let direct = matches!(&target.kind, TermKind::Local(local) if !local.prophecy);
-                let holder = match &target.kind {
-                    TermKind::Local(local) if direct => variable(local),
-                    _ => this.arbitrary(
-                        at,
-                        &format!("${}", class.name.to_lowercase()),
-                        ivl::Type::Ref,
-                    ),
-                };
-                let object = at.value(&holder);
-                this.forget_names(&holder.name);
-                this.emit(
-                    at.quiet(),
-                    Lowered::New(holder, class.fields.iter().copied().chain([MU]).collect()),
-                );
-                for (field, value) in values {
-                    this.emit(at.quiet(), Lowered::Write(at.field(field, &object), value));
-                }
-                this.describe_new(at, class.message.is_some(), &object, &level);
-                if !direct {
-                    this.store(at, target, object);
-                }
-            },
-        );
+        let mut group = Group::saying(sentence).failing("new.failed", "This `new` might fail.");
+        if class.message.is_some() {
+            group = group.doing(Action::Open, &self.quote(target.span));
+        }
+        self.group(at, group, |this| {
+            let value = |(field, term): &(FieldId, Term)| {
+                let value = this.own_expression(at, term);
+                let is_constant = is_atom(&value) && super::build::variable_of(&value).is_none();
+                (*field, if is_constant { value } else { this.copy(at, value) })
+            };
+            let mut values: Vec<_> = initial.iter().map(value).collect();
+            let level = if class.message.is_some() {
+                this.choose_level(at, bounds)
+            } else {
+                at.rational(0)
+            };
+            values.push((MU, level.clone()));
+            let direct = matches!(&target.kind, TermKind::Local(local) if !local.prophecy);
+            let start = this.member.output.len();
+            let holder = match &target.kind {
+                TermKind::Local(local) if direct => variable(local),
+                _ => this.arbitrary(at, &class.name.to_lowercase(), ivl::Type::Ref),
+            };
+            let object = at.value(&holder);
+            this.forget_names(&holder.name);
+            this.emit(
+                at.quiet(),
+                Lowered::New(holder, class.fields.iter().copied().chain([MU]).collect()),
+            );
+            for (field, value) in values {
+                this.emit(at.quiet(), Lowered::Write(at.field(field, &object), value));
+            }
+            this.describe_new(at, class.message.is_some(), &object, &level);
+            if !direct {
+                this.store(at, target, object);
+                let body = this.member.output.split_off(start);
+                this.emit(at.quiet(), Lowered::Block(body));
+            }
+        });
     }
 
     fn describe_new(&mut self, at: At, is_channel: bool, object: &Expression, level: &Expression) {

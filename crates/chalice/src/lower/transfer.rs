@@ -1,6 +1,7 @@
 //! Giving an assertion away, and taking one: to and from callees, threads, monitors and channels.
 
 use heaplight_ivl::{Expression, Operator, PredicateId, StatementKind};
+use heaplight_source::Span;
 
 use super::Lowering;
 use super::assertion::for_each;
@@ -10,62 +11,53 @@ use super::scope::{Fraction, Scope};
 use crate::typed::{Amount, Guarded, Term, TermKind, resources};
 
 impl Lowering<'_> {
-    /// Gives up an invariant or a `where` clause, neither of which depends on the thread.
-    pub(super) fn give(&mut self, at: At, claims: &[Term], scope: &Scope) {
-        self.prepare(at, claims, scope);
-        self.exhale(at, claims, scope);
-    }
-
     /// All that precedes the exhale of the claims. Their credits are gone afterwards.
+    ///
+    /// The claims are not yet known to hold, so what is evaluated here has to be checked: a
+    /// function that is applied outside of its precondition would bring a false postcondition.
     pub(super) fn prepare(&mut self, at: At, claims: &[Term], scope: &Scope) {
         self.prepare_permissions(at, claims, scope);
-        self.group(at, Group::silent().unchecked(), |this| {
-            this.move_credits(at, claims, scope, Operator::Subtract);
-        });
+        self.move_credits(claims, scope, Operator::Subtract);
     }
 
     pub(super) fn prepare_permissions(&mut self, at: At, claims: &[Term], scope: &Scope) {
-        self.group(at, Group::silent().unchecked(), |this| {
-            if this.options.auto_fold {
-                this.fold_missing(at, &resources(claims), scope, &mut Vec::new());
-            }
-            this.bound_counts(at, claims, scope);
-        });
+        if self.options.auto_fold {
+            self.fold_missing(at, &resources(claims), scope, &mut Vec::new());
+        }
+        self.bound_counts(at, claims, scope);
     }
 
-    pub(super) fn exhale(&mut self, at: At, claims: &[Term], scope: &Scope) {
-        if !claims.is_empty() {
-            let assertion = self.assertions(at, claims, scope);
-            self.leaving_fractions(at, claims, scope, |it| {
-                it.emit(at, StatementKind::Exhale(assertion))
+    /// The step in which prepared claims leave, if there are any.
+    pub(super) fn give(&mut self, at: At, claims: &[Term], scope: &Scope, group: Group) {
+        if let Some(span) = span_of(claims) {
+            let exhale = StatementKind::Exhale(self.assertions(At(span), claims, scope));
+            self.group(at, group.unchecked(), |this| {
+                this.leaving_fractions(at, claims, scope, |this| this.emit(at, exhale));
             });
         }
     }
 
-    pub(super) fn take(&mut self, at: At, claims: &[Term], scope: &Scope) {
-        if !claims.is_empty() {
-            let assertion = self.assertions(at, claims, scope);
-            self.emit(at, StatementKind::Inhale(assertion));
-            self.gain_credits(at, claims, scope);
+    /// The step in which claims arrive, if there are any.
+    pub(super) fn take(&mut self, at: At, claims: &[Term], scope: &Scope, sentence: String) {
+        if let Some(span) = span_of(claims) {
+            let inhale = StatementKind::Inhale(self.assertions(At(span), claims, scope));
+            self.group(at, Group::saying(sentence).unchecked(), |this| this.emit(at, inhale));
+            self.gain_credits(claims, scope);
         }
     }
 
-    pub(super) fn gain_credits(&mut self, at: At, claims: &[Term], scope: &Scope) {
-        self.group(at, Group::silent().unchecked(), |it| {
-            it.move_credits(at, claims, scope, Operator::Add)
-        });
+    pub(super) fn gain_credits(&mut self, claims: &[Term], scope: &Scope) {
+        self.move_credits(claims, scope, Operator::Add);
     }
 
     /// Makes a newly chosen `rd` so small that giving it away leaves most of what is held.
     pub(super) fn bound_fraction(&mut self, at: At, claims: &[Term], scope: &Scope) {
         let Fraction::Chosen(chosen) = &scope.fraction else { return };
-        self.group(at, Group::silent().unchecked(), |this| {
-            for access in permissions(claims, |amount| amount.mentions_amount(Amount::Read)) {
-                this.assume_of_held(at, &access, scope, |this, held| {
-                    at.implies(this.is_fraction(at, held), at.far_below(chosen, held))
-                });
-            }
-        });
+        for access in permissions(claims, |amount| amount.mentions_amount(Amount::Read)) {
+            self.assume_of_held(at, &access, scope, |this, held| {
+                at.implies(this.is_fraction(at, held), at.far_below(chosen, held))
+            });
+        }
     }
 
     /// Says that counting permissions are too small to use up a fraction.
@@ -134,12 +126,12 @@ impl Lowering<'_> {
             return self.emit(at, StatementKind::Fold(access));
         }
         let failing =
-            Group::silent().failing("fold.failed", "This predicate might not be foldable.");
+            || Group::silent().failing("fold.failed", "This predicate might not be foldable.");
         access.location.arguments[0] =
-            self.group(at, failing, |it| it.evaluate(at, access.location.arguments[0].clone()));
+            self.group(at, failing(), |it| it.evaluate(at, access.location.arguments[0].clone()));
         let inside = Scope::inside(&access.location.arguments[0], Fraction::Shared);
         let body = std::slice::from_ref(&self.program.predicates[predicate.0].body);
-        self.prepare(at, body, &inside);
+        self.group(at, failing(), |this| this.prepare(at, body, &inside));
         self.leaving_fractions(at, body, &inside, |this| {
             this.emit(at, StatementKind::Fold(access))
         });
@@ -185,7 +177,9 @@ impl Lowering<'_> {
                 at.is_nothing(&held)
             };
             let declaration = &self.program.predicates[predicate.0];
-            let sentence = format!("`{}` is needed, so it is folded.", declaration.name);
+            let name = &declaration.name;
+            let group = Group::saying(format!("`{name}` is needed, so it is folded."))
+                .failing("fold.failed", format!("`{name}` is needed, but might not be foldable."));
             self.when(at, at.all([guard, missing]), |this| {
                 if this.options.auto_fold {
                     let inside = Scope::inside(&access.location.arguments[0], Fraction::Shared);
@@ -198,19 +192,14 @@ impl Lowering<'_> {
                     );
                     open.pop();
                 }
-                this.group(at, Group::saying(sentence), |this| {
-                    this.emit(at, StatementKind::Fold(access))
-                });
+                this.group(at, group, |this| this.emit(at, StatementKind::Fold(access)));
             });
         }
     }
 
     /// With `--defaults`, folds the predicates of `this` that the claims ask for.
     pub(super) fn fold_own(&mut self, at: At, claims: &[Term], scope: &Scope) {
-        let own = self.own_predicates(claims);
-        self.group(at, Group::silent().unchecked(), |it| {
-            it.fold_missing(at, &own, scope, &mut Vec::new())
-        });
+        self.fold_missing(at, &self.own_predicates(claims), scope, &mut Vec::new());
     }
 
     /// With `--defaults`, unfolds the predicates of `this` that the claims have just given.
@@ -228,6 +217,10 @@ impl Lowering<'_> {
         let is_own = |it: &Guarded| it.part.predicate().is_some() && it.part.operands[0].is_this();
         resources(claims).into_iter().filter(|it| self.options.defaults && is_own(it)).collect()
     }
+}
+
+fn span_of(claims: &[Term]) -> Option<Span> {
+    claims.iter().map(|claim| claim.span).reduce(Span::to)
 }
 
 /// The permissions in the claims whose amounts pass a test.

@@ -5,5 +5,13 @@ macro_rules! programs {
     ($($name:literal),*) => { &[$(include_str!(concat!("../programs/", $name, ".chalice"))),*] };
 }
 
-const PROGRAMS: &[&str] =
-    programs!("amounts", "channels", "functions", "history", "monitors", "options", "threads");
+const PROGRAMS: &[&str] = programs!(
+    "amounts",
+    "channels",
+    "contracts",
+    "functions",
+    "history",
+    "monitors",
+    "options",
+    "threads"
+);

@@ -19,14 +19,18 @@ pub fn run(solver: &Solver, text: &str, techniques: Techniques) -> (Outcome, Sou
     };
     let mut sources = Sources::single("test.chalice", text);
     let program = Rc::new(compile(&mut sources, options).unwrap());
-    let settings = Settings { techniques, audit: techniques == Techniques::default(), ..Settings::default() };
+    let settings =
+        Settings { techniques, audit: techniques == Techniques::default(), ..Settings::default() };
     let mut verification = Verification::new(program, sources.clone(), solver.clone(), settings);
     while !verification.advance().unwrap() {}
     (verification.outcome(), sources)
 }
 
 fn marks(text: &str) -> Vec<(u32, &str)> {
-    (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.split_once("// error: ")?.1))).collect()
+    (1..)
+        .zip(text.lines())
+        .filter_map(|(line, text)| Some((line, text.split_once("// error: ")?.1)))
+        .collect()
 }
 
 #[test]
@@ -36,12 +40,20 @@ fn errors_are_where_they_are_marked() {
         let ((outcome, sources), marks) = (run(&solver, text, Techniques::default()), marks(text));
         let line_of = |span: heaplight_source::Span| sources.position(span.start).line;
         let source = |line: u32| text.lines().nth(line as usize - 1).unwrap().trim();
-        for error in outcome.diagnostics.iter().filter(|it| marks.iter().all(|mark| mark.0 != line_of(it.span))) {
+        for error in outcome
+            .diagnostics
+            .iter()
+            .filter(|it| marks.iter().all(|mark| mark.0 != line_of(it.span)))
+        {
             let line = line_of(error.span);
             faults.push(format!("unexpected at {line}: {}: {}", source(line), error.message));
         }
         for (line, words) in marks {
-            if !outcome.diagnostics.iter().any(|it| line_of(it.span) == line && it.id.contains(words)) {
+            if !outcome
+                .diagnostics
+                .iter()
+                .any(|it| line_of(it.span) == line && it.id.contains(words))
+            {
                 faults.push(format!("missing at {line}: {}", source(line)));
             }
         }
@@ -59,9 +71,15 @@ fn no_technique_proves_a_faulty_member() {
     ] {
         for text in PROGRAMS {
             let (outcome, sources) = run(&solver, text, techniques);
-            for member in outcome.members.iter().filter(|it| it.verdict == Some(Verdict::Verified)) {
-                let lines = sources.position(member.span.start).line..=sources.position(member.span.end).line;
-                assert!(marks(text).iter().all(|mark| !lines.contains(&mark.0)), "{} with {techniques:?}", member.name);
+            for member in outcome.members.iter().filter(|it| it.verdict == Some(Verdict::Verified))
+            {
+                let lines = sources.position(member.span.start).line
+                    ..=sources.position(member.span.end).line;
+                assert!(
+                    marks(text).iter().all(|mark| !lines.contains(&mark.0)),
+                    "{} with {techniques:?}",
+                    member.name
+                );
             }
         }
     }
@@ -73,7 +91,9 @@ fn conditional_chunks_keep_twenty_conditions_on_one_path() {
     let parameters: Vec<String> = (0..20).map(|n| format!("b{n}: bool")).collect();
     let claims: Vec<String> = (0..20).map(|n| format!("(b{n} ==> acc(f{n}))")).collect();
     let (parameters, claims) = (parameters.join(", "), claims.join(" && "));
-    let text = format!("class C {{ {fields} method m({parameters}) requires {claims} ensures {claims} {{}} }}");
+    let text = format!(
+        "class C {{ {fields} method m({parameters}) requires {claims} ensures {claims} {{}} }}"
+    );
     let techniques = Techniques { conditional_chunks: true, ..Techniques::default() };
     let (outcome, _) = run(&Solver::child_process(), &text, techniques);
     assert_eq!((outcome.verdict, outcome.statistics.paths), (Verdict::Verified, 1));

@@ -1,0 +1,86 @@
+//! The lock order: placing something in it, and waiting only for what is above `waitlevel`.
+
+use heaplight_ivl::{Expression, StatementKind, Type};
+
+use super::Lowering;
+use super::build::At;
+use super::emit::Group;
+use super::locks::{Level, all_below};
+use super::scope::Scope;
+use crate::syntax::Bounds;
+use crate::typed::{MU, Term, TermKind};
+
+impl Lowering<'_> {
+    /// A new level within the bounds, or else above `waitlevel`. A bound that is null is none.
+    pub(super) fn choose_level(&mut self, at: At, bounds: &Bounds<Term>) -> Expression {
+        let scope = self.scope(at);
+        let mut side = |terms: &[Term]| {
+            terms.iter().map(|term| self.bound(at, term, &scope)).collect::<Vec<_>>()
+        };
+        let (mut lower, upper) = (side(&bounds.lower), side(&bounds.upper));
+        if bounds.all().next().is_none() {
+            lower.push((at.truth(true), scope.thread.levels.clone()));
+        }
+        lower.push((at.truth(true), vec![Level::new(at.rational(0), "`lockbottom`")]));
+        let level = [Level::new(self.unknown(at, "level", Type::Perm), "")];
+        let mut facts = Vec::new();
+        for (applies, lows) in &lower {
+            for (counts, highs) in &upper {
+                for low in lows {
+                    let ordered = all_below(at, std::slice::from_ref(low), highs);
+                    let ordered = at.implies(at.all([applies.clone(), counts.clone()]), ordered);
+                    let (low, high) = (&low.description, &highs[0].description);
+                    self.require(
+                        at,
+                        ordered,
+                        "lock.order",
+                        format!("The upper bound {high} might not be above {low}."),
+                    );
+                }
+            }
+            facts.push(at.implies(applies.clone(), all_below(at, lows, &level)));
+        }
+        for (counts, highs) in upper {
+            facts.push(at.implies(counts, all_below(at, &level, &highs)));
+        }
+        self.assume(at, at.all(facts));
+        level[0].value.clone()
+    }
+
+    /// Whether a bound applies, and the levels whose highest it is.
+    fn bound(&mut self, at: At, term: &Term, scope: &Scope) -> (Expression, Vec<Level>) {
+        let TermKind::Read(MU) = term.kind else {
+            return (at.truth(true), self.levels(term, scope));
+        };
+        let object = self.expression(&term.operands[0], scope);
+        let object = self.evaluate(at, object);
+        let (applies, mu) =
+            (at.is_something(&object), self.read(At(term.span), MU, &object, scope));
+        let level = self.copy(at, at.choice(applies.clone(), mu, at.rational(0)));
+        self.assume(at, at.not_negative(&level));
+        (applies, vec![Level::new(level, self.quote(term.span))])
+    }
+
+    /// Checks that waiting for an object or a channel cannot close a cycle, and gives its level.
+    pub(super) fn require_above_wait_level(
+        &mut self,
+        at: At,
+        term: &Term,
+        value: &Expression,
+    ) -> Expression {
+        let (quote, mu) = (self.quote(term.span), at.field(MU, value));
+        let reason =
+            format!("Its level cannot be compared, as `mu` of {quote} might not be readable.");
+        self.require(at, at.positive(&at.held(mu.clone())), "insufficient.permission", reason);
+        let level = Level::new(self.copy(at, at.read(mu, Type::Perm)), quote.clone());
+        let lower = self.view(at).levels.clone();
+        let ordered = at.quiet().separate(self.lock_order(at.quiet(), &lower, &level));
+        let name = quote.trim_matches('`');
+        let sentence =
+            format!("Check `waitlevel << {name}`, so that no cycle of waiting threads can form.");
+        self.group(at, Group::saying(sentence), |it| {
+            it.emit(at.quiet(), StatementKind::Assert(ordered))
+        });
+        level.value
+    }
+}
