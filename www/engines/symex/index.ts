@@ -1,3 +1,5 @@
+import { Techniques } from "../chalice/Techniques.tsx";
+import { Threads } from "../chalice/Threads.tsx";
 import type { Tab } from "../index.ts";
 import { compareTab } from "../vcg/Compare.tsx";
 import { Paths } from "./Paths.tsx";
@@ -7,6 +9,10 @@ import "./symex.css";
 export const tabs: Tab[] = [
   { id: "state", title: "State", View: State },
 
+  { id: "threads", title: "Threads", View: Threads, language: "chalice" },
+
   { id: "paths", title: "Paths", View: Paths },
   compareTab,
+
+  { id: "techniques", title: "Techniques", View: Techniques, standsAlone: true },
 ];

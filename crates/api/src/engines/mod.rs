@@ -5,6 +5,7 @@ pub(crate) mod compare;
 mod equiv;
 mod permissions;
 mod symex;
+mod threads;
 mod vcg;
 
 use heaplight_solver::{Interrupt, Solver};

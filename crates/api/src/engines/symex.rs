@@ -8,11 +8,13 @@ use heaplight_trace::{Outcome, StepId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::threads::{Threads, ThreadsView};
 use super::{Adapter, Engine, Launch, permissions};
 use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
 pub(crate) struct Symex {
     verification: Verification,
+    threads: Threads,
 }
 
 #[derive(Deserialize, TS)]
@@ -20,6 +22,7 @@ pub(crate) struct Symex {
 pub enum SymexQuery {
     Step(StepId),
     Paths,
+    Threads(StepId),
     /// The SMT-LIB of one of a step's questions.
     Script {
         step: StepId,
@@ -32,6 +35,7 @@ pub enum SymexQuery {
 pub enum SymexAnswer {
     Step(Option<Box<StepView>>),
     Paths(Vec<PathView>),
+    Threads(Option<ThreadsView>),
     Script(Option<String>),
 }
 
@@ -50,7 +54,7 @@ impl Adapter for Symex {
         };
         let verification =
             Verification::new(program, launch.sources.clone(), launch.solver, settings);
-        Ok(Symex { verification })
+        Ok(Symex { verification, threads: Threads::new(launch.sources.clone(), options) })
     }
 
     fn inspect(&mut self, query: SymexQuery) -> Result<SymexAnswer, Interrupt> {
@@ -58,6 +62,9 @@ impl Adapter for Symex {
         Ok(match query {
             SymexQuery::Step(step) => SymexAnswer::Step(run.step_view(step).map(Box::new)),
             SymexQuery::Paths => SymexAnswer::Paths(run.paths()),
+            SymexQuery::Threads(step) => {
+                SymexAnswer::Threads(self.threads.view(&mut self.verification, step)?)
+            }
             SymexQuery::Script { step, index } => {
                 SymexAnswer::Script(run.question_script(step, index as usize))
             }

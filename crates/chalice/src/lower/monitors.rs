@@ -77,9 +77,8 @@ impl Lowering<'_> {
             "acquire" => format!("Acquiring {object} might deadlock."),
             _ => format!("It might not be possible to {word} {object}."),
         };
-        Group::saying(sentence)
-            .failing(&format!("{word}.failed"), failing)
-            .doing(Action::Monitor(operation), &object)
+        let group = Group::saying(sentence).failing(&format!("{word}.failed"), failing);
+        if word == "free" { group } else { group.doing(Action::Monitor(operation), &object) }
     }
 
     fn share(&mut self, at: At, monitor: &Monitor, bounds: &Bounds<Term>) {

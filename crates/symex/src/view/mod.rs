@@ -2,7 +2,9 @@
 
 mod chunks;
 mod paths;
+mod probe;
 mod step;
 mod types;
 
+pub use probe::{Moved, Probe, Value};
 pub use types::*;
