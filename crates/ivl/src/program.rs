@@ -15,6 +15,8 @@ pub struct Program {
     pub domain_functions: Vec<DomainFunction>,
     pub axioms: Vec<Axiom>,
     pub methods: Vec<Method>,
+    /// Whether the source writes amounts of permission in percent.
+    pub percentages: bool,
 }
 
 macro_rules! identifiers {

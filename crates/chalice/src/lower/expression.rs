@@ -114,7 +114,7 @@ impl Lowering<'_> {
     }
 
     fn application(&mut self, id: FunctionId, term: &Term, scope: &Scope) -> Expression {
-        let (at, function) = (At(term.span), &self.program.functions[id.0]);
+        let (at, function) = (At(scope.site.unwrap_or(term.span)), &self.program.functions[id.0]);
         let arguments = self.expressions(&term.operands, scope);
         let footprint = resources(&function.contract.preconditions);
         let apply = |arguments| {

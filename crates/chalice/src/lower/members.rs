@@ -7,7 +7,7 @@ use heaplight_ivl::{
 use super::build::At;
 use super::emit::Group;
 use super::scope::{Fraction, Past, Scope};
-use super::termination::{Caller, Cycles, callees, cycles, definition_parts};
+use super::termination::{Caller, Cycles, callees, cycles, definition_parts, recursion_rule};
 use super::{Lowering, Member, lower_type, variable};
 use crate::typed::{Amount, Class, Predicate, Routine, Term, TermKind, mentions, resources};
 
@@ -23,6 +23,9 @@ impl Lowering<'_> {
         let (defining, promising) = (cycles(program, false), cycles(program, true));
         let ids = (0..program.functions.len()).map(FunctionId);
         self.lowered.functions = ids.map(|id| self.function(id, &defining, &promising)).collect();
+        if !program.functions.is_empty() {
+            self.lowered.functions.push(recursion_rule());
+        }
         let own = program.methods.iter().filter(|method| !program.classes[method.class].external);
         let mut methods: Vec<_> = own.map(|method| self.method(method)).collect();
         let guarded = program.classes.iter().filter(|class| !class.invariants.is_empty());

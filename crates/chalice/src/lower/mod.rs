@@ -47,7 +47,7 @@ pub fn lower(
         features: program.features,
         sources,
         options,
-        lowered: ivl::Program::default(),
+        lowered: ivl::Program { percentages: true, ..ivl::Program::default() },
         symbols: HashMap::new(),
         events: Vec::new(),
         refusal: None,

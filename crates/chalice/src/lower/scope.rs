@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use heaplight_ivl::{Expression, Moment, Name};
+use heaplight_source::Span;
 
 use super::Lowering;
 use super::build::At;
@@ -22,6 +23,8 @@ pub struct Scope {
     pub fraction: Fraction,
     /// Applying a function takes the very amounts that it requires, and not just some.
     pub exact: bool,
+    /// Where a function that is applied wrongly is reported, if not where that is written.
+    pub site: Option<Span>,
     /// The function whose recursive calls must be shown to end.
     pub caller: Option<Caller>,
 }
@@ -77,6 +80,10 @@ impl Scope {
             Some((_, value)) => Expression { span: at.0, ..value.clone() },
             None => at.value(&super::variable(local)),
         }
+    }
+
+    pub fn blaming(&self, at: At) -> Scope {
+        Scope { site: Some(at.0), ..self.clone() }
     }
 
     pub fn with_past(&self, past: Past) -> Scope {

@@ -5,7 +5,9 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{Expression, FunctionId, Location, Resource};
+use heaplight_ivl::{
+    Expression, ExpressionKind, Function, FunctionId, Location, Resource, Type, Variable,
+};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
@@ -65,6 +67,25 @@ pub fn cycles(program: &Program, through_postconditions: bool) -> Cycles {
     numbers.into()
 }
 
+/// The function that follows the program's own. A recursive call applies it to what it must show,
+/// as a failed precondition is reported at the call, and not at the function around it.
+pub fn recursion_rule() -> Function {
+    let at = At(Default::default());
+    let flag = |name: &str| Variable { name: name.into(), ty: Type::Bool };
+    let reason = "The callee's heap might not be strictly smaller. The call must stand inside an \
+                  `unfolding`, and must not pass on what that unfolds.";
+    Function {
+        name: "recursion".into(),
+        span: at.0,
+        parameters: vec![flag("$smaller")],
+        result: flag("$result"),
+        preconditions: vec![at.demand(at.value(&flag("$smaller")), "heap.not.smaller", reason)],
+        postconditions: Vec::new(),
+        body: None,
+        opaque: false,
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn recursive_call(
         &mut self,
@@ -90,12 +111,14 @@ impl Lowering<'_> {
         }
         self.sharing(at, arguments, |this, arguments| {
             let smaller = this.is_smaller(at, caller, callee, &arguments);
-            let reason = format!(
-                "The recursion might not end: the heap of `{}` might not be strictly smaller here. \
-                 The call must stand inside an `unfolding`, and get only parts of what that opens.",
-                callee.name
-            );
-            at.asserting(at.quiet().demand(smaller, "heap.not.smaller", reason), apply(arguments))
+            let kind = ExpressionKind::Apply {
+                function: FunctionId(this.program.functions.len()),
+                arguments: vec![smaller],
+                reveal: false,
+            };
+            let unused = this.fresh("$value", Type::Bool);
+            let check = at.binding(unused, at.expression(kind, Type::Bool), at.truth(true));
+            at.asserting(at.quiet().fact(check), apply(arguments))
         })
     }
 

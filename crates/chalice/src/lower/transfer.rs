@@ -17,10 +17,11 @@ impl Lowering<'_> {
     /// function that is applied outside of its precondition would bring a false postcondition.
     pub(super) fn prepare(&mut self, at: At, claims: &[Term], scope: &Scope) {
         self.prepare_permissions(at, claims, scope);
-        self.move_credits(claims, scope, Operator::Subtract);
+        self.move_credits(claims, &scope.blaming(at), Operator::Subtract);
     }
 
     pub(super) fn prepare_permissions(&mut self, at: At, claims: &[Term], scope: &Scope) {
+        let scope = &scope.blaming(at);
         if self.options.auto_fold {
             self.fold_missing(at, &resources(claims), scope, &mut Vec::new());
         }
@@ -54,7 +55,7 @@ impl Lowering<'_> {
     pub(super) fn bound_fraction(&mut self, at: At, claims: &[Term], scope: &Scope) {
         let Fraction::Chosen(chosen) = &scope.fraction else { return };
         for access in permissions(claims, |amount| amount.mentions_amount(Amount::Read)) {
-            self.assume_of_held(at, &access, scope, |this, held| {
+            self.assume_of_held(at, &access, &scope.blaming(at), |this, held| {
                 at.implies(this.is_fraction(at, held), at.far_below(chosen, held))
             });
         }

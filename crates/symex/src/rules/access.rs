@@ -263,7 +263,7 @@ impl Executor {
             .as_ref()
             .map_or((&*claim.arguments, claim.amount), |range| (&range.arguments, range.amount));
         let location = self.show_location(claim.resource, arguments);
-        let share = match self.terms.show(amount) {
+        let share = match self.show_amount(amount).text {
             _ if amount == self.terms.real(1) => None,
             text if self.terms.is_value(amount) => Some(text),
             text => Some(format!("an amount `{text}`")),

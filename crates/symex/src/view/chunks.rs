@@ -89,11 +89,17 @@ impl Executor {
 
     /// A quantified chunk shows the amount that each location had at first; the rest is in `taken`.
     fn amount_view(&self, claim: &Claim) -> AmountView {
-        let amount: Term = claim.range.as_ref().map_or(claim.amount, |range| range.amount);
-        AmountView {
-            text: self.terms.show(amount),
-            share: self.terms.as_number(amount).and_then(ToPrimitive::to_f64),
-        }
+        self.show_amount(claim.range.as_ref().map_or(claim.amount, |range| range.amount))
+    }
+
+    pub(crate) fn show_amount(&self, amount: Term) -> AmountView {
+        let terms = &self.terms;
+        let share = terms.as_number(amount).and_then(ToPrimitive::to_f64);
+        let text = match share.filter(|_| self.shared.program.percentages) {
+            Some(_) => format!("{}%", terms.show(terms.multiply(terms.real(100), amount))),
+            None => terms.show(amount),
+        };
+        AmountView { text, share }
     }
 }
 

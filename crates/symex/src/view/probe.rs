@@ -63,10 +63,9 @@ impl Executor {
         if let Some(range) = &claim.range {
             (arguments, amount) = (&range.arguments, range.amount);
         }
-        let share = terms.as_number(amount).and_then(ToPrimitive::to_f64);
         Some(Moved {
             location: self.show_location(claim.resource, arguments),
-            amount: AmountView { text: terms.show(amount), share },
+            amount: self.show_amount(amount),
         })
     }
 }

@@ -134,7 +134,7 @@ mod tests {
     const PROGRAM: &str = "channel Ch() class C { var f: int var g: int invariant acc(g)
         method work(c: Ch) requires acc(f, 40) && credit(c) ensures acc(f, 40) {}
         method main(other: C) requires rd(other.mu) && waitlevel << other {
-            var a := new C; share a; var c := new Ch above a
+            var a := new C; share a; var c := new Ch between waitlevel and a
             fork t := a.work(c); acquire a; send c(); release a; join t
         } }";
 
@@ -148,8 +148,8 @@ mod tests {
                 (PartyKind::Thread, "t", has_cargo)
             );
             let cargo: Vec<_> =
-                thread.cargo.iter().map(|it| (&*it.location, it.amount.share)).collect();
-            assert_eq!(cargo, [("a₁.f", Some(0.4))]);
+                thread.cargo.iter().map(|it| (&*it.location, &*it.amount.text)).collect();
+            assert_eq!(cargo, [("a₁.f", "40%")]);
         }
     }
 
@@ -158,7 +158,7 @@ mod tests {
         let view = view_at(PROGRAM, "acquire a");
         assert_eq!((&*view.locks[0].object, view.locks[0].mode), ("a₁", LockMode::Write));
         assert_eq!((&*view.credits[0].channel, view.credits[0].is_debt), ("c₁", true));
-        assert_eq!(view.chains, [&["waitlevel₀", "other₀"][..], &["waitlevel₀", "a₁", "c₁"]]);
+        assert_eq!(view.chains, [&["waitlevel₀", "other₀"][..], &["waitlevel₀", "c₁", "a₁"]]);
         assert_eq!(view.unordered, [["other₀", "a₁"], ["other₀", "c₁"]]);
         let view = view_at(PROGRAM, "release a");
         assert!(view.locks.is_empty() && view.credits.is_empty());
