@@ -59,7 +59,9 @@ test("each technique is run with and without, and can be switched", async (t) =>
   const rows = (name: string) => page.locator(".techniques tbody", { hasText: name }).locator("tr");
   await rows("Heap compression").last().locator(".badge.failed").waitFor();
   await rows("Heap compression").first().locator(".badge.verified").waitFor();
-  const [withChunks, without] = await rows("Conditional chunks").locator("td:nth-of-type(2)").allInnerTexts();
+  const [withChunks, without] = await rows("Conditional chunks")
+    .locator("td:nth-of-type(2)")
+    .allInnerTexts();
   assert(Number(withChunks) < Number(without));
   await page.locator(".techniques").getByLabel("Object disjointness").uncheck();
   await page.locator('[data-verdict="failed"]').waitFor();

@@ -53,7 +53,9 @@ export function Techniques() {
                       label={TECHNIQUES[name][0]}
                       hint={TECHNIQUES[name][1]}
                       checked={techniques[name]}
-                      onChange={(checked) => setOptions({ techniques: { ...techniques, [name]: checked } })}
+                      onChange={(checked) =>
+                        setOptions({ techniques: { ...techniques, [name]: checked } })
+                      }
                     />
                   </th>
                 )}
@@ -125,5 +127,7 @@ async function tryOut(run: Run, trial: Request): Promise<Trial | null> {
   const limit = setTimeout(() => run.stop(), LONGEST_TRIAL);
   const status = await run.start(trial);
   clearTimeout(limit);
-  return status && { outcome: status.outcome, milliseconds: run.progress.peek()?.milliseconds ?? 0 };
+  return (
+    status && { outcome: status.outcome, milliseconds: run.progress.peek()?.milliseconds ?? 0 }
+  );
 }

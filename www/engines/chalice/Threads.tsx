@@ -1,6 +1,13 @@
 import { Box, Cpu, Lock, LockOpen, type LucideIcon, Mail } from "lucide-preact";
 import { pointsAt } from "../../editor/annotations.ts";
-import type { Balance, HeldLock, LockMode, Party, PartyKind, ThreadsView } from "../../generated/types.ts";
+import type {
+  Balance,
+  HeldLock,
+  LockMode,
+  Party,
+  PartyKind,
+  ThreadsView,
+} from "../../generated/types.ts";
 import { useAnswer } from "../../run/hooks.ts";
 import type { Run } from "../../run/run.ts";
 import { Panel } from "../../ui/controls.tsx";
@@ -27,7 +34,12 @@ export function Threads({ run }: { run: Run }) {
   const { id, step } = current;
   return (
     <>
-      <Narration context={step.member} span={step.span} sentence={step.sentence} failure={step.failure} />
+      <Narration
+        context={step.member}
+        span={step.span}
+        sentence={step.sentence}
+        failure={step.failure}
+      />
       <div class="state">
         <div class="state-column">
           <Panel title="This thread's permissions">
@@ -137,7 +149,9 @@ function LockOrder({ view, hasFailed }: { view: ThreadsView; hasFailed: boolean 
   const held = new Set(view.locks.map(({ object }) => object));
   return (
     <Panel title="Lock order">
-      {view.chains.length + view.unordered.length === 0 && <p class="empty">No levels are known.</p>}
+      {view.chains.length + view.unordered.length === 0 && (
+        <p class="empty">No levels are known.</p>
+      )}
       <ul class="lock-order">
         {view.chains.map((chain) => (
           <li key={chain.join()}>
