@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { type TestContext, test } from "node:test";
 import type { Page } from "playwright-core";
-import { fragmentOf, openPage, reachStep, stepOf, verdictOf } from "./harness.ts";
+import { fragmentOf, openPage, verdictOf } from "./harness.ts";
 
 function openExample(t: TestContext, name: string, tab: string): Promise<Page> {
   const text = readFileSync(`examples/chalice/${name}.chalice`, "utf8");
@@ -12,13 +12,15 @@ function openExample(t: TestContext, name: string, tab: string): Promise<Page> {
 /** Steps forward until the narration says this, and gives the sentences on the way. */
 async function stepUntil(page: Page, words: string): Promise<string[]> {
   const sentences: string[] = [];
+  const narration = page.locator(".narration");
   while (!sentences.at(-1)?.includes(words)) {
-    assert(sentences.length < 200, `No step says "${words}".`);
-    const next = (await stepOf(page)) + 1;
-    await page.getByRole("slider").last().press("ArrowDown");
-    await reachStep(page, next);
-    await page.waitForTimeout(50);
-    sentences.push(await page.locator(".narration").innerText());
+    const before = await narration.innerText();
+    await page.getByRole("slider").last().press("ArrowRight");
+    await page.waitForFunction(
+      (text) => document.querySelector<HTMLElement>(".narration")?.innerText !== text,
+      before,
+    );
+    sentences.push(await narration.innerText());
   }
   return sentences;
 }

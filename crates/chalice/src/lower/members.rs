@@ -1,8 +1,6 @@
 //! Fields, predicates, functions and methods, and the checks of invariants and `where` clauses.
 
-use heaplight_ivl::{
-    self as ivl, Assertion, Expression, ExpressionKind, FunctionId, StatementKind, Variable,
-};
+use heaplight_ivl::{self as ivl, Assertion, Expression, FunctionId, StatementKind, Variable};
 
 use super::build::At;
 use super::emit::Group;
@@ -30,7 +28,6 @@ impl Lowering<'_> {
         let mut methods: Vec<_> = own.map(|method| self.method(method)).collect();
         let guarded = program.classes.iter().filter(|class| !class.invariants.is_empty());
         methods.extend(guarded.map(|class| self.invariant_check(class)));
-        methods.sort_by_key(|method| method.span);
         self.lowered.methods = methods;
     }
 
@@ -158,27 +155,34 @@ impl Lowering<'_> {
     /// Checks that an invariant or a `where` clause frames itself.
     fn invariant_check(&mut self, class: &Class) -> ivl::Method {
         self.member = Member::default();
-        let at = At(class.invariant_span);
-        let mut parameters =
-            class.message.as_ref().map_or(vec![this()], |all| all.iter().map(variable).collect());
-        let mut scope = Scope::of(&[], &[], Fraction::Shared);
-        let mut body = Vec::new();
-        if mentions(&class.invariants, |kind| matches!(kind, TermKind::Old)) {
-            parameters.push(Variable { name: "$earlier".into(), ty: ivl::Type::Int });
-            scope.past = Past::Saved(
-                at.expression(ExpressionKind::Variable(parameters[1].clone()), ivl::Type::Int),
-            );
-            body = self.capture(|this| this.check_two_states(at, &class.invariants, &scope));
-        }
-        let word = if class.message.is_some() { "where" } else { "invariant" };
-        let mut preconditions = vec![this_exists(at)];
-        preconditions.extend(self.clauses(&class.invariants, &scope));
+        let (at, message) = (At(class.invariant_span), class.message.as_ref());
+        let noun = if message.is_some() { "`where` clause" } else { "invariant" };
+        let body = self.capture(|this| {
+            let mut scope = Scope::of(&[], &[], Fraction::Shared);
+            let has_two_states = mentions(&class.invariants, |kind| matches!(kind, TermKind::Old));
+            if has_two_states {
+                scope.past = Past::Saved(this.unknown(at, "state", ivl::Type::Int));
+            }
+            this.emit(at.quiet(), StatementKind::Inhale(this_exists(at)));
+            for (claim, clause) in
+                class.invariants.iter().zip(this.clauses(&class.invariants, &scope))
+            {
+                let group =
+                    Group::saying(format!("The {noun} reads only what it has permission to."))
+                        .failing("not.wellformed", format!("The {noun} might be undefined."));
+                let at = At(claim.span);
+                this.group(at, group, |this| this.emit(at.quiet(), StatementKind::Inhale(clause)));
+            }
+            if has_two_states {
+                this.check_two_states(at, &class.invariants, &scope);
+            }
+        });
         ivl::Method {
-            name: format!("{} {word}", class.name).into(),
+            name: format!("{} {}", class.name, noun.replace('`', "")).into(),
             span: at.0,
-            parameters,
+            parameters: message.map_or(vec![this()], |all| all.iter().map(variable).collect()),
             results: Vec::new(),
-            preconditions,
+            preconditions: Vec::new(),
             postconditions: Vec::new(),
             body: Some(body),
         }
