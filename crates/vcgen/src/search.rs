@@ -1,5 +1,6 @@
 //! Asks Z3 about a member's formula: once if it holds, and once more for each error.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use heaplight_logic::Term;
@@ -7,6 +8,7 @@ use heaplight_semantics::{AttemptKind, Findings, Reason};
 use heaplight_solver::{Answer, Effort, Interrupt, Prover};
 use heaplight_source::Sources;
 
+use crate::consequences::consequences;
 use crate::formula::Formula;
 use crate::passive::Passive;
 
@@ -16,6 +18,8 @@ pub struct Search {
     questions: Vec<Question>,
     /// The obligations that can fail.
     pub failed: Vec<usize>,
+    /// Those that are not reported, as they follow from an error.
+    moot: BTreeSet<usize>,
 }
 
 #[derive(Clone)]
@@ -29,7 +33,12 @@ impl Search {
         let mut questions: Vec<_> =
             (0..passive.refutations.len()).rev().map(Question::Refutation).collect();
         questions.push(Question::Hold(0..passive.obligations.len()));
-        Search { formula: Formula::new(passive), questions, failed: Vec::new() }
+        Search {
+            formula: Formula::new(passive),
+            questions,
+            failed: Vec::new(),
+            moot: BTreeSet::new(),
+        }
     }
 
     /// Asks one question. If it is interrupted, nothing has changed.
@@ -79,11 +88,16 @@ impl Search {
     ) -> Result<(), Interrupt> {
         let (terms, Formula { cuts, culprit, .. }) = (&passive.terms, &self.formula);
         let refuted = passive.refutations.iter().map(|it| it.obligations.clone());
-        let settled: Vec<_> =
-            self.failed.iter().map(|&index| index..index + 1).chain(refuted).collect();
-        let is_open =
-            |index: &usize| range.contains(index) && !settled.iter().any(|it| it.contains(index));
-        let open: Vec<_> = range.clone().filter(is_open).collect();
+        let settled: Vec<_> = self
+            .failed
+            .iter()
+            .chain(&self.moot)
+            .map(|&index| index..index + 1)
+            .chain(refuted)
+            .collect();
+        let mut open: BTreeSet<_> = range.clone().collect();
+        settled.iter().cloned().flatten().for_each(|index| _ = open.remove(&index));
+        let open = Vec::from_iter(open);
         let excluded = settled.iter().map(|range| terms.not(self.is_among(passive, range)));
         let chosen = terms.all(excluded.chain([self.is_among(passive, &range)]));
         let goal = if open.is_empty() { Term::TRUE } else { self.goal(passive, chosen) };
@@ -95,8 +109,14 @@ impl Search {
         match (answer, open.iter().find(blamed)) {
             (Answer::Proved, _) => _ = self.questions.pop(),
             (Answer::Refuted | Answer::Incomplete, Some(&index)) => {
-                findings.report(passive.obligations[index].error(sources));
                 self.failed.push(index);
+                self.moot.extend(consequences(passive, index));
+                self.failed.retain(|index| !self.moot.contains(index));
+
+                findings.diagnostics.clear();
+                self.failed
+                    .iter()
+                    .for_each(|&index| findings.report(passive.obligations[index].error(sources)));
             }
             (_, Some(&index)) if open.len() == 1 => {
                 findings.undecided =

@@ -234,6 +234,9 @@ fn input_past_a_limit_is_refused() {
         let branches =
             format!("method m() {{ if (true) {{}} {} }}", "elseif (true) {} ".repeat(50_000));
         assert!(errors(&branches)[0].contains("nested"));
+        let pairs: String =
+            (0..60).map(|it| format!("let m{} == (Map(m{it} := m{it})) in ", it + 1)).collect();
+        assert!(!errors(&format!("method m(m0: Int) requires {pairs} true")).is_empty());
         let doubling = format!("define twice(a) a && a {}", nest("twice(", ")", 40));
         assert!(errors(&doubling)[0].contains("Macros may expand"));
     };
@@ -262,4 +265,12 @@ fn tokens_are_classed_for_the_editor() {
         highlight("requires acc(x.f, 1/2) // Int").iter().map(|it| it.class).collect();
     use TokenClass::*;
     assert_eq!(classes, [Specification, Permission, Literal, Literal, Comment]);
+}
+
+#[test]
+fn an_interpretation_cannot_carry_commands_to_the_prover() {
+    let text =
+        "domain D { function f(): Bool interpretation \"true)(assert false\" axiom { f() } }";
+    let result = compile(&mut Sources::single("a.vpr", text), &|_| None);
+    assert!(matches!(result, Err(Refusal::Unsupported(_))));
 }

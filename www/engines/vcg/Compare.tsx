@@ -114,7 +114,6 @@ function Members({ comparison }: { comparison: Comparison }) {
           </tr>
         </thead>
         {comparison.members.map((member, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: members of different classes share names.
           <tbody key={index}>
             {ENGINES.map(({ id, name, short }) => (
               <tr key={id} class={id}>

@@ -69,8 +69,8 @@ export function Formula({ run }: { run: Run }) {
         {view.isCut && <p class="empty">The rest is left out here. The SMT-LIB has all of it.</p>}
         <p class="empty formula-legend">
           <code>H.f</code> maps each object to the value of its field <code>f</code>, and{" "}
-          <code>Π.f</code> to the permission held. A subscript is a version. <code>⟨…⟩</code> is
-          what a function reads of the heap.
+          <code>Π.f</code> to the permission held. All branches must hold. A subscript is a version.{" "}
+          <code>⟨…⟩</code> is what a function reads of the heap.
         </p>
       </Panel>
       {view.answer && <Axioms answer={view.answer} />}
@@ -82,7 +82,7 @@ export function Formula({ run }: { run: Run }) {
 function betweenTheLines({ span, name, text, isCurrent }: FormulaLine): Annotation {
   const content = (
     <div class={`formula-line ${isCurrent ? "current" : ""}`}>
-      <b>{name}</b>
+      <b>{name} ≡</b>
       <span>{text}</span>
     </div>
   );
@@ -90,19 +90,34 @@ function betweenTheLines({ span, name, text, isCurrent }: FormulaLine): Annotati
 }
 
 function Rows({ formula: { name, rows } }: { formula: NamedFormula }) {
+  // A last check needs no `∧ true` after it.
+  const shown = rows.filter(
+    ({ role, text }, index) =>
+      role !== "rest" || text !== "true" || rows[index - 1]?.role !== "check",
+  );
   return (
     <div class="formula">
       <code class="formula-name">{name} ≡</code>
       <ul class="formula-rows">
-        {rows.map((row) => (
-          <Row key={`${row.key} ${row.isNew}`} row={row} />
+        {shown.map((row, index) => (
+          <Row
+            key={`${row.key} ${row.isNew}`}
+            row={row}
+            goesOn={shown[index + 1]?.depth === row.depth}
+          />
         ))}
       </ul>
     </div>
   );
 }
 
-function Row({ row: { role, depth, text, span, isNew, hasFailed } }: { row: FormulaRow }) {
+function Row({
+  row: { role, depth, text, span, isNew, hasFailed },
+  goesOn,
+}: {
+  row: FormulaRow;
+  goesOn: boolean;
+}) {
   const [label, connective] = WORDS[role];
   const change = isNew && role !== "rest" ? "added" : "";
   return (
@@ -113,7 +128,8 @@ function Row({ row: { role, depth, text, span, isNew, hasFailed } }: { row: Form
     >
       <small>{hasFailed ? "✕ fails" : label}</small>
       <code>
-        {text} <b>{connective}</b>
+        {text}
+        {goesOn && <b>&nbsp;{connective}</b>}
       </code>
     </li>
   );

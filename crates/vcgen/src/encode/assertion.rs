@@ -148,7 +148,7 @@ impl Encoder<'_> {
                     self.transfer(inhaled, scope, transfer)?;
                 } else {
                     transfer.next_slot = end - slots(exhaled).len();
-                    self.transfer(exhaled, scope, transfer)?;
+                    self.transfer(exhaled, &scope.unvouched(), transfer)?;
                 }
                 transfer.next_slot = end;
             }

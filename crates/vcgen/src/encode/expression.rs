@@ -73,9 +73,10 @@ impl Encoder<'_> {
                 }
                 self.value(body, scope)?
             }
-            ExpressionKind::InhaleExhale(inhaled, exhaled) => {
-                self.value(if scope.inhaling { inhaled } else { exhaled }, scope)?
+            ExpressionKind::InhaleExhale(inhaled, _) if scope.inhaling => {
+                self.value(inhaled, scope)?
             }
+            ExpressionKind::InhaleExhale(_, exhaled) => self.value(exhaled, &scope.unvouched())?,
         })
     }
 
@@ -124,9 +125,8 @@ impl Encoder<'_> {
         let (body, commands) = self.capture(|this| this.value(&quantifier.body, &inner))?;
         let silent = Scope { checking: Checking::Trusted, ..inner };
         let written = quantifier.triggers.iter();
-        let (written, emitted): (Vec<_>, _) =
+        let (written, _): (Vec<_>, _) =
             self.capture(|this| written.map(|trigger| this.values(trigger, &silent)).collect())?;
-        debug_assert!(!emitted.iter().any(|command| matches!(command, Command::Check { .. })));
         let mut patterns: Vec<_> =
             written.into_iter().filter(|it| self.terms.is_pattern(it, &variables)).collect();
         if patterns.is_empty() {

@@ -87,6 +87,16 @@ impl Scope {
         Scope { store, remaining: None, checking: Checking::Trusted, ..self.clone() }
     }
 
+    /// For the exhaled half of a pair. A declaration's own check sees only the inhaled half.
+    pub fn unvouched(&self) -> Scope {
+        let checking = match self.checking {
+            Checking::Trusted if self.only_reading || self.in_axiom => Checking::Unchecked,
+            Checking::Trusted => Checking::Checked,
+            other => other,
+        };
+        Scope { checking, ..self.clone() }
+    }
+
     /// An earlier heap, and the condition that it exists.
     pub fn earlier(&self, moment: &Moment) -> Labelled {
         let label = match moment {

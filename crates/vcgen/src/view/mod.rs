@@ -11,6 +11,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Verification;
+use crate::passive::Rule;
 
 use rows::Writer;
 
@@ -98,8 +99,13 @@ impl Verification {
         let writer = Writer { proof, with_bookkeeping };
         let (formulas, is_cut) = writer.formulas(record.block);
         let is_done = |block: &usize| Some(*block) >= record.block;
+        let end = progress.member.span(&self.program).end.max(1);
         let line = |block: usize| FormulaLine {
-            span: passive.blocks[block].span,
+            span: match passive.blocks[block].rule {
+                // It speaks of the state at the closing brace.
+                Rule::Postcondition => Span { start: end - 1, end },
+                _ => passive.blocks[block].span,
+            },
             name: outline.name(block),
             text: writer.line(block),
             is_current: Some(block) == record.block,

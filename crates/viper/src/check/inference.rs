@@ -1,6 +1,6 @@
 //! Unification, and the choice among the meanings of an overloaded operator.
 
-use heaplight_source::Span;
+use heaplight_source::{Span, limits};
 
 use crate::lexer::Token;
 use crate::syntax::Kind;
@@ -148,14 +148,16 @@ impl Inference {
     }
 
     fn solve(&mut self, index: usize, ty: Type) -> bool {
-        let finite = !self.occurs(index, &ty);
-        self.solutions[index] = finite.then_some(ty);
-        finite
+        let fits = self.room_after(&ty, index, limits::NESTING).is_some();
+        self.solutions[index] = fits.then_some(ty);
+        fits
     }
 
-    fn occurs(&self, index: usize, ty: &Type) -> bool {
+    /// None if the type contains the unknown, or has more nodes than there is room for.
+    fn room_after(&self, ty: &Type, unknown: usize, room: usize) -> Option<usize> {
         let ty = self.shallow(ty);
-        ty.head == Head::Unknown(index) || ty.arguments.iter().any(|it| self.occurs(index, it))
+        let room = room.checked_sub(1).filter(|_| ty.head != Head::Unknown(unknown))?;
+        ty.arguments.iter().try_fold(room, |room, it| self.room_after(it, unknown, room))
     }
 
     pub fn require(&mut self, overload: Overload) {
@@ -199,18 +201,21 @@ impl Inference {
         self.unify(&overload.types[overload.types.len() - 1], &Head::Invalid.into());
     }
 
-    /// Decides all operators, from the outside in.
+    /// Decides all operators: first by what is known, then by preference, from the outside in.
     pub fn finish(&mut self) {
-        loop {
-            let before = self.undecided.len();
-            for overload in std::mem::take(&mut self.undecided).into_iter().rev() {
-                self.require(overload);
+        let mut before = usize::MAX;
+        while self.undecided.len() < before {
+            before = self.undecided.len();
+            // Once inwards and once outwards, which restores the order.
+            for _ in 0..2 {
+                std::mem::take(&mut self.undecided)
+                    .into_iter()
+                    .rev()
+                    .for_each(|it| self.require(it));
             }
-            self.undecided.reverse();
-            if self.undecided.len() == before {
-                let Some(outermost) = self.undecided.pop() else { return };
-                self.narrow(outermost, true);
-            }
+        }
+        while let Some(outermost) = self.undecided.pop() {
+            self.narrow(outermost, true);
         }
     }
 }

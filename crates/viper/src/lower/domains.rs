@@ -14,6 +14,10 @@ use crate::types::{Head, Type};
 /// Axioms that mention ever larger types could call for instances without end.
 const MOST_INSTANCES: usize = 2_000;
 
+/// The SMT-LIB operators that a function may stand for. No other text of the user's reaches Z3.
+const INTERPRETATIONS: &str =
+    "not and or xor => = distinct ite + - * / div mod abs < <= > >= to_real to_int is_int";
+
 pub struct Instances {
     by_name: FxHashMap<Name, usize>,
     domains: IndexSet<(usize, Vec<Type>), FxBuildHasher>,
@@ -84,6 +88,14 @@ impl<'a> Lowering<'a> {
             return *id;
         }
         let function = &self.source.domains[member.domain].functions[member.function];
+        if let Role::Interpreted(name) = &function.role
+            && !INTERPRETATIONS.split(' ').any(|known| known == &**name)
+        {
+            self.refuse(
+                function.name.span,
+                "Only SMT-LIB's logical and arithmetic operators can be an `interpretation`.",
+            );
+        }
         let mut lower = |written: &WrittenType| self.ty(&written.ty.substitute(generics));
         let lowered = ivl::DomainFunction {
             name: function.name.name.clone(),
