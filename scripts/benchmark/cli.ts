@@ -55,12 +55,13 @@ for (const [extension, engine] of [
   );
 }
 
-for (const engine of ["symex", "vcg"]) {
-  for (const [what, generate, size] of [
-    ["members", members, 100],
-    ["statements", statements, 300],
-    ["chunks", chunks, 30],
+for (const [engine, scale] of Object.entries({ symex: 10, vcg: 2 })) {
+  for (const [what, generate, unit] of [
+    ["members", members, 10],
+    ["statements", statements, 30],
+    ["chunks", chunks, 3],
   ] as const) {
+    const size = scale * unit;
     const files = [size, 10 * size].map((count) => write(`${what}${count}.vpr`, generate(count)));
     growth(
       `${engine}, ${what}`,

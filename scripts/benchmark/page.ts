@@ -106,7 +106,7 @@ async function firstVisit(): Promise<void> {
     if (isTimed) await session.send("Network.emulateNetworkConditions", TEN_MEGABITS);
     await page.goto(site, { waitUntil: "commit" });
     const time = await page.waitForFunction(
-      'document.querySelector("[data-verdict]") && performance.now()',
+      () => document.querySelector("[data-verdict]") && performance.now(),
     );
     if (isTimed)
       print(
