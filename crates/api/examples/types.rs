@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::collections::BTreeMap;
 
+use heaplight_api::course::{Grade, Lesson, Submission};
 use heaplight_api::engines::{Answer, Query};
 use heaplight_api::link::Link;
 use heaplight_api::{EngineKind, Language, Move, Place, Report, Status};
@@ -34,6 +35,7 @@ fn main() {
     let mut declarations = Declarations::default();
     declarations.visit::<(Link, Status, Report, Move, Place, Query, Answer)>();
     declarations.visit::<(EngineKind, Language, Highlight)>();
+    declarations.visit::<(Lesson, Submission, Grade)>();
     println!("// Generated from the Rust types by `npm run types`.");
     for (_, declaration) in declarations.0.values() {
         println!("\n{declaration}");

@@ -1,5 +1,6 @@
 //! Request in, report out: everything that the page and the command line call.
 
+pub mod course;
 pub mod engines;
 mod language;
 pub mod link;

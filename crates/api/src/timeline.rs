@@ -25,8 +25,19 @@ pub enum Move {
         after: Option<StepId>,
     },
     Named(StepName),
+    Marked(Mark),
     /// To the step that reported the outcome's diagnostic with this index.
     Diagnostic(u32),
+}
+
+/// How a lesson names a step. With no kind, only the outermost steps count.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[ts(rename = "StepMark")]
+pub struct Mark {
+    /// Where the step starts.
+    pub span: Option<Span>,
+    pub kind: Option<String>,
+    pub occurrence: u32,
 }
 
 /// Where a move ended.
@@ -102,6 +113,7 @@ impl dyn Timeline + '_ {
             Move::Out(from) => (from..=last).find(|&id| depth(id) < depth(from)),
             Move::Within { span, after } => self.within(span, after),
             Move::Named(ref name) => self.find(name),
+            Move::Marked(ref mark) => self.marked(mark),
             Move::Diagnostic(_) => None,
         }
     }
@@ -111,6 +123,19 @@ impl dyn Timeline + '_ {
         let depth = self.shape(id).1;
         let has_inner_steps = id > 0 && self.shape(id - 1).1 > depth;
         Some(Place { id, name, depth, has_inner_steps })
+    }
+
+    fn marked(&self, mark: &Mark) -> Option<StepId> {
+        let is_placed = |&id: &StepId| {
+            mark.span.is_none_or(|span| (span.start..=span.end).contains(&self.shape(id).0.start))
+        };
+        let steps = (0..self.length()).filter(is_placed);
+        let outermost = steps.clone().map(|id| self.shape(id).1).min()?;
+        let is_wanted = |&id: &StepId| match &mark.kind {
+            Some(kind) => self.name(id).is_some_and(|name| name.kind == *kind),
+            None => self.shape(id).1 == outermost,
+        };
+        steps.filter(is_wanted).nth(mark.occurrence as usize)
     }
 
     fn within(&self, span: Span, after: Option<StepId>) -> Option<StepId> {

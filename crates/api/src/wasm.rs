@@ -189,3 +189,16 @@ pub fn comparison_table(
 ) -> Result<String, JsError> {
     Ok(crate::comparison_table(&read::<Vec<_>>(programs)?))
 }
+
+#[wasm_bindgen(js_name = readLesson, unchecked_return_type = "T.Lesson")]
+pub fn read_lesson(markdown: &str) -> Result<JsValue, JsError> {
+    write(&crate::course::Lesson::read(markdown)?)
+}
+
+#[wasm_bindgen(unchecked_return_type = "T.Grade")]
+pub fn grade(
+    #[wasm_bindgen(unchecked_param_type = "T.Request")] task: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "T.Submission")] submission: JsValue,
+) -> Result<JsValue, JsError> {
+    write(&crate::course::grade(&read(task)?, &read(submission)?))
+}

@@ -3,7 +3,7 @@
 mod cegar;
 pub(crate) mod compare;
 mod equiv;
-mod permissions;
+pub(crate) mod permissions;
 mod symex;
 mod threads;
 mod vcg;

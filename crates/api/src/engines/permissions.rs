@@ -1,16 +1,27 @@
 //! The front ends that lower to the permission language.
 
 use heaplight_ivl::Program;
-use heaplight_source::Refusal;
+use heaplight_source::{Refusal, Sources};
+use heaplight_viper::ReadFile;
 
 use super::Launch;
 use crate::{Language, Options};
 
 pub(super) fn compile(launch: &mut Launch) -> Result<Program, Refusal> {
-    if launch.request.language() != Some(Language::Chalice) {
-        return heaplight_viper::compile(launch.sources, launch.read_file);
+    let language = launch.request.language().unwrap_or(Language::Viper);
+    lower(language, &launch.request.options, launch.sources, launch.read_file)
+}
+
+pub(crate) fn lower(
+    language: Language,
+    options: &Options,
+    sources: &mut Sources,
+    read_file: ReadFile,
+) -> Result<Program, Refusal> {
+    if language != Language::Chalice {
+        return heaplight_viper::compile(sources, read_file);
     }
-    let Options { check_leaks, defaults, auto_fold, .. } = launch.request.options;
+    let Options { check_leaks, defaults, auto_fold, .. } = *options;
     let options = heaplight_chalice::Options { check_leaks, defaults, auto_fold };
-    heaplight_chalice::compile(launch.sources, options)
+    heaplight_chalice::compile(sources, options)
 }

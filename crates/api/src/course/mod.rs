@@ -1,0 +1,10 @@
+//! Lessons, and the rule by which an exercise is graded.
+
+mod exercise;
+mod fixed;
+mod lesson;
+mod shortcuts;
+mod structure;
+
+pub use exercise::{Breach, Grade, Submission, grade};
+pub use lesson::{Block, Count, Lesson, LessonError, Listing, StepLink};

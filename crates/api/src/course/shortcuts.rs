@@ -1,0 +1,76 @@
+//! The ways around a proof that can be told from a program's words.
+
+use heaplight_source::Span;
+
+use super::fixed::Tokens;
+use crate::Language;
+
+pub(super) type Finding = (Span, String);
+
+/// Words that make the verifier take something on trust, or that change what fixed text means.
+fn forbidden(language: Language) -> &'static [&'static str] {
+    match language {
+        Language::Viper => {
+            &["assume", "inhale", "axiom", "interpretation", "import", "define", "goto", "@"]
+        }
+        Language::Chalice => &["assume", "external"],
+        Language::C => &[
+            "#",
+            "%",
+            "\\",
+            "goto",
+            "abort",
+            "exit",
+            "_Exit",
+            "longjmp",
+            "assume",
+            "assume_abort_if_not",
+            "__VERIFIER_assume",
+            "__CPROVER_assume",
+            "__builtin_unreachable",
+        ],
+    }
+}
+
+/// In C, each of these can keep a run from reaching the fixed check.
+const DETOURS: [&str; 5] = ["return", "while", "for", "break", "continue"];
+
+pub(super) fn shortcuts(task: &Tokens, answer: &Tokens, language: Language) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (position, &word) in answer.words.iter().enumerate() {
+        let next = answer.words.get(position + 1).copied();
+        let name = match (word, next) {
+            _ if answer.is_fixed(&(position..position + 1)) => continue,
+            ("%", next) if next != Some(":") => continue,
+            ("decreases", Some(measure @ ("_" | "*"))) => format!("decreases {measure}"),
+            _ if forbidden(language).contains(&word) => word.into(),
+            _ => continue,
+        };
+        findings.push((answer.span(position), format!("`{name}` is a way around the proof.")));
+    }
+    if language == Language::C {
+        findings.extend(detours(task, answer));
+    }
+    findings
+}
+
+fn detours(task: &Tokens, answer: &Tokens) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for word in DETOURS {
+        let allowed = task.words.iter().filter(|&&other| other == word).count();
+        let mut uses = (0..answer.words.len()).filter(|&position| answer.words[position] == word);
+        findings.extend(uses.nth(allowed).map(|position| {
+            (answer.span(position), format!("An added `{word}` could skip the fixed code."))
+        }));
+    }
+    let starts_statement = |tokens: &Tokens, start: usize| {
+        start == 0 || matches!(tokens.words[start - 1], ";" | "{" | "}")
+    };
+    for (before, after) in task.regions.iter().zip(&answer.regions) {
+        if starts_statement(task, before.start) && !starts_statement(answer, after.start) {
+            findings
+                .push((answer.span(after.start), "Fixed code is put under a condition.".into()));
+        }
+    }
+    findings
+}
