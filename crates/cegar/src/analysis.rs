@@ -60,6 +60,16 @@ impl Analysis {
         let is_alone = settings.domain != Domain::Auto || !settings.choices.is_empty();
         let methods =
             if is_alone { &[Refinement][..] } else { &[Refinement, Testing, Unrolling, Induction] };
+        Analysis::by(methods, program, settings, solver)
+    }
+
+    /// A run in which only these searches take part.
+    pub fn by(
+        methods: &[Method],
+        program: Program,
+        settings: Settings,
+        solver: Solver,
+    ) -> Analysis {
         let turns = methods.iter().map(|&method| Turns { method, search: None, work: 0 }).collect();
         let mut task = Task::new(program, settings, solver);
         task.statistics.states = 1;

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { pointsAt } from "../../editor/annotations.ts";
 import type { AutomatonView, Span } from "../../generated/types.ts";
 import type { Run } from "../../run/run.ts";
-import { Diagram, LETTER, type Point, shorten, Tip } from "./Diagram.tsx";
+import { Diagram, Label, LETTER, type Point, shorten, Tip } from "./Diagram.tsx";
 
 const LONGEST_LABEL = 24;
 const HEIGHT = 24;
@@ -12,7 +12,7 @@ const widthOf = (name: string) => Math.max(30, name.length * LETTER + 12);
 
 function layOut({ locations, edges }: AutomatonView) {
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 22, ranksep: 14, edgesep: 14, marginx: 30, marginy: 12 });
+  graph.setGraph({ nodesep: 14, ranksep: 24, edgesep: 10, marginx: 8, marginy: 12 });
   for (const { name } of locations) graph.setNode(name, { width: widthOf(name), height: HEIGHT });
   edges.forEach(({ from, to, text }, index) => {
     const width = shorten(text, LONGEST_LABEL).length * LETTER;
@@ -72,9 +72,7 @@ export function Automaton({ run, view }: { run: Run; view: AutomatonView }) {
             <title>{text}</title>
             <path d={curve(route.points)} />
             <Tip from={from} to={to} />
-            <text class="label centred" x={route.x} y={route.y + 4}>
-              {shorten(text, LONGEST_LABEL)}
-            </text>
+            <Label at={route} text={shorten(text, LONGEST_LABEL)} />
           </g>
         );
       })}

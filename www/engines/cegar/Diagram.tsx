@@ -23,7 +23,10 @@ interface Props {
 /** The width of a letter in a diagram's labels. */
 export const LETTER = 7.3;
 
-const ZOOMS = [0.35, 0.5, 0.7, 0.85, 1, 1.25];
+/** Until the user zooms, a drawing shrinks to fit its frame, but no further than this. */
+const SMALLEST_FIT = 0.68;
+const ZOOM_STEP = 1.25;
+const SCROLL_BAR = 14;
 const PAINT = [
   "fill",
   "stroke",
@@ -32,7 +35,6 @@ const PAINT = [
   "font",
   "opacity",
   "text-anchor",
-  "paint-order",
 ];
 
 export function shorten(text: string, letters: number): string {
@@ -43,8 +45,18 @@ export function shorten(text: string, letters: number): string {
 export function Diagram({ title, detail, size, focus, children }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const drawing = useRef<SVGSVGElement>(null);
-  const [level, setLevel] = useState(ZOOMS.indexOf(1));
-  const zoom = ZOOMS[level] ?? 1;
+  const [room, setRoom] = useState(size.x);
+  const [chosen, setChosen] = useState<number | null>(null);
+  const zoom = chosen ?? Math.min(1, Math.max(SMALLEST_FIT, room / size.x));
+  useLayoutEffect(() => {
+    const measure = () => {
+      const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+      setRoom((((frame.current?.offsetWidth ?? 0) - SCROLL_BAR) * 16) / rem);
+    };
+    const observer = new ResizeObserver(measure);
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
   useLayoutEffect(() => {
     if (!frame.current || !drawing.current || !focus) return;
     const { clientWidth, clientHeight, scrollLeft, scrollTop } = frame.current;
@@ -66,14 +78,14 @@ export function Diagram({ title, detail, size, focus, children }: Props) {
           <IconButton
             icon={ZoomOut}
             label="Zoom out"
-            disabled={level === 0}
-            onClick={() => setLevel(level - 1)}
+            disabled={zoom < 0.2}
+            onClick={() => setChosen(zoom / ZOOM_STEP)}
           />
           <IconButton
             icon={ZoomIn}
             label="Zoom in"
-            disabled={level === ZOOMS.length - 1}
-            onClick={() => setLevel(level + 1)}
+            disabled={zoom > 2}
+            onClick={() => setChosen(zoom * ZOOM_STEP)}
           />
           <IconButton
             icon={Download}
@@ -95,6 +107,19 @@ export function Diagram({ title, detail, size, focus, children }: Props) {
         </svg>
       </div>
     </section>
+  );
+}
+
+/** Text on a plate that hides the line behind it. */
+export function Label({ at, text }: { at: Point; text: string }) {
+  const width = text.length * LETTER;
+  return (
+    <g class="label">
+      <rect x={at.x - width / 2} y={at.y - 7} width={width} height={14} />
+      <text class="centred" x={at.x} y={at.y + 4}>
+        {text}
+      </text>
+    </g>
   );
 }
 

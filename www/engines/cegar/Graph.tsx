@@ -2,13 +2,13 @@ import { stratify, tree } from "d3-hierarchy";
 import { useMemo } from "preact/hooks";
 import { pointsAt } from "../../editor/annotations.ts";
 import type { AbstractState, GraphView } from "../../generated/types.ts";
-import { Diagram, LETTER, type Point, shorten, Tip } from "./Diagram.tsx";
+import { Diagram, Label, LETTER, type Point, shorten, Tip } from "./Diagram.tsx";
 import { counted } from "./step.tsx";
 
 const LONGEST_FACTS = 30;
 const LONGEST_ACTION = 20;
 const HEIGHT = 24;
-const LEVEL = 50;
+const LEVEL = 60;
 const MARGIN = 26;
 
 interface Box extends Point {
@@ -34,10 +34,10 @@ function layOut(states: AbstractState[]): { boxes: Map<number, Box>; size: Point
     .parentId(({ parent }) => parent?.toString())(states);
   const nodes = tree<AbstractState>()
     .nodeSize([1, LEVEL])
-    .separation((first, second) => (roomOf(first.data) + roomOf(second.data)) / 2 + 18)(root)
+    .separation((first, second) => (roomOf(first.data) + roomOf(second.data)) / 2 + 12)(root)
     .descendants();
-  const left = Math.min(...nodes.map(({ x, data }) => x - roomOf(data) / 2)) - MARGIN;
-  const right = Math.max(...nodes.map(({ x, data }) => x + roomOf(data) / 2)) + 2 * MARGIN;
+  const left = Math.min(...nodes.map(({ x, data }) => x - roomOf(data) / 2));
+  const right = Math.max(...nodes.map(({ x, data }) => x + roomOf(data) / 2)) + MARGIN;
   const boxes = nodes.map(({ x, y, data }): [number, Box] => [
     data.id,
     {
@@ -153,11 +153,7 @@ function Arrow({
         d={`M${from.x} ${top}C${from.x} ${top + 9} ${end.x} ${top - 4} ${end.x} ${top + 12}V${end.y}`}
       />
       <Tip from={{ x: end.x, y: end.y - 1 }} to={end} />
-      {label && (
-        <text class="label centred" x={end.x} y={end.y - 10}>
-          {label}
-        </text>
-      )}
+      {label && <Label at={{ x: end.x, y: end.y - 16 }} text={label} />}
     </g>
   );
 }
@@ -168,7 +164,7 @@ function Cover({ from, to }: { from: Box; to: Box | undefined }) {
   const side = from.x < to.x ? -1 : 1;
   const start = { x: from.x + (side * from.width) / 2, y: from.y };
   const end = { x: to.x + (side * to.width) / 2, y: to.y };
-  const bend = side * Math.max(side * start.x, side * end.x) + side * 55;
+  const bend = side * Math.max(side * start.x, side * end.x) + side * 45;
   return (
     <g class="arrow cover">
       <path d={`M${start.x} ${start.y}C${bend} ${start.y} ${bend} ${end.y} ${end.x} ${end.y}`} />

@@ -30,7 +30,10 @@ interface Line {
 export function Plot({ clock, lines }: { clock: number; lines: Line[] }) {
   const drawn = lines.map((line) => ({
     ...line,
-    points: [...line.series.filter(({ step }) => step < clock), pointAt(line.series, clock)],
+    points: [
+      ...line.series.filter(({ step }) => step < clock),
+      { ...pointAt(line.series, clock), step: clock },
+    ],
   }));
   const steps = Math.max(LEAST_STEPS, clock);
   const states = Math.max(

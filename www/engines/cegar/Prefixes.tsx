@@ -1,4 +1,5 @@
 import { Fragment } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { pointsAt } from "../../editor/annotations.ts";
 import type { PathRow, PrefixView, RefinementView, VariableClass } from "../../generated/types.ts";
 import { choose, isAsking } from "./choices.ts";
@@ -6,7 +7,7 @@ import { counted } from "./step.tsx";
 
 const CLASSES: Record<VariableClass, string> = {
   boolean: "Boolean",
-  enumeration: "only compared for equality",
+  enumeration: "equality only",
   arithmetic: "arithmetic",
   loopCounter: "loop counter",
 };
@@ -21,10 +22,18 @@ interface Props {
 /** The error path, and beside it each sliced prefix with its interpolants. */
 export function Prefixes({ view, position, onPosition }: Props) {
   const { rows, prefixes } = view;
+  const frame = useRef<HTMLElement>(null);
+  const taken = prefixes.find(({ reason }) => reason)?.number;
+  useLayoutEffect(() => {
+    const column = frame.current?.querySelector<HTMLElement>(".prefix.taken");
+    if (frame.current && column) {
+      frame.current.scrollLeft = column.offsetLeft + column.offsetWidth - frame.current.clientWidth;
+    }
+  }, [taken]);
   const kindOf = ({ reason }: PrefixView) => (reason && !view.isWaiting ? "taken" : "");
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it.
-    <section class="prefixes" aria-label="Sliced prefixes" tabIndex={0}>
+    <section ref={frame} class="prefixes" aria-label="Sliced prefixes" tabIndex={0}>
       <table>
         <thead>
           <tr>

@@ -1,11 +1,11 @@
 import { Play, RotateCcw, Square } from "lucide-preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Selection } from "../../generated/types.ts";
 import { SELECTIONS } from "../../options/names.ts";
 import { useInspection, useRun } from "../../run/hooks.ts";
 import type { Run } from "../../run/run.ts";
-import { request, setOptions, setView } from "../../state/workspace.ts";
-import { Timeline } from "../../timeline/Timeline.tsx";
+import { options, request, rerun, setView } from "../../state/workspace.ts";
+
 import { Select } from "../../ui/controls.tsx";
 import { Graph } from "./Graph.tsx";
 import { Plot, pointAt } from "./Plot.tsx";
@@ -54,12 +54,12 @@ function Contest({ hasStarted, onRestart }: { hasStarted: boolean; onRestart(): 
   const isLoaded = lanes.every(({ run, steps }) => steps > clock + 1 || run.isFinished.value);
   const isOver = clock + 1 >= longest && lanes.every(({ run }) => run.isFinished.value);
 
+  const furthest = useRef(0);
+  furthest.current = Math.max(furthest.current, clock);
+
   const stop = () => {
     setPhase("stopped");
-    for (const { run } of lanes) {
-      if (!run.isFinished.peek()) run.stop();
-      run.go({ to: clock });
-    }
+    for (const { run } of lanes) if (!run.isFinished.peek()) run.stop();
   };
   useEffect(() => {
     if (phase !== "running") return;
@@ -86,7 +86,18 @@ function Contest({ hasStarted, onRestart }: { hasStarted: boolean; onRestart(): 
             {phase === "ready" ? "Start the race" : "Race again"}
           </button>
         )}
-        <span class="spacer" />
+        {phase === "stopped" ? (
+          <input
+            type="range"
+            aria-label="Step of the race"
+            min={0}
+            max={Math.min(longest - 1, furthest.current)}
+            value={clock}
+            onInput={(event) => setClock(Number(event.currentTarget.value))}
+          />
+        ) : (
+          <span class="spacer" />
+        )}
         <DomainSelect />
       </div>
       <Plot
@@ -99,20 +110,21 @@ function Contest({ hasStarted, onRestart }: { hasStarted: boolean; onRestart(): 
       />
       <div class="lanes">
         {lanes.map((lane) => (
-          <Lane key={lane.side} {...lane} clock={clock} phase={phase} />
+          <Lane key={lane.side} {...lane} clock={clock} phase={phase} onVisit={setClock} />
         ))}
       </div>
     </div>
   );
 }
 
-type LaneProps = ReturnType<typeof useLane> & { clock: number; phase: Phase };
+type LaneProps = ReturnType<typeof useLane> & {
+  clock: number;
+  phase: Phase;
+  onVisit(step: number): void;
+};
 
-function Lane({ side, select, run, series, steps, clock, phase }: LaneProps) {
-  const step = Math.min(
-    phase === "stopped" ? (run.place.value?.id ?? clock) : clock,
-    Math.max(0, steps - 1),
-  );
+function Lane({ side, select, run, series, steps, clock, phase, onVisit }: LaneProps) {
+  const step = Math.min(clock, Math.max(0, steps - 1));
   const graph = useInspection(run, "cegar", { graph: step });
   const { states, refinements } = pointAt(series, step);
   const hasArrived = steps > 0 && clock + 1 >= steps;
@@ -139,8 +151,7 @@ function Lane({ side, select, run, series, steps, clock, phase }: LaneProps) {
           )}
         </p>
       )}
-      {graph && <Graph view={graph} title="Graph" onVisit={(to) => run.go({ to })} />}
-      {phase === "stopped" && <Timeline run={run} />}
+      {graph && <Graph view={graph} title="Graph" onVisit={onVisit} />}
     </section>
   );
 }
@@ -160,6 +171,6 @@ function Standing({ run, hasArrived, phase }: { run: Run; hasArrived: boolean; p
 
 /** Makes a strategy that of the main run, with all its views. */
 export function inspect(select: Selection): void {
-  setOptions({ domain: domain.peek(), select });
+  rerun({ options: { ...options.peek(), domain: domain.peek(), select }, choices: [] });
   setView("tab", "refinement");
 }

@@ -13,7 +13,7 @@ use crate::predicates::Abstraction;
 use crate::program::Class;
 use crate::random::Random;
 use crate::record::Recording;
-use crate::task::{Finding, Proof, Search, Task};
+use crate::task::{EVEN, Finding, Proof, Search, Task};
 use crate::values::{Place, Tracked};
 
 const STATES_PER_SLICE: usize = 2000;
@@ -147,6 +147,11 @@ impl Cegar {
 }
 
 impl Search for Cegar {
+    /// Predicates seldom succeed where values have run away.
+    fn handicap(&self) -> u64 {
+        if self.precision.banned.is_empty() { EVEN } else { 2 * EVEN }
+    }
+
     fn advance(&mut self, task: &mut Task) -> Result<Option<Finding>, Interrupt> {
         let next = self
             .current

@@ -135,7 +135,7 @@ impl Guesses {
         false
     }
 
-    /// Conditions that held in every sample. Higher levels add sums, cases and products.
+    /// Conditions that held in every sample. Higher levels add cases, sums and products.
     pub fn at(&self, task: &mut Task, point: Point, level: usize) -> Vec<Expression> {
         let flow = &task.flow;
         let mut stack: Vec<LocationId> = flow.stack(point).map(|site| site.location).collect();
@@ -160,7 +160,7 @@ impl Guesses {
             let rows: Vec<&[u64]> = samples.rows.iter().map(|row| &row[..]).collect();
             guesses.extend(equations(&variables, &rows, level >= 3 && variables.len() <= 5));
         }
-        if level >= 2 {
+        if level >= 1 {
             let mut implications = Vec::new();
             for (first, first_truths) in cases.iter().filter(|case| tests.contains(&case.0)) {
                 let others: Vec<&[u64]> = samples
@@ -254,7 +254,7 @@ fn bounds(flow: &Flow, samples: &Samples, level: usize) -> Vec<Expression> {
         });
     }
     let near = |literal: &i128| {
-        if level == 0 {
+        if level < 2 {
             vec![*literal]
         } else {
             vec![*literal, literal - 1, literal + 1, 2 * literal]
@@ -281,7 +281,7 @@ fn bounds(flow: &Flow, samples: &Samples, level: usize) -> Vec<Expression> {
                     .map(|order| first.clone().binary(order, constant(literal))),
             );
         }
-        if is_few && level >= 1 && first.scalar.bits >= 32 {
+        if is_few && first.scalar.bits >= 32 {
             // A bound with room to spare shows that a sum does not overflow.
             found.push(first.clone().binary(LessEqual, constant(1 << 29)));
             found.extend(
@@ -312,7 +312,7 @@ fn bounds(flow: &Flow, samples: &Samples, level: usize) -> Vec<Expression> {
         for (position, second) in others().enumerate() {
             found
                 .extend([Less, LessEqual].map(|order| first.clone().binary(order, second.clone())));
-            if level >= 1 {
+            if level >= 2 {
                 let shifted = [(Add, 1), (Add, 2), (Add, -2), (Multiply, 2)]
                     .map(|(operator, by)| second.clone().binary(operator, constant(by)));
                 found.extend(shifted.map(|side| first.clone().binary(LessEqual, side)));

@@ -11,7 +11,7 @@ use super::guesses::{Guesses, LEVELS};
 use crate::cegar::{Block, BlockFormula};
 use crate::program::Point;
 use crate::symbolic::{Circuit, Decision, Symbolic};
-use crate::task::{Finding, Proof, Search, Task};
+use crate::task::{EVEN, Finding, Proof, Search, Task};
 use crate::values::{Tracked, Tracking, Values};
 
 const WORK_PER_SLICE: u32 = 500_000;
@@ -128,7 +128,7 @@ impl Induction {
         task.work += check.formula.executor.take_work();
         task.account(&mut check.circuit);
         check.slices += 1;
-        let patience = if is_target { 60 } else { 6 } << self.level;
+        let patience = if is_target { 60 } else { 3 << (self.level / 2) };
         let is_dropped: Vec<bool> = match (decision, check.shown) {
             (Decision::Open, _) if check.slices < patience && !is_new => return true,
             (Decision::Unsatisfiable, Some(shown)) if shown + 1 < goals.len() => {
@@ -177,6 +177,11 @@ impl Induction {
 }
 
 impl Search for Induction {
+    /// It gives up soon where it is of no use.
+    fn handicap(&self) -> u64 {
+        EVEN - 1
+    }
+
     fn advance(&mut self, task: &mut Task) -> Result<Option<Finding>, Interrupt> {
         if !self.guesses.observe(task) {
             return Ok(None);

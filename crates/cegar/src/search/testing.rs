@@ -175,7 +175,7 @@ impl Testing {
         let seed = |length| Seed { inputs: inputs.clone(), length, habits: plan.habits };
         self.states.extend(states.take(32).map(seed));
         self.branches.extend(branch.map(seed));
-        if index == 0 && branch.is_some() {
+        if index == 0 {
             self.last_novelty = machine.steps;
         }
     }
@@ -265,7 +265,7 @@ impl Search for Testing {
             // A program without inputs has one run, and following it is sure to settle it, if it ends.
             0 => 1,
             _ if short > 4 * self.last_novelty + 30_000_000 => 3 * EVEN,
-            _ => EVEN,
+            _ => EVEN - 1,
         }
     }
 

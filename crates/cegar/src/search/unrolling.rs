@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::program::{Flow, Move, MoveKind, Point, Rank};
 use crate::symbolic::{Circuit, Decision, Executor, Symbolic};
-use crate::task::{Finding, Proof, Search, Task};
+use crate::task::{EVEN, Finding, Proof, Search, Task};
 
 /// What one round of a loop takes from the bound. It is less if constants decided that the loop
 /// goes on, since such a loop is likely to end.
@@ -210,6 +210,10 @@ fn given_up() -> Finding {
 }
 
 impl Search for Unrolling {
+    fn handicap(&self) -> u64 {
+        if self.bound > 12 { 3 * EVEN } else { EVEN }
+    }
+
     fn advance(&mut self, task: &mut Task) -> Result<Option<Finding>, Interrupt> {
         let steps = (0..1000).map_while(|_| self.step(&mut task.flow)).count() as u64;
         if steps == 0 {

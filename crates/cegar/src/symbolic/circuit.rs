@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Model;
 use super::gates::Gates;
 
-const WORK_PER_GATE: u32 = 60;
+const WORK_PER_GATE: u32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Decision {
@@ -53,7 +53,7 @@ impl Circuit {
     /// The work since the last call, in the units of [`crate::task::Task::work`].
     pub fn take_work(&mut self) -> u64 {
         let solver = &self.gates.solver;
-        let total = (if self.size() > 50_000 { 12 } else { 8 }) * solver.num_propagations()
+        let total = (if self.size() > 50_000 { 18 } else { 9 }) * solver.num_propagations()
             + 150 * solver.num_conflicts()
             + u64::from(WORK_PER_GATE * solver.num_vars())
             + self.decisions;

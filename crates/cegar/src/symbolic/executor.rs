@@ -2,18 +2,16 @@
 
 use std::rc::Rc;
 
-use heaplight_c::{Action, Expression, FIRST_ADDRESS, ObjectId, Scalar, Valuation, VariableId};
-use heaplight_logic::{BitOperator, Op, Term, Terms};
+use heaplight_c::{Action, Expression, ObjectId, Scalar, Valuation, VariableId};
+use heaplight_logic::{Op, Sort, Term, Terms};
 
-use super::memory::{Layers, Memory, Source};
+use super::memory::{Layers, Memory};
 use super::{Model, sums};
 use crate::machine::Witness;
-use crate::program::{Flow, Move, Objects, Point, base_object};
+use crate::program::{Flow, Move, Point};
 use crate::values::{Place, Values};
 
 const CHUNK: usize = 32;
-/// Up to this size, memory is filled and copied byte by byte.
-const LONGEST_STRETCH: u64 = 1024;
 
 type Chunk = Rc<[Option<Term>; CHUNK]>;
 
@@ -24,18 +22,18 @@ pub(crate) struct Symbolic {
     pub guard: Term,
     /// A variable that is missing still has the value that it had at the start.
     variables: Rc<Vec<Option<Chunk>>>,
-    memory: Memory,
+    pub(super) memory: Memory,
 }
 
 pub(crate) struct Executor {
     pub terms: Terms,
-    layers: Layers,
+    pub(super) layers: Layers,
     /// The inputs in the order they were read, each with its guard.
     pub inputs: Vec<(Term, Term)>,
     approximations: u32,
     /// What a run should meet so that it can be replayed: its accesses are valid.
     pub wishes: Vec<Term>,
-    work: u64,
+    pub(super) work: u64,
     reported: u64,
 }
 
@@ -78,7 +76,10 @@ impl Valuation for Reader<'_> {
 
     fn load(&mut self, address: &Expression, at: Term, scalar: Scalar) -> Term {
         self.executor.wish_valid(self.flow, self.state, address, at);
-        self.executor.load(self.state, at, scalar.bytes(), 0)
+        match self.executor.elements(self.flow, address, at, scalar.bytes()) {
+            Some(elements) => self.executor.load_element(self.state, at, scalar, elements),
+            None => self.executor.load(self.state, at, scalar.bytes(), 0),
+        }
     }
 
     fn make(&self, op: Op, arguments: &[Term]) -> Term {
@@ -239,19 +240,11 @@ impl Executor {
                 state.set(*target, input);
             }
             Action::Approximate { target, .. } => {
-                self.approximations += 1;
-                let name = format!("approximation#a{}", self.approximations);
-                state.set(*target, self.terms.constant(&name, sort(target)));
+                state.set(*target, self.approximation(sort(target)));
             }
-            Action::Store { address, value } => {
+            Action::Store { address, .. } => {
                 self.wish_valid(flow, state, address, operands[0]);
-                for index in 0..value.scalar.bytes() {
-                    let low = 8 * index as u32;
-                    let byte = self
-                        .terms
-                        .on_bits(BitOperator::Extract { high: low + 7, low }, &operands[1..]);
-                    self.store(flow, state, address, self.layers.offset(operands[0], index), byte);
-                }
+                self.store(flow, state, address, operands[0], operands[1]);
             }
             Action::Fill { address, byte, .. } => {
                 let byte = byte
@@ -270,127 +263,8 @@ impl Executor {
         None
     }
 
-    fn wish_valid(&mut self, flow: &Flow, state: &Symbolic, address: &Expression, at: Term) {
-        let extent = match base_object(address) {
-            Some(object) => Objects::extent(&flow.program, object),
-            None => FIRST_ADDRESS..flow.program.pointer.truncate(u64::MAX) - FIRST_ADDRESS,
-        };
-        let [start, size] =
-            [extent.start, extent.end - extent.start].map(|at| self.layers.address(at));
-        let is_valid = self.layers.is_within(at, start, size);
-        if is_valid != Term::TRUE {
-            self.wishes.push(self.terms.implies(state.guard, is_valid));
-        }
-    }
-
-    fn load(&mut self, state: &Symbolic, at: Term, bytes: u64, depth: u32) -> Term {
-        let terms = self.terms.clone();
-        if let Some((test, arms)) = self.choice_of_addresses(at).filter(|_| depth < 12) {
-            let [then, otherwise] = arms.map(|arm| self.load(state, arm, bytes, depth + 1));
-            return terms.ite(test, then, otherwise);
-        }
-        let read = |index| self.layers.read(&state.memory, self.layers.offset(at, index));
-        let join = |low, high| terms.on_bits(BitOperator::Concatenate, &[high, low]);
-        (0..bytes).map(read).reduce(join).unwrap_or(at)
-    }
-
-    /// An address that is one of a few known ones is better accessed case by case.
-    fn choice_of_addresses(&self, at: Term) -> Option<(Term, [Term; 2])> {
-        let &[test, then, otherwise] = &*self.terms[at].arguments else { return None };
-        let is_chain = self.terms.is_value(then) || self.terms.is_value(otherwise);
-        (self.terms[at].op == Op::Ite && is_chain).then_some((test, [then, otherwise]))
-    }
-
-    fn store(
-        &mut self,
-        flow: &Flow,
-        state: &mut Symbolic,
-        address: &Expression,
-        at: Term,
-        byte: Term,
-    ) {
-        self.work += 10;
-        if let Some(known) = self.terms.as_bits(at) {
-            return Layers::set(&mut state.memory, known as u64, byte);
-        }
-        let bounds = base_object(address).map(|object| Objects::extent(&flow.program, object));
-        let candidates: Option<Vec<u64>> = match (self.choice_of_addresses(at), &bounds) {
-            (Some((_, arms)), _) if arms.iter().all(|&arm| self.terms.is_value(arm)) => {
-                arms.iter().map(|&arm| super::value_of(&self.terms, arm)).collect()
-            }
-            (_, Some(bounds)) if bounds.end - bounds.start <= 64 => Some(bounds.clone().collect()),
-            _ => None,
-        };
-        let Some(candidates) = candidates else {
-            let stretch = (at, self.layers.address(1));
-            return self.layers.overlay(
-                flow,
-                &mut state.memory,
-                stretch,
-                bounds,
-                Source::Byte(byte),
-            );
-        };
-        for candidate in candidates {
-            let cell = self.layers.address(candidate);
-            let old = self.layers.read(&state.memory, cell);
-            let new = self.terms.ite(self.layers.same(at, cell), byte, old);
-            Layers::set(&mut state.memory, candidate, new);
-            self.work += 30;
-        }
-    }
-
-    /// The addresses of a stretch that is known and short.
-    fn short(&self, (start, size): (Term, Term)) -> Option<std::ops::Range<u64>> {
-        let (start, size) = (self.terms.as_bits(start)? as u64, self.terms.as_bits(size)? as u64);
-        (size <= LONGEST_STRETCH).then(|| start..start.saturating_add(size))
-    }
-
-    fn fill(
-        &mut self,
-        flow: &Flow,
-        state: &mut Symbolic,
-        address: &Expression,
-        stretch: (Term, Term),
-        byte: Option<Term>,
-    ) {
-        if let Some(addresses) = self.short(stretch) {
-            for at in addresses {
-                let byte =
-                    byte.unwrap_or_else(|| self.layers.unknown_byte(self.layers.address(at)));
-                Layers::set(&mut state.memory, at, byte);
-                self.work += 10;
-            }
-            return;
-        }
-        let source = match byte {
-            Some(byte) => Source::Byte(byte),
-            None => Source::Layer(self.layers.arbitrary(), self.layers.address(0)),
-        };
-        let bounds = base_object(address).map(|object| Objects::extent(&flow.program, object));
-        self.layers.overlay(flow, &mut state.memory, stretch, bounds, source);
-    }
-
-    fn copy(
-        &mut self,
-        flow: &Flow,
-        state: &mut Symbolic,
-        address: &Expression,
-        stretch: (Term, Term),
-        from: Term,
-    ) {
-        let before = state.memory.clone();
-        if let Some(addresses) = self.short(stretch) {
-            for (index, at) in (0..).zip(addresses) {
-                let byte = self.layers.read(&before, self.layers.offset(from, index));
-                Layers::set(&mut state.memory, at, byte);
-                self.work += 10;
-            }
-            return;
-        }
-        let source =
-            Source::Layer(self.layers.flatten(&before), self.layers.distance(stretch.0, from));
-        let bounds = base_object(address).map(|object| Objects::extent(&flow.program, object));
-        self.layers.overlay(flow, &mut state.memory, stretch, bounds, source);
+    pub(super) fn approximation(&mut self, sort: Sort) -> Term {
+        self.approximations += 1;
+        self.terms.constant(&format!("approximation#a{}", self.approximations), sort)
     }
 }

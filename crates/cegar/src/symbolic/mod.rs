@@ -1,5 +1,6 @@
 //! Runs as formulas over bit-vectors, and a decision procedure for those.
 
+mod accesses;
 mod circuit;
 mod executor;
 mod gates;

@@ -8,7 +8,7 @@ use heaplight_trace::StepId;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::location_name;
+use super::{location_name, move_text};
 use crate::Analysis;
 use crate::program::MoveKind;
 use crate::record::{Event, Role};
@@ -114,7 +114,7 @@ impl Analysis {
         let edge = |&id: &EdgeId| EdgeView {
             from: location_name(program[id].from),
             to: location_name(program[id].to),
-            text: program.show_action(&program[id].action),
+            text: move_text(program, id, MoveKind::Edge),
             span: program[id].span,
             is_current: Some(id) == arrival,
             is_on_error_path: error_path.contains(&id),

@@ -33,6 +33,11 @@ fn move_text(program: &Program, edge: EdgeId, kind: MoveKind) -> String {
         (Action::Call { callee, .. }, MoveKind::Leave) => {
             format!("return from {}", program[*callee].name)
         }
+        (Action::Assign { target, value }, _)
+            if program[program[program[edge].from].function].result == Some(*target) =>
+        {
+            format!("return {}", program.show_expression(value))
+        }
         (action, _) => program.show_action(action),
     }
 }

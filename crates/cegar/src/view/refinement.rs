@@ -110,9 +110,7 @@ impl Analysis {
                 Some((index, "Selected: it is the only one".into()))
             }
             Basis::Selected(index) => Some((index, format!("Selected: {reason}"))),
-            Basis::Waiting(index) => {
-                Some((index, format!("The strategy would take this: {reason}")))
-            }
+            Basis::Waiting(index) => Some((index, format!("Suggested: {reason}"))),
             Basis::Chosen(index) => Some((index, "Your choice".to_string())),
             Basis::Typed { .. } => None,
         };
