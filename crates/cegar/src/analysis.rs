@@ -14,6 +14,8 @@ use crate::view::{RunStep, describe_inputs};
 use crate::{Domain, Settings};
 
 const WORK_PER_SLICE: u64 = 300_000;
+/// About two minutes.
+const MOST_WORK: u64 = 10_000_000_000;
 /// The refinement loop works alone for this long, so small programs are always settled by it.
 const HEAD_START: u64 = 2_000_000;
 
@@ -117,7 +119,8 @@ impl Analysis {
         };
         let finding = search.advance(task)?;
         task.work += 20;
-        turns.work += (task.work - before) * search.handicap();
+        let handicap = search.handicap();
+        turns.work += (task.work - before) * handicap;
         match finding {
             Some(Finding::GaveUp(reason)) => {
                 self.turns.remove(index);
@@ -126,6 +129,14 @@ impl Analysis {
                 }
             }
             Some(finding) => self.finish(method, finding),
+            // Testing could go on for ever, which is worth it only while it finds something new.
+            None if method == Method::Testing && handicap > EVEN && self.turns.len() == 1 => {
+                self.turns.clear()
+            }
+            None if self.task.work > MOST_WORK => {
+                self.reason.get_or_insert("the budget of work is spent".into());
+                self.turns.clear();
+            }
             None => {}
         }
         Ok(())

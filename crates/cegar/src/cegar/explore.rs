@@ -74,6 +74,8 @@ impl Cegar {
     pub(super) fn restart_at(&mut self, pivot: NodeId) {
         self.graph.restart_at(pivot);
         self.is_uniform = pivot == 0;
+        // A doubtful path that is still there will be met again.
+        self.doubt.take_if(|_| pivot == 0);
         if let Some(recording) = &mut self.recording {
             recording.restart(pivot);
         }

@@ -71,6 +71,8 @@ pub(super) enum Instruction {
     Stop,
     /// The edge has been taken. Only code for watching has these.
     Note(EdgeId),
+    /// Likewise, the call on this edge is about to be made.
+    Announce(EdgeId),
 }
 
 pub(crate) struct Code {
@@ -248,8 +250,12 @@ impl Compiler<'_> {
                 let first = self.code.registers.len() as Register;
                 self.code.registers.extend(operands.iter().map(|_| 0));
                 (first..).zip(operands).for_each(|(to, operand)| self.compute(to, operand));
-                if self.is_watched && matches!(action, Action::Call { .. } | Action::Error) {
-                    self.emit(Instruction::Note(edge));
+                match action {
+                    Action::Call { .. } if self.is_watched => {
+                        self.emit(Instruction::Announce(edge))
+                    }
+                    Action::Error if self.is_watched => self.emit(Instruction::Note(edge)),
+                    _ => {}
                 }
                 self.emit(Instruction::Perform { edge, first });
             }

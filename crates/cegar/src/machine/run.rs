@@ -23,6 +23,8 @@ pub(crate) enum End {
     Paused,
     /// In code for watching, this edge has just been taken. The run can go on.
     Noted(EdgeId),
+    /// Likewise, the call on this edge is next.
+    Calling(EdgeId),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -222,6 +224,7 @@ impl Machine {
             }
             Instruction::Perform { edge, first } => self.perform(program, chooser, edge, first)?,
             Instruction::Return(function) => self.leave(program, function)?,
+            Instruction::Announce(edge) => return Err(End::Calling(edge)),
             Instruction::Stop => return Err(End::Finished),
             Instruction::Note(edge) => return Err(End::Noted(edge)),
             _ => self.next -= 1,

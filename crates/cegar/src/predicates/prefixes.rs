@@ -115,7 +115,7 @@ impl PathFormula {
         let most = if task.settings.domain == Domain::Auto { 8 } else { 64 };
         let (mut kept, mut cores) = (self.assumptions.clone(), Vec::new());
         let limit = task.work + 4 * u64::from(WORK);
-while cores.len() < most && (cores.is_empty() || task.work < limit) {
+        while cores.len() < most && (cores.is_empty() || task.work < limit) {
             let Some(mut core) = self.core(task, &kept) else { break };
             if select == Selection::None {
                 cores.push(self.z3_core(task, &kept)?.unwrap_or(core));
@@ -136,8 +136,10 @@ while cores.len() < most && (cores.is_empty() || task.work < limit) {
         let ends: Rc<[usize]> = cores.iter().map(|core| core[core.len() - 1]).collect();
         let mut prefixes = Vec::new();
         for (core, &end) in cores.into_iter().zip(ends.iter()) {
-            if !prefixes.is_empty() && task.work > limit + 4 * u64::from(WORK) { break; }
-let core = self.minimise(task, core);
+            if !prefixes.is_empty() && task.work > limit + 4 * u64::from(WORK) {
+                break;
+            }
+            let core = self.minimise(task, core);
             task.work += 15 * (end * core.len()) as u64;
             if let Some(formulas) = interpolate(&mut task.flow, path, &core) {
                 prefixes.push(Prefix::new(
@@ -183,7 +185,9 @@ let core = self.minimise(task, core);
     }
 
     fn minimise(&mut self, task: &mut Task, mut core: Vec<usize>) -> Vec<usize> {
-        for index in (0..core.len() - 1).rev().take((WORK / 20 / self.circuit.size()).min(32) as usize) {
+        for index in
+            (0..core.len() - 1).rev().take((WORK / 20 / self.circuit.size()).min(32) as usize)
+        {
             let others = self
                 .assumptions
                 .iter()

@@ -106,11 +106,11 @@ impl Guesses {
         for _ in 0..NOTES_PER_RUN {
             self.notes += 1;
             let mut dice = Dice { program, classes: &task.classes, plan: &mut self.plan };
-            let End::Noted(edge) = self.machine.run(program, &mut dice, 1 << 20) else { break };
-            let is_before_call = matches!(program[edge].action, Action::Call { .. });
-            if !program[program[edge].to].is_loop_head || is_before_call {
-                continue;
-            }
+            let edge = match self.machine.run(program, &mut dice, 1 << 20) {
+                End::Noted(edge) if program[program[edge].to].is_loop_head => edge,
+                End::Noted(_) | End::Calling(_) => continue,
+                _ => break,
+            };
             let sites = self.machine.open_calls().take(32).map(|call| program[call].to);
             let stack: Vec<LocationId> = sites.chain([program[edge].to]).collect();
             let samples =

@@ -264,7 +264,7 @@ impl Search for Testing {
         match long {
             // A program without inputs has one run, and following it is sure to settle it, if it ends.
             0 => 1,
-            _ if short > 4 * self.last_novelty + 30_000_000 => 3 * EVEN,
+            _ if short > 4 * self.last_novelty + 6_000_000 => 3 * EVEN,
             _ => EVEN - 1,
         }
     }

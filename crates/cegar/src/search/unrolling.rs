@@ -180,6 +180,7 @@ impl Unrolling {
                     &mut self.most_rounds,
                 ))));
             }
+            (Question::Beyond, _) if self.has_doubts && self.bound > 8 => return Some(given_up()),
             (Question::Beyond, _) if self.circuit.size() > MOST_GATES / 2 => {
                 return Some(given_up());
             }

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use heaplight_c::{
-    Action, BinaryOperator, Expression, ExpressionKind, LocationId, Scalar, VariableId,
-};
+use heaplight_c::{BinaryOperator, Expression, ExpressionKind, LocationId, Scalar, VariableId};
 use heaplight_source::Span;
 use heaplight_trace::StepId;
 use indexmap::IndexSet;
@@ -197,16 +195,17 @@ impl Analysis {
         let (flow, program) = (&self.task.flow, self.program());
         let mut machine = Machine::new(program, Rc::new(Code::new(program, true)));
         let mut heads: BTreeMap<LocationId, (Vec<VariableId>, Ranges)> = BTreeMap::new();
-        let mut depth = 0;
         for _ in 0..MOST_WATCHED_STEPS {
-            let End::Noted(edge) = machine.run(program, &mut Witness::default(), 1 << 20) else {
-                return Some(heads.into_iter().map(|(head, (_, ranges))| (head, ranges)).collect());
+            let head = match machine.run(program, &mut Witness::default(), 1 << 20) {
+                End::Noted(edge) => program[edge].to,
+                End::Calling(_) => continue,
+                _ => {
+                    return Some(
+                        heads.into_iter().map(|(head, (_, ranges))| (head, ranges)).collect(),
+                    );
+                }
             };
-            let is_entering = matches!(program[edge].action, Action::Call { .. })
-                && machine.open_calls().count() == depth;
-            depth = machine.open_calls().count() + usize::from(is_entering);
-            let head = program[edge].to;
-            if program[head].is_loop_head && !is_entering {
+            if program[head].is_loop_head {
                 let is_shown = |&variable: &VariableId| {
                     !program[variable].is_temporary
                         && (program[variable].owner.is_none() || flow.is_live(head, variable))

@@ -130,8 +130,10 @@ impl Environment for Peek<'_> {
 impl RunStep {
     pub fn all(program: &Program, counterexample: &Counterexample) -> Vec<RunStep> {
         let mut machine = Machine::new(program, Rc::new(Code::new(program, true)));
-        let (mut witness, mut steps, mut depth) = (counterexample.witness(), Vec::new(), 0);
-        while let End::Noted(edge) = machine.run(program, &mut witness, u64::from(u32::MAX)) {
+        let (mut witness, mut steps) = (counterexample.witness(), Vec::new());
+        while let event @ (End::Noted(edge) | End::Calling(edge)) =
+            machine.run(program, &mut witness, u64::from(u32::MAX))
+        {
             if steps.len() == MOST_STEPS {
                 steps.push(RunStep {
                     edge: counterexample.error,
@@ -142,11 +144,9 @@ impl RunStep {
                 break;
             }
             let (action, mut peek) = (&program[edge].action, Peek(program, &machine));
-            let is_return = machine.open_calls().count() < depth;
-            depth = machine.open_calls().count();
+            let is_return = action.callee().is_some() && event == End::Noted(edge);
             let writes = match action {
                 Action::Call { callee, arguments, .. } if !is_return => {
-                    depth += 1;
                     let parameters = program[*callee]
                         .parameters
                         .iter()
