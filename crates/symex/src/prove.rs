@@ -108,9 +108,18 @@ impl Executor {
     pub fn mention(&mut self, scope: &Scope, term: Term) {
         let terms = self.terms.clone();
         let is_call = |term: Term| matches!(terms[term].op, Op::Apply(_) | Op::Collection(..));
-        for part in terms.subterms(&[term], |part| !is_call(part) && !matches!(terms[part].op, Op::Quantifier { .. })) {
-            if is_call(part) && !terms[part].arguments.is_empty() && self.is_news(Topic::Mention, part, Term::TRUE) {
-                self.state_fact(scope.origin, terms.call("seen", Notation::Bookkeeping, &[part], Sort::Bool), Why::Proved);
+        for part in terms.subterms(&[term], |part| {
+            !is_call(part) && !matches!(terms[part].op, Op::Quantifier { .. })
+        }) {
+            if is_call(part)
+                && !terms[part].arguments.is_empty()
+                && self.is_news(Topic::Mention, part, Term::TRUE)
+            {
+                self.state_fact(
+                    scope.origin,
+                    terms.call("seen", Notation::Bookkeeping, &[part], Sort::Bool),
+                    Why::Proved,
+                );
             }
         }
     }

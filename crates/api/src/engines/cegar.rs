@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Adapter, Engine, Launch};
-use crate::options::DataModel;
+
 use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
 pub(crate) struct Cegar {
@@ -68,16 +68,7 @@ impl Adapter for Cegar {
 
     fn start(launch: Launch) -> Result<Cegar, Refusal> {
         let (request, options) = (launch.request, &launch.request.options);
-        let meaning = heaplight_c::Options {
-            data_model: match options.data_model {
-                DataModel::Ilp32 => heaplight_c::DataModel::Ilp32,
-                DataModel::Lp64 => heaplight_c::DataModel::Lp64,
-            },
-            error_label: options.error_label.clone(),
-            pure_externals: options.pure_externals,
-            purpose: heaplight_c::Purpose::Reachability,
-        };
-        let program = heaplight_c::compile(&launch.sources.files()[0], &meaning)?;
+        let program = heaplight_c::compile(&launch.sources.files()[0], &options.for_c())?;
         let settings = Settings {
             domain: options.domain,
             select: options.select,

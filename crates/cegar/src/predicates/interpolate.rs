@@ -83,9 +83,7 @@ impl Precondition<'_> {
             Action::Input { target, .. } | Action::Approximate { target, .. } => {
                 self.eliminate(*target)
             }
-            Action::Store { address, value } => {
-                self.rewrite_loads(&mut |_, at, load| stored(address, value, at, load))
-            }
+            Action::Store { address, value } => self.store(address, value),
             Action::Fill { address, size, byte } => {
                 self.rewrite_loads(&mut |precondition, at, load| {
                     let contents = match byte {
@@ -126,6 +124,34 @@ impl Precondition<'_> {
                     _ => tidy(part),
                 });
             }
+        }
+    }
+
+    /// Two aligned accesses of one size are the same or apart, which keeps conditions short. So
+    /// the interpolant also says that the pointers are aligned.
+    fn store(&mut self, address: &Expression, value: &Expression) {
+        use BinaryOperator::{And, Or};
+        let mut pointers = Vec::new();
+        self.rewrite_loads(&mut |_, at, load| {
+            if load.scalar.bits == value.scalar.bits
+                && load.scalar.bits > 8
+                && distance(at, address).as_constant().is_none()
+                && !are_apart(at, address)
+            {
+                for pointer in
+                    [address, at].into_iter().filter(|pointer| base_object(pointer).is_none())
+                {
+                    pointers.extend((!pointers.contains(pointer)).then(|| pointer.clone()));
+                }
+            }
+            stored(address, value, at, load)
+        });
+        let mask = Expression::constant(value.scalar.bytes() - 1, address.scalar);
+        let misaligned =
+            pointers.into_iter().map(|pointer| pointer.binary(And, mask.clone()).is_nonzero());
+        if let Some(misaligned) = misaligned.reduce(|left, right| left.binary(Or, right)) {
+            let all = self.conditions.drain(..).reduce(|left, right| left.binary(And, right));
+            self.conditions.extend(all.map(|all| tidy(misaligned.binary(Or, all))));
         }
     }
 

@@ -20,6 +20,12 @@ pub(super) fn tidy(expression: Expression) -> Expression {
             sides[if (settled == 1) == (*operator == And) { other } else { 1 - other }].clone()
         }
         _ if scalar == Scalar::BOOL => expression,
+        // Objects are aligned.
+        (And, _, Some(mask @ ..8))
+            if let ExpressionKind::Address { offset, .. } = sides[0].kind =>
+        {
+            Expression::constant(offset & mask, scalar)
+        }
         (Add | Subtract, ..) => Sum::of(&[(&expression, 1)], scalar).expression(),
         (Equal | NotEqual, ..) => {
             Sum::of(&[(&sides[0], 1), (&sides[1], u64::MAX)], scalar).comparison(*operator)
@@ -115,6 +121,16 @@ impl Sum {
             let constant = if is_right { negated(self.constant, is_negated) } else { 0 };
             Sum { parts, constant, scalar: self.scalar }.expression()
         };
-        side(false).binary(operator, side(true))
+        match [side(false), side(true)] {
+            // They are different addresses, or they would have cancelled.
+            sides
+                if sides
+                    .iter()
+                    .all(|side| matches!(side.kind, ExpressionKind::Address { offset: 0, .. })) =>
+            {
+                Expression::constant((operator == BinaryOperator::NotEqual).into(), Scalar::BOOL)
+            }
+            [left, right] => left.binary(operator, right),
+        }
     }
 }

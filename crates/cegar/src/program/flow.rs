@@ -259,7 +259,12 @@ impl Flow {
         if let Some(actions) = known {
             return actions.clone();
         }
-        let actions: Rc<[Action]> = self.lower(edge, kind, level).into();
+        let mut actions = self.lower(edge, kind, level);
+        if self.program[edge].from == self.start().location && kind != MoveKind::Leave {
+            let value = Expression::constant(self.program.heap_start, self.program.pointer);
+            actions.insert(0, Action::Assign { target: self.heap, value });
+        }
+        let actions: Rc<[Action]> = actions.into();
         match is_plain {
             true => self.plain[edge.index()] = Some(actions.clone()),
             false => _ = self.lowered.insert((edge, kind, level), actions.clone()),
@@ -300,10 +305,6 @@ impl Flow {
             }
             Action::Allocate { target, size } => self.allocation(target, size),
             Action::Thread(_) => vec![Action::Unsupported { reason: "threads".into() }],
-            _ if self.program[edge].from == self.start().location => {
-                let value = Expression::constant(self.program.heap_start, self.program.pointer);
-                vec![Action::Assign { target: self.heap, value }, action]
-            }
             _ => vec![action],
         }
     }

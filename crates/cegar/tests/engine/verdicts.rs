@@ -115,7 +115,7 @@ fn each_search_proves_what_it_is_there_for() {
         (
             Method::Unrolling,
             "int main() { unsigned x = any & 255, n = 0; while (x) { x >>= 1; n++; } assert(n <= 8); }",
-            "<= 8",
+            "‹rounds so far› <=",
         ),
         (
             Method::Induction,

@@ -31,8 +31,10 @@ impl Terms {
             (Op::Collection(CollectionOperator::Same, _), &[left, right]) => {
                 (left == right).then_some(Term::TRUE)
             }
-            (Op::Collection(operator, sort), _) => sequences::simplify(self, operator, sort, arguments),
-(Op::Quantifier { universal, variables }, _) => {
+            (Op::Collection(operator, sort), _) => {
+                sequences::simplify(self, operator, sort, arguments)
+            }
+            (Op::Quantifier { universal, variables }, _) => {
                 Some(quantifier(self, universal, variables, arguments))
             }
             _ => None,

@@ -10,9 +10,11 @@ const LARGEST: u32 = 400;
 
 impl Terms {
     pub fn sequence(&self, sort: Sort, elements: &[Term]) -> Term {
-        let build = |operator, arguments: &[Term]| self.intern(Op::Collection(operator, sort), arguments);
+        let build =
+            |operator, arguments: &[Term]| self.intern(Op::Collection(operator, sort), arguments);
         let singles = elements.iter().map(|&element| build(CollectionOperator::Single, &[element]));
-        let joined = singles.reduce(|front, last| build(CollectionOperator::Append, &[front, last]));
+        let joined =
+            singles.reduce(|front, last| build(CollectionOperator::Append, &[front, last]));
         joined.unwrap_or_else(|| build(CollectionOperator::Empty, &[]))
     }
 
@@ -21,25 +23,44 @@ impl Terms {
         let node = &self[sequence];
         let Op::Collection(operator, sort) = node.op else { return None };
         match (operator, &*node.arguments) {
-            _ if node.size > LARGEST || !matches!(self.compound(sort), Some(crate::Compound::Seq(_))) => None,
-            (CollectionOperator::Empty | CollectionOperator::Single, elements) => Some(elements.to_vec()),
-            (CollectionOperator::Append, &[front, back]) => Some([self.elements(front)?, self.elements(back)?].concat()),
+            _ if node.size > LARGEST
+                || !matches!(self.compound(sort), Some(crate::Compound::Seq(_))) =>
+            {
+                None
+            }
+            (CollectionOperator::Empty | CollectionOperator::Single, elements) => {
+                Some(elements.to_vec())
+            }
+            (CollectionOperator::Append, &[front, back]) => {
+                Some([self.elements(front)?, self.elements(back)?].concat())
+            }
             _ => None,
         }
     }
 }
 
-pub(super) fn simplify(terms: &Terms, operator: CollectionOperator, sort: Sort, arguments: &[Term]) -> Option<Term> {
+pub(super) fn simplify(
+    terms: &Terms,
+    operator: CollectionOperator,
+    sort: Sort,
+    arguments: &[Term],
+) -> Option<Term> {
     let elements = terms.elements(*arguments.first()?)?;
     let cut = || {
         let count = terms.as_number(arguments[1])?;
-        Some(if count.is_negative() { 0 } else { count.to_usize().unwrap_or(usize::MAX).min(elements.len()) })
+        Some(if count.is_negative() {
+            0
+        } else {
+            count.to_usize().unwrap_or(usize::MAX).min(elements.len())
+        })
     };
     match operator {
         CollectionOperator::Size => Some(terms.int(elements.len() as i64)),
         CollectionOperator::Take => Some(terms.sequence(sort, &elements[..cut()?])),
         CollectionOperator::Drop => Some(terms.sequence(sort, &elements[cut()?..])),
-        CollectionOperator::Append => Some(terms.sequence(sort, &[elements, terms.elements(arguments[1])?].concat())),
+        CollectionOperator::Append => {
+            Some(terms.sequence(sort, &[elements, terms.elements(arguments[1])?].concat()))
+        }
         _ => None,
     }
 }

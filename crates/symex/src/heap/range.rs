@@ -71,7 +71,9 @@ impl Executor {
         } else {
             let key = self.range_key(&range, is_held);
             self.invert(scope, &mut range, &formals, is_held, key);
-            if let (true, Some(culprit)) = (self.is_news(Topic::Injectivity, key, scope.guard), culprit) {
+            if let (true, Some(culprit)) =
+                (self.is_news(Topic::Injectivity, key, scope.guard), culprit)
+            {
                 self.insist_on_injective(scope, &range, is_held, culprit)?;
             }
             self.assume_reached(scope, &range, &formals, is_held);
@@ -146,13 +148,28 @@ impl Executor {
         );
     }
 
-    fn insist_on_injective(&mut self, scope: &Scope, range: &Range, is_held: Term, culprit: Span) -> Run {
+    fn insist_on_injective(
+        &mut self,
+        scope: &Scope,
+        range: &Range,
+        is_held: Term,
+        culprit: Span,
+    ) -> Run {
         let terms = self.terms.clone();
-        let twin = |&variable: &Term| terms.variable(&format!("{}′#twin{}", terms.show(variable), variable.index()), terms[variable].sort);
+        let twin = |&variable: &Term| {
+            terms.variable(
+                &format!("{}′#twin{}", terms.show(variable), variable.index()),
+                terms[variable].sort,
+            )
+        };
         let twins: Vec<Term> = range.variables.iter().map(twin).collect();
         let at_twins = |&term: &Term| terms.substitute(term, &range.variables, &twins);
-        let collide = terms.all_equal(&range.arguments, &range.arguments.iter().map(at_twins).collect::<Vec<_>>());
-        let goal = terms.implies(terms.all([range.facts, at_twins(&range.facts), is_held, at_twins(&is_held), collide]), terms.all_equal(&range.variables, &twins));
+        let collide = terms
+            .all_equal(&range.arguments, &range.arguments.iter().map(at_twins).collect::<Vec<_>>());
+        let goal = terms.implies(
+            terms.all([range.facts, at_twins(&range.facts), is_held, at_twins(&is_held), collide]),
+            terms.all_equal(&range.variables, &twins),
+        );
         self.insist(scope, Obligation::new(goal, Reason::NotInjective, culprit))
     }
 
@@ -160,7 +177,8 @@ impl Executor {
     fn assume_reached(&mut self, scope: &Scope, range: &Range, formals: &[Term], is_held: Term) {
         let terms = self.terms.clone();
         let at_receiver = |&term: &Term| terms.substitute(term, formals, &range.arguments);
-        let for_all = |fact| terms.forall(&range.variables, &range.patterns, terms.implies(is_held, fact));
+        let for_all =
+            |fact| terms.forall(&range.variables, &range.patterns, terms.implies(is_held, fact));
         let is_reached = for_all(at_receiver(&range.domain));
         if self.is_news(Topic::Axiom, is_reached, Term::TRUE) {
             self.state_fact(scope.origin, is_reached, Why::Range);

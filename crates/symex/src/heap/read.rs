@@ -73,7 +73,8 @@ impl Executor {
     }
 
     fn summarised(&mut self, scope: &Scope, heap: &Heap, claim: &Claim) -> Term {
-        let summary = self.summary(scope, heap.guard, &heap.of(claim.resource).cloned().collect::<Vec<_>>());
+        let summary =
+            self.summary(scope, heap.guard, &heap.of(claim.resource).cloned().collect::<Vec<_>>());
         self.terms.substitute(summary, &self.formals(claim.resource), &claim.arguments)
     }
 
@@ -115,7 +116,7 @@ impl Executor {
         let is_bound = claim.arguments.iter().any(|&argument| self.has_variables(argument));
         let total = if is_bound || candidates.iter().any(|chunk| chunk.claim.is_quantified()) {
             self.mention_location(scope, &heap, &claim);
-let total = self.total(scope, &heap, resource);
+            let total = self.total(scope, &heap, resource);
             terms.substitute(total, &self.formals(resource), &claim.arguments)
         } else {
             let aliases = self.aliases(scope.guard, &candidates, &claim.arguments)?;

@@ -63,8 +63,7 @@ impl Executor {
                     self.separate_object(*object, store, heap, *origin, wanted)?
                 }
                 Unspoken::Extensionality(axiom)
-                    if wanted.is_none()
-                        && self.is_news(Topic::Axiom, *axiom, Term::TRUE) =>
+                    if wanted.is_none() && self.is_news(Topic::Axiom, *axiom, Term::TRUE) =>
                 {
                     self.state_fact(scope.origin, *axiom, Why::Snapshot);
                 }

@@ -208,10 +208,11 @@ impl Executor {
                 }
                 let amount = this.checked_amount(&scope, access, wildcard)?.scaled(&terms, scale);
                 let arguments = this.evaluate_all(&scope, &access.location.arguments)?;
-                let mut patterns = this.evaluate_triggers(&scope, &receiver_triggers(quantified), variables)?;
-            if patterns.is_empty() {
-                patterns = terms.infer_patterns(variables, &arguments);
-            }
+                let mut patterns =
+                    this.evaluate_triggers(&scope, &receiver_triggers(quantified), variables)?;
+                if patterns.is_empty() {
+                    patterns = terms.infer_patterns(variables, &arguments);
+                }
                 if patterns.is_empty()
                     || variables.iter().all(|variable| arguments.contains(variable))
                 {
@@ -233,7 +234,11 @@ impl Executor {
             bound.patterns.iter().filter(|pattern| has_no_blank(pattern)).cloned().collect();
         let range = Range {
             variables: bound.variables,
-            patterns, facts: bound.facts, condition, arguments, amount: amount.term,
+            patterns,
+            facts: bound.facts,
+            condition,
+            arguments,
+            amount: amount.term,
             domain: Term::TRUE,
             inverses: Vec::new(),
         };
@@ -287,7 +292,11 @@ impl Executor {
 /// triggers, their receivers stand in for them.
 fn receiver_triggers(quantified: &QuantifiedAccess) -> Vec<Trigger> {
     let receivers = |part: &Expression| match &*part.kind {
-        ExpressionKind::Read(location) | ExpressionKind::Permission(location) if location.resource == quantified.access.location.resource => location.arguments.clone(),
+        ExpressionKind::Read(location) | ExpressionKind::Permission(location)
+            if location.resource == quantified.access.location.resource =>
+        {
+            location.arguments.clone()
+        }
         _ => vec![part.clone()],
     };
     quantified.triggers.iter().map(|trigger| trigger.iter().flat_map(receivers).collect()).collect()

@@ -219,8 +219,16 @@ impl Executor {
         let mut holds = true;
         let mut check = |this: &mut Executor, scope: &Scope, goal: Term, patterns: &[Vec<Term>]| {
             // Z3 would overlook a trigger in a part of the goal that it has no need to decide.
-            let parts = if patterns.is_empty() { Vec::new() } else { this.terms.subterms(&[goal], |_| true) };
-            patterns.concat().into_iter().filter(|part| parts.contains(part)).for_each(|part| this.mention(scope, part));
+            let parts = if patterns.is_empty() {
+                Vec::new()
+            } else {
+                this.terms.subterms(&[goal], |_| true)
+            };
+            patterns
+                .concat()
+                .into_iter()
+                .filter(|part| parts.contains(part))
+                .for_each(|part| this.mention(scope, part));
             holds = this.demand(scope, Obligation::new(goal, Reason::False, conjunct.span))?;
             Ok(())
         };

@@ -42,7 +42,9 @@ impl Executor {
                 let scope = self.let_scope(scope, variable, value)?;
                 self.evaluate(&scope, body)
             }
-            Quantifier(quantifier) => self.evaluate_quantifier(scope, quantifier, |_, _, _, _| Ok(())),
+            Quantifier(quantifier) => {
+                self.evaluate_quantifier(scope, quantifier, |_, _, _, _| Ok(()))
+            }
             ForPermission { variables, pattern, body } => {
                 self.for_each_permission(scope, variables, pattern, body)
             }

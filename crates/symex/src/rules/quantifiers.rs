@@ -43,7 +43,7 @@ impl Executor {
         let learnt = self.state.facts.since(facts.len() + 1);
         (self.state.facts, self.state.bound_memory) = (facts, memory);
         let facts = self.keep_for_all(scope, &bound, &patterns, learnt);
-Ok(Bound { variables: bound, patterns, facts, content })
+        Ok(Bound { variables: bound, patterns, facts, content })
     }
 
     /// Marks the start of facts that will be taken back, so that Z3 can keep the earlier ones.
@@ -61,7 +61,8 @@ Ok(Bound { variables: bound, patterns, facts, content })
         scope: &Scope,
         variables: &[Term],
         patterns: &[Vec<Term>],
-        learnt: Vec<Fact>) -> Term {
+        learnt: Vec<Fact>,
+    ) -> Term {
         let terms = self.terms.clone();
         let (open, closed): (Vec<Fact>, Vec<Fact>) =
             learnt.into_iter().partition(|fact| terms.mentions(fact.term, variables));
@@ -78,8 +79,9 @@ Ok(Bound { variables: bound, patterns, facts, content })
             !note.subjects().iter().any(|&term| terms.mentions(term, variables))
         };
         if !self.state.unspoken.iter().all(|note| is_closed(&note)) {
-            self.state.unspoken = self.state.unspoken.iter().filter(is_closed).cloned().collect(); }
-body
+            self.state.unspoken = self.state.unspoken.iter().filter(is_closed).cloned().collect();
+        }
+        body
     }
 
     /// `check` sees the body's value and the patterns while the variables are still arbitrary constants.
@@ -98,7 +100,9 @@ body
                     patterns = this.infer_patterns(variables, &[body]);
                 }
                 check(this, scope, body, &patterns)?;
- Ok((body, patterns)) })?; Ok(self.quantify(quantifier.universal, &bound.variables, &bound.patterns, bound.content))
+                Ok((body, patterns))
+            })?;
+        Ok(self.quantify(quantifier.universal, &bound.variables, &bound.patterns, bound.content))
     }
 
     pub(super) fn infer_patterns(&self, variables: &[Term], body: &[Term]) -> Vec<Vec<Term>> {

@@ -20,8 +20,10 @@ impl Executor {
         use StatementKind::*;
         let shown = self.current(outer).at(statement.span);
         let attempting = |kind: AttemptKind| shown.deeper().attempting(kind.at(statement.span));
-        let of_assertion = |kind: AttemptKind, assertion: &Assertion| shown.deeper().attempting(kind.at(assertion.span));
-let kind = match &*statement.kind {
+        let of_assertion = |kind: AttemptKind, assertion: &Assertion| {
+            shown.deeper().attempting(kind.at(assertion.span))
+        };
+        let kind = match &*statement.kind {
             Declare(variable) => self.declare(&shown, variable).map(|()| "declare"),
             Assign(variable, value) => self
                 .assign(&attempting(AttemptKind::Assignment), variable, value)
@@ -33,16 +35,14 @@ let kind = match &*statement.kind {
             Call { method, arguments, targets } => self
                 .call(&attempting(AttemptKind::Call), *method, arguments, targets)
                 .map(|()| "call"),
-            Inhale(assertion) => {
-                self.inhale(&of_assertion(AttemptKind::Inhale, assertion), assertion).map(|()| "inhale")
-            }
-            Exhale(assertion) => {
-                self.exhale(&of_assertion(AttemptKind::Exhale, assertion), assertion).map(|()| "exhale")
-            }
+            Inhale(assertion) => self
+                .inhale(&of_assertion(AttemptKind::Inhale, assertion), assertion)
+                .map(|()| "inhale"),
+            Exhale(assertion) => self
+                .exhale(&of_assertion(AttemptKind::Exhale, assertion), assertion)
+                .map(|()| "exhale"),
             Assert(assertion) => self
-                .assert(
-                    &of_assertion(AttemptKind::Assert, assertion), assertion,
-                )
+                .assert(&of_assertion(AttemptKind::Assert, assertion), assertion)
                 .map(|()| "assert"),
             Refute(assertion) => {
                 self.refute(&attempting(AttemptKind::Refute), assertion).map(|()| "refute")
@@ -85,8 +85,8 @@ let kind = match &*statement.kind {
 
     fn assign(&mut self, scope: &Scope, variable: &Variable, value: &Expression) -> Run {
         let value = self.evaluate(scope, value)?;
-self.mention(scope, value);
- self.set_variable(scope, variable, value);
+        self.mention(scope, value);
+        self.set_variable(scope, variable, value);
         Ok(())
     }
 
@@ -108,8 +108,8 @@ self.mention(scope, value);
             self.terms.real(1),
         );
         let value = self.evaluate(scope, value)?;
-self.mention(scope, value);
- let value = self.shorten(scope, value, |this| this.hint(claim.resource, &claim.arguments));
+        self.mention(scope, value);
+        let value = self.shorten(scope, value, |this| this.hint(claim.resource, &claim.arguments));
         match &self.take(scope, &claim, Term::FALSE, Some(location.span))?.parts[..] {
             [(chunk, _)]
                 if !chunk.claim.is_quantified() && self.state.heap.find(chunk).is_none() =>
