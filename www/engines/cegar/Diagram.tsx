@@ -24,7 +24,7 @@ interface Props {
 export const LETTER = 7.3;
 
 /** Until the user zooms, a drawing shrinks to fit its frame, but no further than this. */
-const SMALLEST_FIT = 0.68;
+const SMALLEST_FIT = 0.75;
 const ZOOM_STEP = 1.25;
 const SCROLL_BAR = 14;
 const PAINT = [

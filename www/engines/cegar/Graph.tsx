@@ -164,7 +164,7 @@ function Cover({ from, to }: { from: Box; to: Box | undefined }) {
   const side = from.x < to.x ? -1 : 1;
   const start = { x: from.x + (side * from.width) / 2, y: from.y };
   const end = { x: to.x + (side * to.width) / 2, y: to.y };
-  const bend = side * Math.max(side * start.x, side * end.x) + side * 45;
+  const bend = side * Math.max(side * start.x, side * end.x) + side * 32;
   return (
     <g class="arrow cover">
       <path d={`M${start.x} ${start.y}C${bend} ${start.y} ${bend} ${end.y} ${end.x} ${end.y}`} />

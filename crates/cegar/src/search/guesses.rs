@@ -312,6 +312,13 @@ fn bounds(flow: &Flow, samples: &Samples, level: usize) -> Vec<Expression> {
         for (position, second) in others().enumerate() {
             found
                 .extend([Less, LessEqual].map(|order| first.clone().binary(order, second.clone())));
+            if level >= 2 && variables.len() <= 5 {
+                // The largest literals are those that bound the loops.
+                let gaps = literals.iter().rev().filter(|&&literal| literal > 2).take(10);
+                found.extend(gaps.map(|&gap| {
+                    first.clone().binary(LessEqual, second.clone().binary(Add, constant(gap)))
+                }));
+            }
             if level >= 2 {
                 let shifted = [(Add, 1), (Add, 2), (Add, -2), (Multiply, 2)]
                     .map(|(operator, by)| second.clone().binary(operator, constant(by)));

@@ -14,6 +14,7 @@ const STEPS_PER_SLICE: u64 = 300_000;
 const LONGEST_SEED: usize = 2000;
 const MOST_SEEDS: usize = 50_000;
 const MOST_WATCHED: usize = 48;
+const NEW_CHOICES: usize = 16;
 const SHORT_RUN: u64 = 30_000;
 /// A run that reads no input for this long is worth following to its end.
 const QUIET: u64 = 100_000;
@@ -45,6 +46,8 @@ struct Strand {
     machine: Machine,
     plan: Plan,
     deadline: u64,
+    /// A run that keeps reading inputs goes on until it has read this many.
+    least_choices: usize,
 }
 
 /// How the inputs of one run are chosen.
@@ -146,8 +149,12 @@ impl Testing {
             .filter(|watched| watched.1.len() > 1)
             .take(MOST_WATCHED)
             .collect();
-        let mut strand =
-            |seed| Strand { machine: task.machine(), plan: Plan::new(seed), deadline: SHORT_RUN };
+        let mut strand = |seed| Strand {
+            machine: task.machine(),
+            plan: Plan::new(seed),
+            deadline: SHORT_RUN,
+            least_choices: 0,
+        };
         let mut strands = [strand(1), strand(2)];
         strands[0].machine.watched = watched;
         Testing {
@@ -182,7 +189,7 @@ impl Testing {
 
     fn start_run(&mut self, program: &Program, index: usize) {
         self.harvest(index);
-        let Strand { machine, plan, deadline } = &mut self.strands[index];
+        let Strand { machine, plan, deadline, least_choices } = &mut self.strands[index];
         plan.renew(8);
         let random = &mut plan.random;
         let count = self.branches.len() as u64;
@@ -204,8 +211,8 @@ impl Testing {
             plan.given.reverse();
         }
         machine.restart(program);
-        let allowance =
-            if index == 0 { SHORT_RUN + 200 * plan.given.len() as u64 } else { self.long_run };
+        *least_choices = plan.given.len() + NEW_CHOICES;
+        let allowance = if index == 0 { SHORT_RUN } else { self.long_run };
         *deadline = machine.steps + self.prelude + allowance;
     }
 
@@ -213,7 +220,7 @@ impl Testing {
         let program = &task.flow.program;
         let limit = self.strands[index].machine.steps + STEPS_PER_SLICE;
         while self.strands[index].machine.steps < limit {
-            let Strand { machine, plan, deadline } = &mut self.strands[index];
+            let Strand { machine, plan, deadline, least_choices } = &mut self.strands[index];
             let (choices, fuel) =
                 (machine.choices.len(), deadline.saturating_sub(machine.steps).min(QUIET));
             let end =
@@ -232,6 +239,10 @@ impl Testing {
                     continue;
                 }
                 End::Paused if machine.steps < *deadline => continue,
+                End::Paused if (choices + 1..*least_choices).contains(&machine.choices.len()) => {
+                    *deadline += SHORT_RUN;
+                    continue;
+                }
                 End::Paused if index == 1 => {
                     self.long_run +=
                         self.long_run / if machine.choices.len() == choices { 1 } else { 16 };
