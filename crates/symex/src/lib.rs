@@ -5,6 +5,7 @@
 //! `heap`, and the Prover only through `prove`.
 
 mod executor;
+pub mod explain;
 mod heap;
 mod names;
 mod options;

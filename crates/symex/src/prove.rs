@@ -61,7 +61,6 @@ pub(crate) struct Obligation {
     pub reason: Reason,
     pub culprit: Span,
     /// The permission that the goal is about.
-    #[expect(dead_code)]
     pub claim: Option<Claim>,
 }
 

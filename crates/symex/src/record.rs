@@ -11,7 +11,7 @@ use crate::scope::Scope;
 use crate::state::State;
 
 /// Past this many steps, only failures are recorded, which bounds the page's memory.
-const MOST_STEPS: StepId = 200_000;
+pub(crate) const MOST_STEPS: StepId = 200_000;
 
 /// The content of a step, with the state after it.
 pub struct Record {
@@ -36,7 +36,6 @@ pub(crate) enum Role {
 
 pub(crate) struct Failure {
     pub error: Diagnostic,
-    #[expect(dead_code)]
     pub guard: Term,
     pub obligation: Obligation,
 }

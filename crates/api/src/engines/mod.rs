@@ -3,6 +3,7 @@
 mod cegar;
 pub(crate) mod compare;
 mod equiv;
+mod explain;
 pub(crate) mod permissions;
 mod symex;
 mod threads;

@@ -2,18 +2,21 @@
 
 use heaplight_solver::Interrupt;
 use heaplight_source::{Diagnostic, Refusal};
-use heaplight_symex::view::{PathView, StepView};
+use heaplight_symex::explain::{Doubt, Explanation, Fix, Ruling, Support};
+use heaplight_symex::view::{Outline, PathView, Picture, StepView};
 use heaplight_symex::{Settings, Verification};
 use heaplight_trace::{Outcome, StepId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::explain::Workshop;
 use super::threads::{Threads, ThreadsView};
 use super::{Adapter, Engine, Launch, permissions};
 use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
 pub(crate) struct Symex {
     verification: Verification,
+    workshop: Workshop,
     threads: Threads,
 }
 
@@ -22,6 +25,16 @@ pub(crate) struct Symex {
 pub enum SymexQuery {
     Step(StepId),
     Paths,
+    Picture(StepId),
+    Outline(StepId),
+    Explanation(StepId),
+    Fixes(StepId),
+    Support(StepId),
+    Doubts,
+    Ask {
+        step: StepId,
+        assertion: String,
+    },
     Threads(StepId),
     /// The SMT-LIB of one of a step's questions.
     Script {
@@ -35,6 +48,13 @@ pub enum SymexQuery {
 pub enum SymexAnswer {
     Step(Option<Box<StepView>>),
     Paths(Vec<PathView>),
+    Picture(Option<Picture>),
+    Outline(Option<Outline>),
+    Explanation(Option<Explanation>),
+    Fixes(Vec<Fix>),
+    Support(Vec<Support>),
+    Doubts(Vec<Doubt>),
+    Ask(Option<Ruling>),
     Threads(Option<ThreadsView>),
     Script(Option<String>),
 }
@@ -52,9 +72,11 @@ impl Adapter for Symex {
             audit: options.audit,
             measure: false,
         };
+        let workshop =
+            Workshop { sources: launch.sources.clone(), solver: launch.solver.clone(), settings };
         let verification =
             Verification::new(program, launch.sources.clone(), launch.solver, settings);
-        Ok(Symex { verification, threads: Threads::new(launch.sources.clone(), options) })
+        Ok(Symex { workshop, verification, threads: Threads::new(launch.sources.clone(), options) })
     }
 
     fn inspect(&mut self, query: SymexQuery) -> Result<SymexAnswer, Interrupt> {
@@ -64,6 +86,15 @@ impl Adapter for Symex {
             SymexQuery::Paths => SymexAnswer::Paths(run.paths()),
             SymexQuery::Threads(step) => {
                 SymexAnswer::Threads(self.threads.view(&mut self.verification, step)?)
+            }
+            SymexQuery::Picture(step) => SymexAnswer::Picture(run.picture(step)),
+            SymexQuery::Outline(step) => SymexAnswer::Outline(run.outline(step)),
+            SymexQuery::Explanation(step) => SymexAnswer::Explanation(run.explain(step)?),
+            SymexQuery::Fixes(step) => SymexAnswer::Fixes(self.workshop.fixes(run, step)?),
+            SymexQuery::Support(step) => SymexAnswer::Support(run.support(step)?),
+            SymexQuery::Doubts => SymexAnswer::Doubts(run.doubts()?),
+            SymexQuery::Ask { step, assertion } => {
+                SymexAnswer::Ask(self.workshop.ask(run, step, &assertion)?)
             }
             SymexQuery::Script { step, index } => {
                 SymexAnswer::Script(run.question_script(step, index as usize))

@@ -126,7 +126,7 @@ impl Executor {
         scope.at(span)
     }
 
-    pub(super) fn first_line(&self, span: Span) -> Span {
+    pub fn first_line(&self, span: Span) -> Span {
         let line = self.shared.sources.text(span).lines().next().unwrap_or_default();
         Span {
             start: span.start,

@@ -22,7 +22,7 @@ struct Instance {
 }
 
 impl Executor {
-    pub(super) fn fold(&mut self, scope: &Scope, access: &Access) -> Run {
+    pub fn fold(&mut self, scope: &Scope, access: &Access) -> Run {
         let Instance { id, claim, amount, body, inside } = self.instance(scope, access)?;
         let mut walk =
             Walk { scale: amount, ..Walk::new(&self.terms, scope, Mode::Consume { checks: true }) };
@@ -40,7 +40,7 @@ impl Executor {
         self.note_opened(scope, id, snapshot)
     }
 
-    pub(super) fn unfold(&mut self, scope: &Scope, access: &Access) -> Run {
+    pub fn unfold(&mut self, scope: &Scope, access: &Access) -> Run {
         let instance = self.instance(scope, access)?;
         self.open(scope, instance, Some(access.location.span))
     }

@@ -83,7 +83,7 @@ impl Verification {
         std::iter::successors(Some(id), move |&id| steps.get(id as usize)?.parent.filter(is_inside))
     }
 
-    fn questions(&self, id: StepId) -> Vec<&Question> {
+    pub(crate) fn questions(&self, id: StepId) -> Vec<&Question> {
         let steps = self.steps_within(id).filter_map(|id| self.trace.get(id));
         let mut questions: Vec<_> = steps
             .flat_map(|step| step.content.questions.iter().rev())

@@ -1,0 +1,82 @@
+//! The explanations that need a front end: fixes, which are verified again before they are
+//! offered, and questions about a state.
+
+use heaplight_solver::{Interrupt, Solver};
+use heaplight_source::{Refusal, Sources};
+use heaplight_symex::explain::{Fix, Ruling};
+use heaplight_symex::{Settings, Verification};
+use heaplight_trace::{StepId, Verdict};
+use heaplight_viper::Question;
+
+use crate::Language;
+
+/// What it takes to compile and verify a variant of the run's program.
+pub(super) struct Workshop {
+    pub sources: Sources,
+    pub solver: Solver,
+    pub settings: Settings,
+}
+
+impl Workshop {
+    /// A fix counts if the program then has fewer errors, and nothing is left undecided.
+    pub fn fixes(&self, run: &Verification, step: StepId) -> Result<Vec<Fix>, Interrupt> {
+        let mut fixes = Vec::new();
+        if self.is_viper() {
+            let errors = run.outcome().diagnostics.len();
+            for alternatives in run.guess_fixes(step)? {
+                for fix in alternatives {
+                    if self.errors_with(&fix)?.is_some_and(|left| left < errors) {
+                        fixes.push(fix);
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(fixes)
+    }
+
+    pub fn ask(
+        &self,
+        run: &Verification,
+        step: StepId,
+        text: &str,
+    ) -> Result<Option<Ruling>, Interrupt> {
+        let Some((variables, labels)) = run.vocabulary(step).filter(|_| self.is_viper()) else {
+            return Ok(None);
+        };
+        let file = self.sources.file_at(0);
+        let mut sources = Sources::single(&file.name, &file.text);
+        let question = Question { text, variables: &variables, labels: &labels };
+        let sentence =
+            match heaplight_viper::compile_question(&mut sources, &|it| self.read(it), question) {
+                Ok((program, assertion)) => return run.ask(step, program, sources, &assertion),
+                Err(Refusal::Invalid(errors)) => {
+                    errors.into_iter().take(1).map(|it| it.message).collect()
+                }
+                Err(Refusal::Unsupported(cause)) => cause.message,
+            };
+        Ok(Some(Ruling { holds: None, sentence, counterexample: None }))
+    }
+
+    fn errors_with(&self, fix: &Fix) -> Result<Option<usize>, Interrupt> {
+        let file = self.sources.file_at(0);
+        let mut sources = Sources::single(&file.name, &fix.applied_to(&file.text));
+        let Ok(program) = heaplight_viper::compile(&mut sources, &|path| self.read(path)) else {
+            return Ok(None);
+        };
+        let settings = Settings { record: false, ..self.settings };
+        let mut trial = Verification::new(program.into(), sources, self.solver.clone(), settings);
+        while !trial.advance()? {}
+        let outcome = trial.outcome();
+        Ok((outcome.verdict <= Verdict::Failed).then_some(outcome.diagnostics.len()))
+    }
+
+    fn is_viper(&self) -> bool {
+        Language::of_file(&self.sources.file_at(0).name) == Some(Language::Viper)
+    }
+
+    /// Imports come from the run's own sources, so that they are the same.
+    fn read(&self, path: &str) -> Option<String> {
+        self.sources.files().iter().find(|file| file.name == path).map(|file| file.text.clone())
+    }
+}

@@ -1,0 +1,72 @@
+//! Values for the program's variables and fields with which a goal is false.
+
+use heaplight_ivl::Moment;
+use heaplight_logic::{Sort, Term};
+use heaplight_solver::Answer;
+
+use super::Valuation;
+use crate::executor::{Executor, Run};
+use crate::heap::Heap;
+use crate::view::Naming;
+
+const MOST_VALUES: usize = 40;
+
+impl Executor {
+    /// Z3's values are put back beside the path conditions, and count only if it then finds that
+    /// all of them hold together. With quantifiers it often cannot tell.
+    pub(super) fn counterexample(
+        &mut self,
+        goal: Term,
+        before: &Heap,
+    ) -> Run<Option<Vec<Valuation>>> {
+        let (terms, null) = (self.terms.clone(), self.pure().null());
+        self.separate(&self.quiet_scope(), None)?;
+        let subjects = self.subjects(goal, before);
+        let wanted: Vec<Term> = subjects.iter().map(|subject| subject.1).chain([null]).collect();
+        let (answer, values) = self.prover.counterexample(&self.state.facts, goal, &wanted)?;
+        if answer != Answer::Refuted {
+            return Ok(None);
+        }
+        let mut objects = vec![(values[subjects.len()], "null", null)];
+        let (mut valuations, mut pinned) = (Vec::new(), Vec::new());
+        for ((name, term), &value) in subjects.iter().zip(&values) {
+            let Some(literal) = value else { continue };
+            let value = if terms.is_value(literal) {
+                pinned.push(terms.equal(*term, literal));
+                Some(terms.show(literal))
+            } else if let Some(&(_, first, same)) = objects.iter().find(|it| it.0 == value) {
+                pinned.push(terms.equal(*term, same));
+                Some(first.into())
+            } else {
+                pinned.extend(objects.iter().map(|other| terms.not(terms.equal(*term, other.2))));
+                objects.push((value, name, *term));
+                None
+            };
+            valuations.push(Valuation { name: name.clone(), value });
+        }
+        let facts = self.state.facts.with(terms.all(pinned));
+        let is_confirmed = self.prover.counterexample(&facts, goal, &[])?.0 == Answer::Refuted;
+        Ok(is_confirmed.then_some(valuations))
+    }
+
+    /// The variables, then the fields, then the fields that have changed since the member's start.
+    fn subjects(&self, goal: Term, before: &Heap) -> Vec<(String, Term)> {
+        let naming = Naming::new(self, &self.state.store);
+        let mut subjects = naming.variables.clone();
+        subjects.extend(self.terms[goal].free.iter().map(|&free| (self.terms.show(free), free)));
+        subjects.extend(naming.clone().through(before));
+        let entry = self.state.old.get(&Moment::Entry);
+        for (name, value) in entry.map(|heap| naming.clone().through(heap)).unwrap_or_default() {
+            if !subjects.contains(&(name.clone(), value)) {
+                subjects.push((format!("old({name})"), value));
+            }
+        }
+        let reference = self.terms[self.pure().null()].sort;
+        subjects.retain(|&(_, term)| match self.terms[term].sort {
+            sort @ Sort::Compound(_) => sort == reference,
+            _ => true,
+        });
+        subjects.truncate(MOST_VALUES);
+        subjects
+    }
+}

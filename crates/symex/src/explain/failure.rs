@@ -1,0 +1,146 @@
+//! Sets what a failed step needed beside what it held.
+
+use heaplight_logic::Term;
+use heaplight_semantics::Reason;
+use heaplight_solver::Interrupt;
+use heaplight_trace::{Step, StepId};
+
+use super::clauses::conjuncts_around;
+use super::{Clue, Explanation, Need, NeedStatus, settled};
+use crate::executor::{Executor, Halt, Run};
+use crate::record::{Failure, Role};
+use crate::state::State;
+use crate::view::Naming;
+use crate::{Record, Verification};
+
+const MOST_HELD: usize = 40;
+
+/// A failed step under examination.
+pub(super) struct Case<'a> {
+    pub examiner: Executor,
+    pub failure: &'a Failure,
+    /// It ends with the failed step.
+    pub path: Vec<&'a Step<Record>>,
+    pub state: &'a State,
+    /// The state before the failing statement began to take permissions.
+    pub before: &'a State,
+    pub naming: Naming,
+}
+
+impl Verification {
+    /// None unless the step fails.
+    pub fn explain(&self, id: StepId) -> Result<Option<Explanation>, Interrupt> {
+        settled(self.case(id).and_then(|mut case| case.explain()))
+    }
+
+    pub(super) fn case(&self, id: StepId) -> Run<Case<'_>> {
+        let step = self.trace.get(id).ok_or(Halt::Stuck)?;
+        let Role::Failure(failure) = &step.content.role else { return Err(Halt::Stuck) };
+        let (examiner, path) = (self.examiner(step)?, self.path_to(id));
+        let is_taking = |step: &&&Step<Record>| {
+            step.depth > 0 && matches!(step.kind, "consume" | "check" | "branch" | "separate")
+                || step.kind == "fail"
+        };
+        let state = &step.content.state;
+        let before = path.iter().rev().find(|step| !is_taking(step));
+        let before = before.map_or(state, |step| &step.content.state);
+        let mut naming = Naming::new(&examiner, &state.store);
+        let frames = state.frames.iter().map(|frame| &frame.1);
+        for heap in [&before.heap, &state.heap].into_iter().chain(frames) {
+            naming.through(heap);
+        }
+        Ok(Case { examiner, failure, path, state, before, naming })
+    }
+}
+
+impl Case<'_> {
+    fn explain(&mut self) -> Run<Explanation> {
+        let (goal, formulas) = (self.goal(), Naming::new(&self.examiner, &self.state.store));
+        let clues = match &self.failure.obligation.claim {
+            Some(claim) => self.whereabouts(claim)?.into_iter().map(|lead| lead.clue).collect(),
+            None => self.sources_of_values(),
+        };
+        let held = self.examiner.visible_chunks(&self.state.heap).into_iter().take(MOST_HELD);
+        let held = held.map(|chunk| Clue { text: formulas.chunk(chunk), span: chunk.origin });
+        let known = self.examiner.facts_about(self.state, &self.subjects()).into_iter();
+        self.examiner.state = self.state.clone();
+        Ok(Explanation {
+            headline: self.headline(),
+            needed: self.needed(),
+            held: held.collect(),
+            known: known.map(|it| Clue { text: formulas.show(it.term), span: it.origin }).collect(),
+            clues,
+            // Where a permission is missing whatever the values, they would only distract.
+            counterexample: match self.failure.obligation.goal {
+                Term::FALSE if self.failure.obligation.claim.is_some() => None,
+                _ => self.examiner.counterexample(goal, &self.before.heap)?,
+            },
+        })
+    }
+
+    pub fn goal(&self) -> Term {
+        self.examiner.terms.implies(self.failure.guard, self.failure.obligation.goal)
+    }
+
+    /// The terms that the failure is about.
+    fn subjects(&self) -> Vec<Term> {
+        let location = self.failure.obligation.claim.iter().flat_map(|claim| &*claim.arguments);
+        location.copied().chain([self.goal()]).collect()
+    }
+
+    fn headline(&self) -> String {
+        let obligation = &self.failure.obligation;
+        let (culprit, goal) = (self.examiner.quote(obligation.culprit), obligation.goal);
+        let meaning = Naming::new(&self.examiner, &self.state.store).show(goal);
+        match (&obligation.claim, &obligation.reason) {
+            (Some(claim), _) => format!("Missing: `{}`.", self.naming.assertion(claim)),
+            (_, Reason::False) if culprit.is_empty() => self.failure.error.message.clone(),
+            (_, Reason::False) if goal == Term::FALSE => format!("`{culprit}` is false here."),
+            (_, Reason::False)
+                if meaning == culprit || self.examiner.terms.is_bookkeeping(goal) =>
+            {
+                format!("Not proved: `{culprit}`.")
+            }
+            (_, Reason::False) => format!("Not proved: `{culprit}`, which here means `{meaning}`."),
+            _ => format!("Not proved: `{meaning}`, which `{culprit}` needs."),
+        }
+    }
+
+    fn needed(&self) -> Vec<Need> {
+        let culprit = self.failure.obligation.culprit;
+        let conjuncts = conjuncts_around(&self.examiner.shared.program, culprit);
+        let failed = conjuncts.iter().position(|span| span.contains(culprit));
+        let attempt =
+            self.path.iter().rev().take_while(|step| step.depth > 0 || step.kind == "fail");
+        let failures: Vec<_> = attempt.filter(|step| step.kind == "fail").collect();
+        let need = |(index, span)| Need {
+            text: self.examiner.quote(span),
+            span,
+            status: match Some(index).cmp(&failed) {
+                std::cmp::Ordering::Greater => NeedStatus::Waiting,
+                std::cmp::Ordering::Less if !failures.iter().any(|it| span.contains(it.span)) => {
+                    NeedStatus::Met
+                }
+                _ => NeedStatus::Failed,
+            },
+        };
+        conjuncts.iter().copied().enumerate().map(need).filter(|it| !it.text.is_empty()).collect()
+    }
+
+    /// The statement that the step at this place in the path is inside of, if that has ended.
+    pub fn statement_of(&self, index: usize) -> Option<&Step<Record>> {
+        self.path[index..].iter().find(|step| step.depth == 0 && step.kind != "fail").copied()
+    }
+
+    /// The name of the method that a step calls.
+    pub fn callee(&self, step: &Step<Record>) -> String {
+        let mut here = self.examiner.statements().filter(|statement| statement.span == step.span);
+        let name = here.find_map(|statement| match *statement.kind {
+            heaplight_ivl::StatementKind::Call { method, .. } => {
+                Some(self.examiner.shared.program[method].name.to_string())
+            }
+            _ => None,
+        });
+        name.unwrap_or_else(|| self.examiner.quote(step.span))
+    }
+}
