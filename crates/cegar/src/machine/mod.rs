@@ -3,6 +3,7 @@
 //! The machine marks each value that is only approximated, and gives up on a run whose course
 //! depends on one, or that makes an invalid access.
 
+mod actions;
 mod code;
 mod memory;
 mod run;
