@@ -21,9 +21,15 @@ export type EngineName = KeysOf<EngineQuery>;
 export type QueryOf<Engine> = Field<EngineQuery, Engine>;
 export type AnswerTo<Engine, Query> = Field<Field<EngineAnswer, Engine>, KeysOf<Query>>;
 
+/** Z3 loads only once a run has had news, so that it does not delay the first result. */
+let announceNews = () => {};
+const firstNews = new Promise<void>((resolve) => {
+  announceNews = resolve;
+});
+
 const environment: Environment = {
   module: verifierModule,
-  loadZ3,
+  loadZ3: () => firstNews.then(loadZ3),
   patienceSeconds: 60,
   spawn(listen) {
     const worker = new Worker(new URL("../worker/browser.ts", import.meta.url), { type: "module" });
@@ -108,6 +114,7 @@ export class Run {
   }
 
   private receive(progress: Progress): void {
+    announceNews();
     const { status } = progress;
     batch(() => {
       this.progress.value = progress;
