@@ -72,8 +72,8 @@ impl Configuration {
             (set-option :smt.qi.eager_threshold 100)(set-option :smt.qi.max_multi_patterns 1000)\
             (set-option :smt.arith.solver 6)",
         check: "(check-sat)",
-        quick_limit: 50_000,
-        thorough_limit: 5_000_000,
+        quick_limit: 30_000,
+        thorough_limit: 2_000_000,
         shares_context: true,
         audit: false,
     };
@@ -84,6 +84,8 @@ impl Configuration {
             (set-option :smt.case_split 1)(set-option :smt.delay_units false)(set-option :smt.relevancy 2)\
             (set-option :smt.qi.eager_threshold 10)(set-option :smt.qi.max_multi_patterns 0)\
             (set-option :smt.arith.solver 6)",
+        thorough_limit: 5_000_000,
+        quick_limit: 50_000,
         shares_context: false,
         ..Configuration::PATTERNS
     };

@@ -1,0 +1,53 @@
+//! Random programs, run by an interpreter that tracks permissions and shares nothing with the
+//! engines. A program that fails in some run must not verify.
+//!
+//! `HEAPLIGHT_PROGRAMS` sets how many are tried.
+
+mod generate;
+mod interpret;
+mod syntax;
+
+use heaplight_solver::Solver;
+use heaplight_source::Sources;
+use heaplight_trace::{Outcome, Verdict};
+
+use crate::{all_techniques, verify};
+
+fn by_verification_conditions(text: &str) -> Outcome {
+    let mut sources = Sources::single("a.vpr", text);
+    let program = heaplight_viper::compile(&mut sources, &|_| None).unwrap();
+    let settings = heaplight_vcgen::Settings { record: false, measure: false, audit: false };
+    let mut run = heaplight_vcgen::Verification::new(
+        program.into(),
+        sources,
+        Solver::child_process(),
+        settings,
+    );
+    while !run.advance().unwrap() {}
+    run.outcome()
+}
+
+fn is_verified(outcome: &Outcome, name: &str) -> bool {
+    outcome
+        .members
+        .iter()
+        .any(|member| member.name == name && member.verdict == Some(Verdict::Verified))
+}
+
+#[test]
+fn what_fails_in_a_run_is_never_verified() {
+    let count: u64 =
+        std::env::var("HEAPLIGHT_PROGRAMS").map_or(120, |count| count.parse().unwrap());
+    let mut verified = 0;
+    for seed in 0..count {
+        let text = generate::program(seed);
+        let outcome = match all_techniques().get(seed as usize % 6) {
+            Some(&techniques) => verify(&text, techniques, false).0.outcome(),
+            None => by_verification_conditions(&text),
+        };
+        assert!(!is_verified(&outcome, "faulty"), "seed {seed}:\n{text}");
+        verified += u64::from(is_verified(&outcome, "sound"));
+    }
+    println!("{verified} of {count} programs verify without their faulty last statement");
+    assert!(verified * 3 > count, "too few programs get as far as their fault: {verified}");
+}

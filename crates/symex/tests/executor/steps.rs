@@ -1,0 +1,71 @@
+//! What the page is shown.
+
+use heaplight_symex::Techniques;
+use heaplight_symex::view::{Change, PathEnd, StepView};
+
+use crate::verify;
+
+fn step(text: &str, kind: &str) -> StepView {
+    let (run, _) = verify(text, Techniques::default(), true);
+    let position = run.trace().steps().iter().rposition(|step| step.kind == kind).unwrap();
+    run.step_view(position as u32).unwrap()
+}
+
+#[test]
+fn values_are_named_after_the_source() {
+    let view = step("field f: Int method m(x: Ref) requires acc(x.f) { x.f := x.f + 1 }", "write");
+    let [chunk] = &view.heap[..] else { panic!("{view:?}") };
+    assert_eq!(
+        (&*chunk.location, &*chunk.value, chunk.change),
+        ("x₀.f", "x.f₀ + 1", Change::Changed)
+    );
+    assert_eq!(view.old_heap[0].value, "x.f₀");
+}
+
+#[test]
+fn a_chunk_folds_into_its_predicate() {
+    let view = step(
+        "field f: Int predicate P(x: Ref) { acc(x.f) } method m(x: Ref) requires acc(x.f) { fold P(x) }",
+        "fold",
+    );
+    let [field, predicate] = &view.heap[..] else { panic!("{view:?}") };
+    assert_eq!((field.change, field.into), (Change::Removed, Some(predicate.key)));
+}
+
+#[test]
+fn equal_receivers_merge_in_a_step_of_their_own() {
+    let view = step(
+        "field f: Int method m(x: Ref, y: Ref) requires acc(x.f, 1/2) && acc(y.f, 1/2) { if (x == y) { x.f := 0 } }",
+        "merge",
+    );
+    let amounts: Vec<_> =
+        view.heap.iter().map(|chunk| (chunk.change, chunk.amount.share)).collect();
+    assert_eq!(amounts, [(Change::Changed, Some(1.0)), (Change::Removed, Some(0.5))]);
+}
+
+#[test]
+fn an_impossible_branch_is_pruned_with_its_reason() {
+    let (run, _) = verify(
+        "method m(n: Int) requires n > 5 { if (n < 2) { assert false } }",
+        Techniques::default(),
+        true,
+    );
+    let paths = run.paths();
+    let ends: Vec<_> = paths.iter().map(|path| (&*path.label, path.end)).collect();
+    assert_eq!(
+        ends,
+        [("m", PathEnd::Branches), ("n < 2", PathEnd::Pruned), ("!(n < 2)", PathEnd::Verified)]
+    );
+    assert!(paths[1].reason.as_ref().unwrap().contains("n₀ < 2"));
+    assert_eq!(run.outcome().statistics.z3_queries, 0);
+}
+
+#[test]
+fn only_impure_implications_fork_and_conditional_chunks_avoid_that() {
+    let text = "field f: Int method m(a: Bool, b: Bool, x: Ref, n: Int) requires (a ==> acc(x.f)) && (b ==> n > 0) {}";
+    let paths = |conditional_chunks, branch_on_pure| {
+        let techniques = Techniques { conditional_chunks, branch_on_pure, ..Techniques::default() };
+        verify(text, techniques, false).0.outcome().statistics.paths
+    };
+    assert_eq!([paths(false, false), paths(true, false), paths(false, true)], [2, 1, 4]);
+}
