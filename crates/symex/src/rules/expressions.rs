@@ -49,10 +49,7 @@ impl Executor {
                 self.for_each_permission(scope, variables, pattern, body)
             }
             Unfolding(access, body) => self.unfolding(scope, access, body),
-            Applying(wand, body) => self.in_heap(scope, self.readable(scope), |this, scope| {
-                this.apply_wand(scope, wand)?;
-                this.evaluate(scope, body)
-            }),
+            Applying(wand, body) => self.applying(scope, wand, body),
             Asserting(assertion, body) => {
                 if scope.checks {
                     self.in_heap(scope, self.readable(scope), |this, scope| {

@@ -54,6 +54,7 @@ impl Executor {
         }
         for fact in std::mem::take(&mut self.state.facts).since(0) {
             match terms[fact.term].op {
+                Op::Quantifier { universal: true, .. } if self.is_replaying() => {}
                 Op::Quantifier { universal: true, .. } => self.prover.add_axiom(fact.term),
                 _ => self.state.facts.push(fact),
             }

@@ -54,7 +54,9 @@ impl Executor {
             Package(wand, script) => {
                 self.package(&attempting(AttemptKind::Package), wand, script).map(|()| "package")
             }
-            Apply(wand) => self.apply_wand(&attempting(AttemptKind::Apply), wand).map(|()| "apply"),
+            Apply(wand) => {
+                self.apply_wand(&attempting(AttemptKind::Apply), wand, true).map(|()| "apply")
+            }
             Havoc { variables, condition, location } => {
                 let scope = attempting(if variables.is_empty() {
                     AttemptKind::Havoc

@@ -1,12 +1,12 @@
 //! Applying magic wands. The slots of the right side are functions of the wand's snapshot and of the
 //! slots of the left side, so applying one wand to two different left sides relates nothing.
 
-use heaplight_ivl::{Moment, Resource, Wand};
+use heaplight_ivl::{Expression, Moment, Resource, Wand};
 use heaplight_logic::{Symbol, Term};
 use rustc_hash::FxHashMap;
 
 use super::assertions::{Mode, Walk};
-use crate::executor::{Executor, Run};
+use crate::executor::{Executor, Halt, Run};
 use crate::heap::Claim;
 use crate::prove::Why;
 use crate::scope::Scope;
@@ -31,17 +31,29 @@ impl Executor {
         ))
     }
 
-    pub(super) fn apply_wand(&mut self, scope: &Scope, wand: &Wand) -> Run {
+    /// A wand promises nothing for a part of its left side, so where amounts are not counted, the
+    /// value is arbitrary.
+    pub(super) fn applying(&mut self, scope: &Scope, wand: &Wand, body: &Expression) -> Run<Term> {
+        if scope.counts_amounts {
+            return self.in_heap(scope, self.readable(scope), |this, scope| {
+                this.apply_wand(scope, wand, scope.checks)?;
+                this.evaluate(scope, body)
+            });
+        }
+        if scope.checks {
+            self.leave_undecided("`applying` inside a function is not supported".into());
+            return Err(Halt::Stuck);
+        }
+        Ok(self.fresh(scope, "applying", self.pure().sort(&body.ty)))
+    }
+
+    pub(super) fn apply_wand(&mut self, scope: &Scope, wand: &Wand, checks: bool) -> Run {
         let claim = self.wand_claim(scope, wand)?;
-        let culprit = (scope.checks || scope.depth.is_some()).then_some(wand.location.span);
-        let snapshot = if scope.counts_amounts {
-            let withdrawal = self.take(scope, &claim, Term::FALSE, culprit)?;
-            self.value_taken(scope, &withdrawal)
-        } else {
-            self.read(scope, &self.state.heap.clone(), &claim, culprit)?
-        };
+        let withdrawal =
+            self.take(scope, &claim, Term::FALSE, checks.then_some(wand.location.span))?;
+        let snapshot = self.value_taken(scope, &withdrawal);
         let exhaling = self.exhaling(scope);
-        let mut left = Walk::new(&self.terms, scope, Mode::Consume { checks: culprit.is_some() });
+        let mut left = Walk::new(&self.terms, scope, Mode::Consume { checks });
         self.walk(&exhaling, &wand.left, &mut left)?;
         let (name, arguments) =
             (format!("{:?}.slot", claim.resource), [&[snapshot], &left.slots[..]].concat());
