@@ -29,7 +29,11 @@ const WORDS: Record<RowRole, [label: string, connective: string]> = {
 export function Formula({ run }: { run: Run }) {
   const place = run.place.value;
   const bookkeeping = showsBookkeeping.value;
-  const view = useInspection(run, "vcg", place && { step: { step: place.id, bookkeeping } });
+  const view = useInspection(
+    run,
+    "vcg",
+    place && (bookkeeping ? { inFull: place.id } : { step: place.id }),
+  );
   const [showsScript, setShowsScript] = useState(false);
   const script = useInspection(run, "vcg", showsScript && place ? { script: place.id } : null);
   useAnnotations(view, (view) => view?.lines.map(betweenTheLines) ?? []);

@@ -16,10 +16,9 @@ pub(crate) struct Vcg(Verification);
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum VcgQuery {
-    Step {
-        step: StepId,
-        bookkeeping: bool,
-    },
+    Step(StepId),
+    /// The step with its bookkeeping.
+    InFull(StepId),
     /// The SMT-LIB of the step's whole member.
     Script(StepId),
 }
@@ -28,6 +27,7 @@ pub enum VcgQuery {
 #[serde(rename_all = "camelCase")]
 pub enum VcgAnswer {
     Step(Option<Box<ConditionView>>),
+    InFull(Option<Box<ConditionView>>),
     Script(Option<String>),
 }
 
@@ -44,9 +44,8 @@ impl Adapter for Vcg {
 
     fn inspect(&mut self, query: VcgQuery) -> Result<VcgAnswer, Interrupt> {
         Ok(match query {
-            VcgQuery::Step { step, bookkeeping } => {
-                VcgAnswer::Step(self.0.view(step, bookkeeping).map(Box::new))
-            }
+            VcgQuery::Step(step) => VcgAnswer::Step(self.0.view(step, false).map(Box::new)),
+            VcgQuery::InFull(step) => VcgAnswer::InFull(self.0.view(step, true).map(Box::new)),
             VcgQuery::Script(step) => VcgAnswer::Script(self.0.script(step)),
         })
     }
