@@ -66,6 +66,9 @@ impl Prepared {
                 },
             );
         let hidden = Hidden { memory, world, heap_top, status };
+        for result in model.program.functions.iter().filter_map(|function| function.result) {
+            program[result].name = "result".into();
+        }
         let functions = model.roots.map(|root| reachable(&program, root));
         let may_halt = functions
             .iter()

@@ -82,34 +82,34 @@ impl Invariant {
         }
     }
 
-    pub fn equations(&self, terms: &Terms) -> Vec<Term> {
+    fn linear_equations(&self, terms: &Terms) -> Vec<Term> {
         let linear = self.linear.iter().filter_map(|(_, positions, affine)| {
             let symbols: Vec<_> = positions.iter().map(|&index| self.symbols[index]).collect();
             Some(affine.as_ref()?.equations(terms, &symbols))
         });
-        linear
-            .flatten()
-            .chain(
-                self.candidates
-                    .iter()
-                    .copied()
-                    .filter(|&candidate| terms[candidate].op == Op::Equal),
-            )
-            .collect()
+        linear.flatten().collect()
+    }
+
+    pub fn equations(&self, terms: &Terms) -> Vec<Term> {
+        let guessed =
+            self.candidates.iter().copied().filter(|&candidate| terms[candidate].op == Op::Equal);
+        self.linear_equations(terms).into_iter().chain(guessed).collect()
     }
 
     pub fn formula(&self, terms: &Terms) -> Term {
-        terms.all(
-            self.equations(terms)
-                .into_iter()
-                .chain(self.candidates.iter().copied())
-                .chain([self.is_reached.into()]),
-        )
+        terms.all(self.parts(terms))
     }
 
-    /// The invariant of other values than its symbols.
-    pub fn of(&self, terms: &Terms, values: &[Term]) -> Term {
-        substitute(terms, self.formula(terms), &self.symbols, values)
+    /// The equations, and the rest. Of symbols that are equal, the rest mentions only one.
+    fn parts(&self, terms: &Terms) -> [Term; 2] {
+        let equations = self.linear_equations(terms);
+        let sides = equations
+            .iter()
+            .map(|&equation| (terms[equation].arguments[0], terms[equation].arguments[1]));
+        let (solved, others): (Vec<_>, Vec<_>) =
+            sides.filter(|(_, other)| terms[*other].arguments.is_empty()).unzip();
+        let rest = substitute(terms, terms.all(self.candidates.iter().copied()), &solved, &others);
+        [terms.all(equations.into_iter().chain([self.is_reached.into()])), rest]
     }
 
     /// Weakens it to hold at a point, whose numbers are literals. Tells whether that changed it.
@@ -135,9 +135,14 @@ impl Invariant {
         let terms = &oracle.terms.clone();
         let is_scalar = |value: &Term| matches!(terms[*value].sort, Sort::Bool | Sort::Bits(_));
         let wanted: Vec<_> = values.iter().copied().filter(is_scalar).collect();
-        let Some(found) =
-            oracle.example(terms.and(premise, terms.not(self.of(terms, values))), &wanted)?
-        else {
+        // Equations need only rewriting, and orders need circuits, so Z3 gets them apart.
+        let mut examples = self.parts(terms).into_iter().map(|part| {
+            oracle.example(
+                terms.and(premise, terms.not(substitute(terms, part, &self.symbols, values))),
+                &wanted,
+            )
+        });
+        let Some(found) = examples.find_map(Result::transpose).transpose()? else {
             return Ok(false);
         };
         let mut found = found.into_iter();

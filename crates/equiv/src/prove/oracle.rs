@@ -26,7 +26,7 @@ const CONFIGURATION: Configuration = Configuration {
 impl Oracle {
     pub fn new(solver: Solver) -> Oracle {
         let terms = Terms::default();
-        let provers = [300_000, 6_000_000].map(|thorough_limit| {
+        let provers = [300_000, 3_000_000].map(|thorough_limit| {
             Prover::new(
                 solver.clone(),
                 terms.clone(),
@@ -74,24 +74,25 @@ impl Oracle {
         wanted: &[Term],
     ) -> Attempt<Option<Vec<Option<Term>>>> {
         let terms = self.terms.clone();
-        let is_small = |term: Term| {
-            let shifted =
-                terms.on_bits(BitOperator::Add, &[term, terms.bits(8, terms.width(term))]);
-            terms.on_bits(
-                BitOperator::Less { signed: false },
-                &[shifted, terms.bits(32, terms.width(term))],
-            )
+        let is_within = |term: Term, least: i8, count: u128| {
+            let constant = |value| terms.bits(value, terms.width(term));
+            let shifted = terms.on_bits(BitOperator::Subtract, &[term, constant(least as u128)]);
+            terms.on_bits(BitOperator::Less { signed: false }, &[shifted, constant(count)])
         };
         let is_free = |term: &Term| {
             matches!((terms[*term].op, terms[*term].sort), (Op::Apply(_), Sort::Bits(_)))
         };
         let Some(any) = self.example(condition, wanted)? else { return Ok(None) };
-        let small = terms.all(wanted.iter().copied().filter(is_free).map(is_small));
-        match self.example(terms.and(condition, small), wanted) {
-            Ok(Some(small)) => Ok(Some(small)),
-            Err(Failure::Interrupt(interrupt)) => Err(interrupt.into()),
-            _ => Ok(Some(any)),
+        for (least, count) in [(1, 9), (-9, 100)] {
+            let small =
+                wanted.iter().copied().filter(is_free).map(|term| is_within(term, least, count));
+            match self.example(terms.all(small.chain([condition])), wanted) {
+                Ok(Some(small)) => return Ok(Some(small)),
+                Err(Failure::Interrupt(interrupt)) => return Err(interrupt.into()),
+                _ => {}
+            }
         }
+        Ok(Some(any))
     }
 
     pub fn is_possible(&mut self, condition: Term) -> Attempt<bool> {

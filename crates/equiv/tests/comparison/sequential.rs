@@ -31,6 +31,10 @@ fn each_rule_proves_its_kind_of_change() {
         let comparison = check(text, Verified);
         assert_eq!(label(&comparison, "f"), rule, "{text}");
     }
+    check(
+        "int f(int on, int a, int b) { int s = 0; «if (on) while (a-- > 0) s++;|while (a-- > 0) if (on) s++;» while (b-- > 0) s += 2; return s; }",
+        Verified,
+    );
     let bits = "int f(unsigned char x) { int n = 0; «for (; x; x >>= 1) n += x & 1;|for (; x; x &= x - 1) n++;» return n; }";
     assert_eq!(label(&check(bits, Verified), "whole program"), "unrolled");
 }

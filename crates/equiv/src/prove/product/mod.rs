@@ -14,6 +14,7 @@ use super::invariant::Invariant;
 use super::{Attempt, Evidence, Failure, Goal, Oracle, Proof, Rule, substitute};
 use crate::encode::{Cut, Field, Segment, State, streams_agree};
 use crate::model::Both;
+use crate::prepare::Prepared;
 use crate::{Map, Set};
 
 const TAGS: Both<&str> = ["old", "new"];
@@ -218,7 +219,9 @@ impl Product<'_> {
                 is_inside(head, &cuts[*side]).then(|| (*side, head.clone()))
             }
             (_, Some(side), _) => Some((side, from.cuts[side].clone())),
-            (_, _, side) => side.map(|side| (side, cuts[side].clone())),
+            (_, _, side) => {
+                side.or_else(|| self.lagging(&cuts)).map(|side| (side, cuts[side].clone()))
+            }
         };
         Key {
             is_repeated: self.rule == Rule::Product && cuts == from.cuts && alone == from.alone,
@@ -226,6 +229,23 @@ impl Product<'_> {
             cuts,
             alone,
         }
+    }
+
+    /// If twins have as many loops, those in the same place belong together.
+    fn lagging(&self, cuts: &Both<Cut>) -> Option<usize> {
+        let Prepared { program, twins, .. } = self.goal.prepared;
+        let [old, new] = cuts.each_ref().map(|cut| {
+            let function = program[cut.at].function;
+            let heads: Vec<_> = program[function]
+                .locations
+                .iter()
+                .filter(|&&at| program[at].is_loop_head)
+                .collect();
+            Some((function, heads.len(), heads.iter().position(|&&head| head == cut.at)?))
+        });
+        let (old, new) = (old?, new?);
+        (twins[old.0.index()] == Some(new.0) && old.1 == new.1 && old.2 != new.2)
+            .then_some(usize::from(new.2 < old.2))
     }
 
     fn returns(&self, key: &Key) -> Both<bool> {
