@@ -1,3 +1,7 @@
+// A refactoring
+// The new version moves a test into a helper. Only the pair that changed needs Z3.
+// expect: verified
+
 static int smaller(int a, int b) {
   return a < b ? a : b;
 }

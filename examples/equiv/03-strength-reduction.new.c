@@ -1,3 +1,7 @@
+// A loop without its multiplication
+// The loops do different things in each round. An inferred invariant relates them.
+// expect: verified
+
 int total_cost(int items, int fee) {
   int total = 0;
   int price = fee;

@@ -1,3 +1,7 @@
+// Two writes change places
+// Alone, `send` does the same either way. But `receive` can look between the writes.
+// expect: failed
+
 #include <pthread.h>
 
 static int data, ready;

@@ -1,3 +1,7 @@
+// Equal streams
+// The private arithmetic changes, but the reads and writes do not. Rule 1 proves it.
+// expect: verified
+
 #include <pthread.h>
 
 int balance;

@@ -1,3 +1,7 @@
+// A value that nobody writes
+// The new check changes the stream only if `level` is above 3. Rule 2 sees that it never is.
+// expect: verified
+
 #include <pthread.h>
 
 static int level;

@@ -1,3 +1,7 @@
+// Reordering under a lock
+// Every access holds the mutex, so nobody can see the order of the writes inside.
+// expect: verified
+
 #include <pthread.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

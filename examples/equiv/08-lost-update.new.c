@@ -1,3 +1,7 @@
+// A lost update
+// Without the semaphore, two workers can read the same count.
+// expect: failed
+
 #include <pthread.h>
 #include <semaphore.h>
 
