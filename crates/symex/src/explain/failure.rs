@@ -64,16 +64,17 @@ impl Case<'_> {
         let held = held.map(|chunk| Clue { text: formulas.chunk(chunk), span: chunk.origin });
         let known = self.examiner.facts_about(self.state, &self.subjects()).into_iter();
         self.examiner.state = self.state.clone();
+        let is_certain = goal == Term::FALSE && self.failure.obligation.claim.is_some();
         Ok(Explanation {
             headline: self.headline(),
             needed: self.needed(),
             held: held.collect(),
             known: known.map(|it| Clue { text: formulas.show(it.term), span: it.origin }).collect(),
             clues,
-            // Where a permission is missing whatever the values, they would only distract.
-            counterexample: match self.failure.obligation.goal {
-                Term::FALSE if self.failure.obligation.claim.is_some() => None,
-                _ => self.examiner.counterexample(goal, &self.before.heap)?,
+            is_certain,
+            counterexample: match is_certain {
+                true => None,
+                false => self.examiner.counterexample(goal, &self.before.heap)?,
             },
         })
     }

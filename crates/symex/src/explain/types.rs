@@ -4,6 +4,7 @@ use ts_rs::TS;
 
 /// Why a step fails. Code in its sentences stands between backticks.
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Explanation {
     /// Names the missing resource, or the fact that may be false.
     pub headline: String,
@@ -14,6 +15,8 @@ pub struct Explanation {
     pub known: Vec<Clue>,
     /// Where the permission went, or where the goal's values come from.
     pub clues: Vec<Clue>,
+    /// Whether a permission is missing whatever the values are, so that none are shown.
+    pub is_certain: bool,
     /// Given only if it satisfies every path condition.
     pub counterexample: Option<Vec<Valuation>>,
 }
