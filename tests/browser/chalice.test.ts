@@ -14,13 +14,13 @@ async function stepUntil(page: Page, words: string): Promise<string[]> {
   const sentences: string[] = [];
   const narration = page.locator(".narration");
   while (!sentences.at(-1)?.includes(words)) {
-    const before = await narration.innerText();
+    const before = await narration.textContent();
     await page.getByRole("slider").last().press("ArrowRight");
     await page.waitForFunction(
-      (text) => document.querySelector<HTMLElement>(".narration")?.innerText !== text,
+      (text) => document.querySelector(".narration")?.textContent !== text,
       before,
     );
-    sentences.push(await narration.innerText());
+    sentences.push((await narration.textContent()) ?? "");
   }
   return sentences;
 }

@@ -50,7 +50,7 @@ export function Threads({ run }: { run: Run }) {
         </div>
         <div class="state-column" key={latest.query.threads}>
           <Parties parties={view.parties} />
-          <LockOrder view={view} hasFailed={step.failure !== null} />
+          <LockOrder view={view} hasFailed={step.failure?.includes("be above") ?? false} />
         </div>
       </div>
     </>

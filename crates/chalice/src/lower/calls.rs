@@ -174,11 +174,16 @@ impl Lowering<'_> {
         self.group(at, group, |this| {
             let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
             let joinable = at.field(JOINABLE, &token);
-            let owned = at.at_most(&at.rational(1), &at.held(joinable.clone()));
+            let quiet = at.quiet();
+            let owned = quiet.access(joinable.clone(), at.rational(1));
             let reason =
                 format!("{quote} might be joined already, or not be this thread's to join.");
-            let can_join = at.all([owned, at.read(joinable.clone(), Type::Bool)]);
-            this.require(at, can_join, "token.not.joinable", reason);
+            let can_join =
+                quiet.separate(vec![owned, quiet.read(joinable.clone(), Type::Bool).into()]);
+            this.emit(
+                quiet,
+                StatementKind::Assert(quiet.explained("token.not.joinable", reason, can_join)),
+            );
             this.emit(at.quiet(), StatementKind::Write(joinable, at.truth(false)));
             let results = this.results(at, &method.results);
             let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);

@@ -68,11 +68,11 @@ impl Lowering<'_> {
         term: &Term,
         value: &Expression,
     ) -> Expression {
-        let (quote, mu) = (self.quote(term.span), at.field(MU, value));
+        let (quote, mu) = (self.quote(term.span), at.read(at.field(MU, value), Type::Perm));
         let reason =
             format!("Its level cannot be compared, as `mu` of {quote} might not be readable.");
-        self.require(at, at.positive(&at.held(mu.clone())), "insufficient.permission", reason);
-        let level = Level::new(self.copy(at, at.read(mu, Type::Perm)), quote.clone());
+        self.require(at, at.equal(&mu, &mu), "insufficient.permission", reason);
+        let level = Level::new(self.copy(at, mu), quote.clone());
         let lower = self.view(at).levels.clone();
         let ordered = at.quiet().separate(self.lock_order(at.quiet(), &lower, &level));
         let name = quote.trim_matches('`');
