@@ -13,6 +13,8 @@ use crate::task::Task;
 use crate::{Domain, Selection};
 
 const WORK: u32 = 6_000_000;
+/// On a larger formula Z3 can run for minutes without reaching its resource limit.
+const MOST_GATES_FOR_Z3: u32 = 20_000;
 const WORK_PER_Z3_QUESTION: u64 = 500_000;
 
 pub(crate) enum Feasibility {
@@ -83,7 +85,9 @@ impl PathFormula {
             Decision::Unsatisfiable => return Ok(Feasibility::Infeasible),
             Decision::Satisfiable => self.circuit.model(),
             // Under `auto`, other searches would wait while Z3 cannot be paused.
-            Decision::Open if task.settings.domain == Domain::Auto => return Ok(Feasibility::Open),
+            Decision::Open if task.settings.domain == Domain::Auto || !self.suits_z3() => {
+                return Ok(Feasibility::Open);
+            }
             Decision::Open => match ask_z3(task, &mut self.prover, &terms, terms.all(all.clone()))?
             {
                 (Answer::Refuted, model) => model,
@@ -97,6 +101,10 @@ impl PathFormula {
             witnesses.push(self.executor.witness(&mut self.circuit.model()));
         }
         Ok(Feasibility::Feasible(witnesses))
+    }
+
+    fn suits_z3(&self) -> bool {
+        self.circuit.size() <= MOST_GATES_FOR_Z3
     }
 
     fn decide(&mut self, task: &mut Task, formulas: &[Term]) -> Decision {
@@ -175,7 +183,10 @@ impl PathFormula {
         assumptions: &[(usize, Term)],
     ) -> Result<Option<Vec<usize>>, Interrupt> {
         let formulas = conditions(assumptions);
-        if task.settings.domain != Domain::Predicate || formulas.contains(&Term::FALSE) {
+        if task.settings.domain != Domain::Predicate
+            || formulas.contains(&Term::FALSE)
+            || !self.suits_z3()
+        {
             return Ok(None);
         }
         count_z3_question(task);

@@ -12,8 +12,8 @@ mod probe;
 mod step;
 mod types;
 
-pub use probe::{Moved, Probe, Value};
 pub(crate) use naming::Naming;
 pub use outline::{Outline, OutlineLine};
 pub use picture::Picture;
+pub use probe::{Moved, Probe, Value};
 pub use types::*;
