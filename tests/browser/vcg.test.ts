@@ -34,7 +34,7 @@ test("the comparison sets both engines side by side", async (t) => {
     method set(x: Ref) requires acc(x.f) ensures acc(x.f) && get(x) == 1 { x.f := 1 }`;
   const page = await openPage(t, fragmentOf({ "a.vpr": program }, {}, { tab: "compare" }));
   await page.getByText("Both engines verify the program.").waitFor();
-  const figures = async (engine) => {
+  const figures = async (engine: string) => {
     const row = page.locator(`.compare-table tbody:has-text("set") tr.${engine} td`);
     const [, verdict, , queries, , , instantiations] = await row.allInnerTexts();
     return [verdict, Number(queries), Number(instantiations)];
