@@ -178,14 +178,20 @@ impl Pairs {
             let is_repeat = round == Round::Second && rule == Rule::InStep && !has_news;
             let is_futile = is_repeat
                 || rule == Rule::Unrolled && (is_recursive || pair == self.prepared.roots);
-            for calls in [Calls::Modular, Calls::Inlined].into_iter().take(if is_futile {
+            let ways = [Calls::Modular, Calls::Inlined].into_iter().take(if is_futile {
                 0
             } else {
                 1 + usize::from(inlines)
-            }) {
+            });
+            // Each level of unfolding makes the questions harder, so one level is tried first.
+            let depths: &[u32] =
+                if rule == Rule::Product && !self.summarized.is_empty() { &[1, 3] } else { &[1] };
+            for (calls, &depth) in
+                ways.flat_map(|calls| depths.iter().map(move |depth| (calls, depth)))
+            {
                 let attempt = self.attempt(pair, calls, |goal, oracle| match rule {
                     Rule::Unrolled => goal.unroll(oracle, BOUNDS[0], false),
-                    _ => goal.product(oracle, rule),
+                    _ => Goal { depth, ..goal }.product(oracle, rule),
                 });
                 match attempt {
                     Ok(_) | Err(Failure::Interrupt(_)) => return attempt,
@@ -200,12 +206,13 @@ impl Pairs {
         &mut self,
         pair: Pair,
         calls: Calls,
-        work: impl FnOnce(&Goal, &mut Oracle) -> Attempt<T>,
+        work: impl FnOnce(Goal, &mut Oracle) -> Attempt<T>,
     ) -> Attempt<T> {
         let Pairs { prepared, oracle, is_proved, summaries, .. } = self;
         oracle.renew_budget();
         work(
-            &Goal {
+            Goal {
+                depth: 1,
                 prepared,
                 terms: &oracle.terms.clone(),
                 pair,

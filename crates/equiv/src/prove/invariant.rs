@@ -136,15 +136,15 @@ impl Invariant {
         let is_scalar = |value: &Term| matches!(terms[*value].sort, Sort::Bool | Sort::Bits(_));
         let wanted: Vec<_> = values.iter().copied().filter(is_scalar).collect();
         // Equations need only rewriting, and orders need circuits, so Z3 gets them apart.
-        let mut examples = self.parts(terms).into_iter().map(|part| {
-            oracle.example(
-                terms.and(premise, terms.not(substitute(terms, part, &self.symbols, values))),
-                &wanted,
-            )
+        let [equations, rest] = self.parts(terms).map(|part| {
+            terms.and(premise, terms.not(substitute(terms, part, &self.symbols, values)))
         });
-        let Some(found) = examples.find_map(Result::transpose).transpose()? else {
-            return Ok(false);
+        let found = match oracle.example(equations, &wanted)? {
+            None if self.linear.is_empty() => oracle.example(rest, &wanted)?,
+            None => oracle.example_of_orders(rest, &wanted)?,
+            found => found,
         };
+        let Some(found) = found else { return Ok(false) };
         let mut found = found.into_iter();
         let point: Vec<_> =
             values

@@ -91,6 +91,8 @@ pub struct Goal<'a> {
     pub is_proved: &'a [bool],
     pub footprint: Footprint,
     pub calls: Calls,
+    /// Levels of recursion that a product unfolds on each side.
+    pub depth: u32,
     pub summaries: &'a [Summary],
 }
 

@@ -5,8 +5,8 @@ use super::{Attempt, Evidence, Failure};
 
 /// Z3, with a budget of questions for each attempt.
 pub struct Oracle {
-    /// A hasty one for the first rules, and a patient one.
-    provers: [Prover; 2],
+    /// A hasty one for the first rules, a patient one, and one that leaves equations unsolved.
+    provers: [Prover; 3],
     pub is_patient: bool,
     pub terms: Terms,
     questions_left: u32,
@@ -26,13 +26,16 @@ const CONFIGURATION: Configuration = Configuration {
 impl Oracle {
     pub fn new(solver: Solver) -> Oracle {
         let terms = Terms::default();
-        let provers = [300_000, 3_000_000].map(|thorough_limit| {
-            Prover::new(
-                solver.clone(),
-                terms.clone(),
-                Configuration { thorough_limit, ..CONFIGURATION },
-            )
-        });
+        let unsolved = "(check-sat-using (then simplify (if is-qfbv (then bit-blast sat) smt)))";
+        let provers =
+            [(CONFIGURATION.check, 300_000), (CONFIGURATION.check, 6_000_000), (unsolved, 600_000)]
+                .map(|(check, thorough_limit)| {
+                    Prover::new(
+                        solver.clone(),
+                        terms.clone(),
+                        Configuration { check, thorough_limit, ..CONFIGURATION },
+                    )
+                });
         Oracle { provers, is_patient: true, terms, questions_left: QUESTIONS }
     }
 
@@ -50,13 +53,34 @@ impl Oracle {
         condition: Term,
         wanted: &[Term],
     ) -> Attempt<Option<Vec<Option<Term>>>> {
+        self.ask(usize::from(self.is_patient), condition, wanted)
+    }
+
+    /// For a question about orders. Solving `n = a - b` would hide that `n - 1` is just below `n`.
+    pub fn example_of_orders(
+        &mut self,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        match self.ask(2, condition, wanted) {
+            Err(Failure::Undecided(_)) => self.example(condition, wanted),
+            answer => answer,
+        }
+    }
+
+    fn ask(
+        &mut self,
+        prover: usize,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
         let out_of_budget =
             || Failure::Undecided("Z3 did not decide the premise within its budget.".into());
         if condition == Term::FALSE || condition == Term::TRUE && wanted.is_empty() {
             return Ok((condition == Term::TRUE).then(Vec::new));
         }
         self.questions_left = self.questions_left.checked_sub(1).ok_or_else(out_of_budget)?;
-        match self.provers[usize::from(self.is_patient)].counterexample(
+        match self.provers[prover].counterexample(
             &Facts::default(),
             self.terms.not(condition),
             wanted,

@@ -8,8 +8,6 @@ use super::invariant::Invariant;
 use super::{Attempt, Failure, Goal, Oracle, substitute};
 use crate::encode::{Call, Cut, Segment, State};
 
-/// Levels of recursion that are unfolded on each side.
-const DEPTH: u32 = 3;
 const MOST_CALLS: usize = 12;
 
 /// Holds for every call of one function that ends, or for every two calls of an old and a new one.
@@ -54,7 +52,7 @@ impl Summary {
 
 impl Goal<'_> {
     pub(super) fn lemmas(&self, calls: [&[Call]; 2]) -> Term {
-        let (unfolded, calls) = self.unfold(calls, DEPTH);
+        let (unfolded, calls) = self.unfold(calls, self.depth);
         let instances = self
             .summaries
             .iter()

@@ -35,6 +35,10 @@ fn each_rule_proves_its_kind_of_change() {
         "int f(int on, int a, int b) { int s = 0; «if (on) while (a-- > 0) s++;|while (a-- > 0) if (on) s++;» while (b-- > 0) s += 2; return s; }",
         Verified,
     );
+    check(
+        "int f(int n, int c) { int s = 0; «for (int i = 0; i < n; i++) s += 3 * i + c;|for (int k = n; k > 0; k--) { s += c; c += 3; }» return s; }",
+        Verified,
+    );
     let bits = "int f(unsigned char x) { int n = 0; «for (; x; x >>= 1) n += x & 1;|for (; x; x &= x - 1) n++;» return n; }";
     assert_eq!(label(&check(bits, Verified), "whole program"), "unrolled");
 }
