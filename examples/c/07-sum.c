@@ -1,6 +1,6 @@
 // An invariant that interpolation misses
-// Refinement would count the rounds one by one. The automatic domain also
-// guesses invariants from sample runs, and proves them.
+// Refinement would count the rounds one by one. The automatic
+// domain also guesses invariants from runs, and proves them.
 // expect: verified
 #include <assert.h>
 unsigned __VERIFIER_nondet_uint(void);
