@@ -6,6 +6,7 @@ use heaplight_logic::{Op, Sort, Term, Terms};
 use heaplight_solver::Facts;
 
 use crate::passive::{Command, Passive};
+use crate::shorten::shorten;
 
 /// A deeper formula is cut by a name, as Z3 recurses along the depth.
 const DEEPEST: usize = 400;
@@ -24,7 +25,7 @@ impl Formula {
         let terms = &passive.terms;
         let (culprit, mut cuts) = (terms.constant("culprit", Sort::Int), Facts::default());
         let mut before = vec![(Term::TRUE, 0); passive.blocks.len()];
-        for (index, block) in passive.blocks.iter().enumerate().rev() {
+        for (index, block) in shorten(passive).iter().enumerate().rev() {
             let after = block.successors.iter().map(|&next| before[next]);
             let mut depth = 1 + after.clone().map(|(_, depth)| depth).max().unwrap_or(0);
             let mut rest = after.fold(Term::TRUE, |all, (next, _)| both(terms, all, next));

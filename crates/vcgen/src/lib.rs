@@ -8,6 +8,7 @@ mod encode;
 mod formula;
 mod passive;
 mod search;
+mod shorten;
 mod verification;
 pub mod view;
 

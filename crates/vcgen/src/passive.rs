@@ -15,6 +15,7 @@ pub struct Passive {
 }
 
 /// What one statement or clause becomes.
+#[derive(Clone)]
 pub struct Block {
     pub span: Span,
     pub rule: Rule,
@@ -100,23 +101,20 @@ impl Command {
     }
 }
 
-impl Passive {
-    /// Drops the versions of maps that nothing after them mentions. Other definitions may hold
-    /// terms that trigger a quantifier.
-    pub fn drop_unused_definitions(&mut self) {
-        let (terms, mut used) = (&self.terms, rustc_hash::FxHashSet::default());
-        let is_map =
-            |name: Term| matches!(terms.compound(terms[name].sort), Some(Compound::Array(..)));
-        for block in self.blocks.iter_mut().rev() {
-            block.commands.reverse();
-            block.commands.retain(|command| {
+/// Drops the versions of maps that nothing after them mentions. Other definitions may hold
+/// terms that trigger a quantifier.
+pub fn drop_unused_definitions(terms: &Terms, blocks: &mut [Block]) {
+    let mut used = rustc_hash::FxHashSet::default();
+    let is_map = |name: Term| matches!(terms.compound(terms[name].sort), Some(Compound::Array(..)));
+    for block in blocks.iter_mut().rev() {
+        block.commands.reverse();
+        block.commands.retain(|command| {
                 let needed = !matches!(command, Command::Define { name, .. } if is_map(*name) && !used.contains(name));
                 if needed {
                     terms.subterms(&[command.formula(terms)], |term| used.insert(term));
                 }
                 needed
             });
-            block.commands.reverse();
-        }
+        block.commands.reverse();
     }
 }

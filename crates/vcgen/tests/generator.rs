@@ -79,6 +79,18 @@ fn one_question_whose_size_grows_linearly_with_the_branches() {
 }
 
 #[test]
+fn a_chain_of_updates_to_one_location_needs_no_question() {
+    let body = "x.f := x.f + 1 ".repeat(500);
+    let (run, _) = verify(&format!(
+        "field f: Int method m(x: Ref) requires acc(x.f) {{ {body} assert x.f == old(x.f) + 500 }}"
+    ));
+    assert_eq!(
+        (run.outcome().verdict, run.outcome().statistics.z3_queries),
+        (Verdict::Verified, 0)
+    );
+}
+
+#[test]
 fn the_formula_grows_from_the_postcondition_backwards() {
     let text = "method m(x: Int) returns (y: Int) requires x > 0 ensures y > 2 { y := x + 1 }";
     let (run, sources) = verify(text);

@@ -21,7 +21,7 @@ use heaplight_source::Span;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::passive::{Block, Command, Obligation, Passive, Rule};
+use crate::passive::{Block, Command, Obligation, Passive, Rule, drop_unused_definitions};
 use scope::{Checking, Scope};
 
 /// What the encoding does not cover, as the subject of a sentence.
@@ -64,7 +64,7 @@ pub fn encode(
     };
     encoder.member(member)?;
     encoder.axioms(member, faulty)?;
-    encoder.passive.drop_unused_definitions();
+    drop_unused_definitions(&terms, &mut encoder.passive.blocks);
     Ok(encoder.passive)
 }
 

@@ -1,0 +1,81 @@
+//! Simplifies a passive member before Z3 gets it. Z3 takes quadratic time to see through a chain of
+//! updates to one location, so a read of what was just stored is replaced by the value.
+
+use heaplight_logic::{Op, Term, Terms};
+use rustc_hash::FxHashMap;
+
+use crate::passive::{Block, Command, Passive, drop_unused_definitions};
+
+/// A larger value stays in its map.
+const LARGEST_VALUE: u32 = 8;
+
+struct Shortener<'a> {
+    terms: &'a Terms,
+    /// The updates that names stand for.
+    values: FxHashMap<Term, Term>,
+    done: FxHashMap<Term, Term>,
+}
+
+pub fn shorten(passive: &Passive) -> Vec<Block> {
+    let mut blocks = passive.blocks.clone();
+    let mut shortener = Shortener {
+        terms: &passive.terms,
+        values: FxHashMap::default(),
+        done: FxHashMap::default(),
+    };
+    for command in blocks.iter_mut().flat_map(|block| &mut block.commands) {
+        match command {
+            Command::Define { name, value } => {
+                *value = shortener.term(*value);
+                // Only a name for an update has one definition: where branches meet, names equal names.
+                if passive.terms[*value].op == Op::Store {
+                    shortener.values.insert(*name, *value);
+                }
+            }
+            Command::Assume(formula)
+            | Command::Background(formula)
+            | Command::Check { condition: formula, .. } => {
+                *formula = shortener.term(*formula);
+            }
+        }
+    }
+    drop_unused_definitions(&passive.terms, &mut blocks);
+    blocks
+}
+
+impl Shortener<'_> {
+    fn term(&mut self, root: Term) -> Term {
+        let terms = self.terms;
+        for term in terms.subterms(&[root], |term| !self.done.contains_key(&term)) {
+            if !self.done.contains_key(&term) {
+                let node = &terms[term];
+                let arguments: Vec<_> =
+                    node.arguments.iter().map(|argument| self.done[argument]).collect();
+                let shorter = self.through_store(node.op, &arguments).unwrap_or_else(|| {
+                    if *arguments == *node.arguments {
+                        term
+                    } else {
+                        terms.make(node.op, &arguments)
+                    }
+                });
+                self.done.insert(term, shorter);
+            }
+        }
+        self.done[&root]
+    }
+
+    fn through_store(&self, op: Op, arguments: &[Term]) -> Option<Term> {
+        let terms = self.terms;
+        let &[older, key, value] = &*terms[*self.values.get(arguments.first()?)?].arguments else {
+            return None;
+        };
+        let is_small = terms[value].size <= LARGEST_VALUE && terms[value].op != Op::Ite;
+        match (op, arguments) {
+            (Op::Select, &[_, read]) if read == key && is_small => Some(value),
+            (Op::Store, &[_, written, new]) if written == key => {
+                Some(terms.make(op, &[older, key, new]))
+            }
+            _ => None,
+        }
+    }
+}
