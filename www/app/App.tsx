@@ -1,5 +1,6 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { X } from "lucide-preact";
+import { LessonPane } from "../course/Lessons.tsx";
 import { Editor } from "../editor/Editor.tsx";
 import { Result } from "../result/Result.tsx";
 import { dismiss, notices } from "../state/notices.ts";
@@ -18,6 +19,7 @@ export function App() {
     <div class={`app ${isEmbedded.value ? "embedded" : ""}`}>
       {isEmbedded.value ? <EmbeddedHeader /> : <Header />}
       <main class="workbench">
+        <LessonPane />
         <Panes />
       </main>
       <Timeline run={mainRun} isMain />

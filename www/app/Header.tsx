@@ -9,6 +9,7 @@ import {
   SlidersHorizontal,
 } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { LessonsButton } from "../course/Lessons.tsx";
 import { Gallery } from "../gallery/Gallery.tsx";
 import { OptionsForm } from "../options/OptionsForm.tsx";
 import { chooseFiles, savePrograms } from "../state/files.ts";
@@ -31,6 +32,7 @@ export function Header() {
       <button type="button" class="button quiet" onClick={() => setDialog("gallery")}>
         <LayoutGrid /> <span class="label">Examples</span>
       </button>
+      <LessonsButton />
 
       <span class="spacer" />
       <Z3Download />

@@ -1,5 +1,6 @@
 import { Copy } from "lucide-preact";
 import { useMemo } from "preact/hooks";
+import { ShareExercise } from "../course/ShareExercise.tsx";
 import { addressOf } from "../state/session.ts";
 import { link } from "../state/workspace.ts";
 import { copy } from "../ui/clipboard.ts";
@@ -48,6 +49,7 @@ export function Share({ onClose }: { onClose(): void }) {
           <Copy /> Copy embed code
         </button>
       </div>
+      <ShareExercise onClose={onClose} />
     </Dialog>
   );
 }

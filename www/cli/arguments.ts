@@ -12,6 +12,8 @@ Running:
   --timeout SECONDS      give up on a file after this long
   --jobs N               verify N files at a time
   --audit                send the prover's own answers to Z3 too
+  --explain              say why each error occurs, and warn of vacuous proofs
+  --exercise TASK        grade files, or folders of them, as answers to a task
 
 Viper and Chalice:
   --engine symex|vcg
@@ -42,6 +44,8 @@ const FLAGS = {
   base: text,
   port: text,
   audit: flag,
+  explain: flag,
+  exercise: text,
   engine: text,
   "no-compression": flag,
   "no-disjointness": flag,

@@ -20,7 +20,7 @@ export type Result = NonNullable<Progress["printed"]>;
 /** Enough for programs at the nesting limit. */
 const STACK_MEBIBYTES = 256;
 
-const spawn: Environment["spawn"] = (listen) => {
+export const spawn: Environment["spawn"] = (listen) => {
   const worker = new Worker(new URL("./worker.js", import.meta.url), {
     resourceLimits: { stackSizeMb: STACK_MEBIBYTES },
   });

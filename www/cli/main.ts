@@ -11,6 +11,7 @@ import { describeError } from "../worker/protocol.ts";
 import { type Flags, numberOf, optionsOf, parseArguments, USAGE } from "./arguments.ts";
 import { checkAll, type Settings } from "./check.ts";
 import { compare } from "./compare.ts";
+import { Examiner, gradeAll } from "./course.ts";
 import { readProgram } from "./programs.ts";
 import { addressOf, DEFAULT_PORT, serve } from "./serve.ts";
 
@@ -53,6 +54,22 @@ async function check(cases: string[][], flags: Flags): Promise<number> {
   return status;
 }
 
+async function explain(files: string[], flags: Flags): Promise<number> {
+  if (flags.json) throw new Error("--explain prints text, so it does not go with --json.");
+  const settings = settingsOf(flags, false);
+  const examiner = new Examiner(settings);
+  let status = 0;
+  for (const file of files) {
+    const own = await check([[file]], flags);
+    status = Math.max(status, own);
+    if (own === EXIT_STATUS.rejected) continue;
+    const request = { programs: [readProgram(file)], options: settings.options, choices: [] };
+    for (const line of await examiner.explain(request)) console.log(line);
+  }
+  examiner.dismiss();
+  return status;
+}
+
 function summarise({ file, verdict, reason, errors, stats }: Report, hasColours: boolean): string {
   const word = hasColours ? styleText(["bold", COLOURS[verdict]], verdict) : verdict;
   const count = errors.length > 0 ? `${errors.length} error${errors.length > 1 ? "s" : ""}, ` : "";
@@ -73,6 +90,10 @@ async function main(): Promise<number | undefined> {
   const [command, ...files] = positionals;
   if (flags.help || flags.version) {
     console.log(flags.help ? USAGE : version);
+  } else if (command === "check" && files.length > 0 && flags.exercise !== undefined) {
+    return (await gradeAll(flags.exercise, files, settingsOf(flags, false))) ? 0 : 1;
+  } else if (command === "check" && files.length > 0 && flags.explain) {
+    return explain(files, flags);
   } else if (command === "check" && files.length > 0) {
     return check(
       files.map((file) => [file]),

@@ -1,4 +1,5 @@
 import { Check, CircleHelp, LoaderCircle, RotateCw, Square, TriangleAlert, X } from "lucide-preact";
+import { Remarks } from "../course/Remarks.tsx";
 import type { Outcome, Verdict } from "../generated/types.ts";
 import { engine, mainRun, rerun } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
@@ -67,6 +68,7 @@ export function Result() {
         {!isFinished && <Working isLate={Boolean(shown)} />}
       </div>
       <Problems diagnostics={progress?.status.outcome.diagnostics ?? []} />
+      <Remarks />
     </section>
   );
 }

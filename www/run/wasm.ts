@@ -18,6 +18,8 @@ export {
   decodeLink,
   encodeLink,
   engineOf,
+  grade,
   highlight,
   languageOf,
+  readLesson,
 } from "../../pkg/heaplight.js";

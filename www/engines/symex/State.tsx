@@ -1,4 +1,7 @@
 import { pointsAt } from "../../editor/annotations.ts";
+import { Ask } from "../../explain/Ask.tsx";
+import { Failure } from "../../explain/Failure.tsx";
+import { Reasons } from "../../explain/Reasons.tsx";
 import type { BindingView, StepView } from "../../generated/types.ts";
 import type { Run } from "../../run/run.ts";
 import { Checkbox, Panel } from "../../ui/controls.tsx";
@@ -29,7 +32,7 @@ export function State({ run }: { run: Run }) {
         sentence={step.sentence}
         failure={step.failure}
       />
-
+      {step.failure && <Failure run={run} step={id} />}
       {/* The key restarts the animations at each step. */}
       <div class="state" key={id}>
         <div class="state-column">
@@ -51,6 +54,8 @@ export function State({ run }: { run: Run }) {
         </div>
         {step.questions.length > 0 && <Questions run={run} step={id} questions={step.questions} />}
       </div>
+      {step.questions.some(({ proved }) => proved) && <Reasons run={run} step={id} />}
+      <Ask run={run} step={id} />
     </>
   );
 }

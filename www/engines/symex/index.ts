@@ -1,3 +1,5 @@
+import { Heap } from "../../explain/Heap.tsx";
+import { Outline } from "../../explain/Outline.tsx";
 import { Techniques } from "../chalice/Techniques.tsx";
 import { Threads } from "../chalice/Threads.tsx";
 import type { Tab } from "../index.ts";
@@ -8,6 +10,8 @@ import "./symex.css";
 
 export const tabs: Tab[] = [
   { id: "state", title: "State", View: State },
+  { id: "heap", title: "Picture", View: Heap },
+  { id: "outline", title: "Outline", View: Outline },
 
   { id: "threads", title: "Threads", View: Threads, language: "chalice" },
 
