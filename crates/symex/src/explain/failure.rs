@@ -14,6 +14,7 @@ use crate::view::Naming;
 use crate::{Record, Verification};
 
 const MOST_HELD: usize = 40;
+const MOST_BRANCHES: usize = 3;
 
 /// A failed step under examination.
 pub(super) struct Case<'a> {
@@ -56,10 +57,11 @@ impl Verification {
 impl Case<'_> {
     fn explain(&mut self) -> Run<Explanation> {
         let (goal, formulas) = (self.goal(), Naming::new(&self.examiner, &self.state.store));
-        let clues = match &self.failure.obligation.claim {
+        let mut clues: Vec<Clue> = match &self.failure.obligation.claim {
             Some(claim) => self.whereabouts(claim)?.into_iter().map(|lead| lead.clue).collect(),
             None => self.sources_of_values(),
         };
+        clues.extend(self.branches());
         let held = self.examiner.visible_chunks(&self.state.heap).into_iter().take(MOST_HELD);
         let held = held.map(|chunk| Clue { text: formulas.chunk(chunk), span: chunk.origin });
         let known = self.examiner.facts_about(self.state, &self.subjects()).into_iter();
@@ -93,18 +95,37 @@ impl Case<'_> {
         let obligation = &self.failure.obligation;
         let (culprit, goal) = (self.examiner.quote(obligation.culprit), obligation.goal);
         let meaning = Naming::new(&self.examiner, &self.state.store).show(goal);
+        let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
+        let terms = &self.examiner.terms;
+        let is_telling = letters(&meaning) != letters(&culprit)
+            && !terms.is_bookkeeping(goal)
+            && terms[goal].free.is_empty()
+            && !meaning.contains('⟨');
         match (&obligation.claim, &obligation.reason) {
             (Some(claim), _) => format!("Missing: `{}`.", self.naming.assertion(claim)),
             (_, Reason::False) if culprit.is_empty() => self.failure.error.message.clone(),
             (_, Reason::False) if goal == Term::FALSE => format!("`{culprit}` is false here."),
-            (_, Reason::False)
-                if meaning == culprit || self.examiner.terms.is_bookkeeping(goal) =>
-            {
-                format!("Not proved: `{culprit}`.")
+            (_, Reason::False) if is_telling => {
+                format!("Not proved: `{culprit}`, which here means `{meaning}`.")
             }
-            (_, Reason::False) => format!("Not proved: `{culprit}`, which here means `{meaning}`."),
-            _ => format!("Not proved: `{meaning}`, which `{culprit}` needs."),
+            (_, Reason::False) => format!("Not proved: `{culprit}`."),
+            _ if goal == Term::FALSE => self.failure.error.message.clone(),
+            _ => format!("Not proved: `{meaning}`, without which the code is not defined."),
         }
+    }
+
+    /// The latest choices that led here, among those that could have gone either way.
+    fn branches(&self) -> Option<Clue> {
+        let is_open = |step: &Step<Record>| {
+            step.content.state.facts.newest_first().next().is_some_and(|it| it.branch)
+        };
+        let choices = self.path.iter().filter_map(|step| match &step.content.role {
+            Role::Branch(label) if is_open(step) => Some((format!("`{label}`"), step.span)),
+            _ => None,
+        });
+        let (labels, spans): (Vec<_>, Vec<_>) = choices.unzip();
+        let labels = labels[labels.len().saturating_sub(MOST_BRANCHES)..].join(", then ");
+        Some(Clue { text: format!("This is on the path where {labels}."), span: *spans.last()? })
     }
 
     fn needed(&self) -> Vec<Need> {

@@ -19,7 +19,8 @@ impl Case<'_> {
             let state = &step.content.state;
             for value in open.extract_if(.., |&mut value| has_value(state, value)) {
                 let Some(statement) = self.statement_of(index) else { continue };
-                let entry = sources.entry((statement.span, statement.kind));
+                let is_input = matches!(statement.kind, "start" | "require");
+                let entry = sources.entry((!is_input).then_some((statement.span, statement.kind)));
                 entry
                     .or_insert((index, Vec::new()))
                     .1
@@ -48,6 +49,9 @@ impl Case<'_> {
             "unfold" => format!(
                 "{names} came out of `{quote}` on line {line}, with only the facts in the predicate's body."
             ),
+            "fold" => {
+                format!("It depends on what `{quote}` put into the predicate on line {line}.")
+            }
             "declare" | "new" => format!("Line {line} leaves {names} with an arbitrary value."),
             "inhale" | "lowered" | "havoc" | "apply" => {
                 format!("`{quote}` on line {line} gave {names} a new, unknown value.")

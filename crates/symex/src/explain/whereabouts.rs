@@ -36,11 +36,16 @@ fn lead(text: String, span: Span, remedy: Option<Remedy>) -> Lead {
 
 impl Case<'_> {
     pub fn whereabouts(&mut self, claim: &Claim) -> Run<Vec<Lead>> {
+        if let Some(lead) = self.null_receiver(claim)? {
+            return Ok(vec![lead]);
+        }
+        let part = self.part_held(claim)?;
+        let it = if part.is_some() { "The rest" } else { "It" };
         let mut leads = Vec::new();
         leads.extend(self.in_frames(claim)?);
         if let Some(chunk) = self.container(&self.state.heap, claim)? {
             let instance = self.naming.assertion(&chunk.claim);
-            let text = format!("It is still folded in `{instance}`.");
+            let text = format!("{it} is still folded in `{instance}`.");
             leads.push(lead(text, chunk.origin, Some(Remedy::Unfold(instance))));
         }
         leads.extend(self.unfolded(claim)?);
@@ -49,8 +54,21 @@ impl Case<'_> {
         if leads.is_empty() {
             leads.push(self.never_held(claim));
         }
-        leads.splice(0..0, self.part_held(claim)?);
+        leads.splice(0..0, part);
         Ok(leads)
+    }
+
+    fn null_receiver(&mut self, claim: &Claim) -> Run<Option<Lead>> {
+        if !claim.is_field() || claim.is_quantified() {
+            return Ok(None);
+        }
+        let is_null = self.examiner.terms.equal(claim.arguments[0], self.examiner.pure().null());
+        let text = format!(
+            "`{}` is null here, and null has no fields.",
+            self.naming.show(claim.arguments[0])
+        );
+        let is_known = self.examiner.prover.knows(&self.state.facts, is_null)?;
+        Ok(is_known.then(|| lead(text, self.failure.obligation.culprit, None)))
     }
 
     fn part_held(&mut self, claim: &Claim) -> Run<Option<Lead>> {

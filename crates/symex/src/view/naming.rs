@@ -105,8 +105,16 @@ impl Naming {
             }
             Resource::Wand(id) => {
                 let pieces = &self.program[id].pieces;
-                pieces[0].clone()
-                    + &texts.zip(&pieces[1..]).map(|(text, piece)| text + piece).collect::<String>()
+                let mut wand = pieces[0].clone();
+                for ((text, &argument), piece) in texts.zip(arguments).zip(&pieces[1..]) {
+                    // A whole permission is written without its amount.
+                    match wand.strip_suffix(", ").filter(|_| argument == self.terms.real(1)) {
+                        Some(start) => wand.truncate(start.len()),
+                        None => wand += &text,
+                    }
+                    wand += piece;
+                }
+                wand
             }
         }
     }

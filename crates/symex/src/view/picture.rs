@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use heaplight_logic::{Term, Terms};
+use heaplight_logic::Term;
 use heaplight_solver::{Configuration, Facts, Prover};
 use heaplight_trace::StepId;
 use serde::Serialize;
@@ -30,7 +30,7 @@ pub struct Picture {
     pub variables: Vec<String>,
     /// The chunks that belong to no one object: wands, ranges and some predicates.
     pub bands: Vec<Piece>,
-    /// The most chunks that an object has had on this path, which gives the height of a row.
+    /// How many chunks a row of boxes has room for.
     pub row_size: u32,
     pub is_too_large: bool,
     pub formula: String,
@@ -130,7 +130,7 @@ impl Verification {
 
 impl<'a> Painter<'a> {
     fn new(executor: &'a Executor, state: &'a State, grid: &Grid) -> Painter<'a> {
-        let terms: Terms = executor.terms.clone();
+        let terms = executor.terms.clone();
         let mut painter = Painter {
             executor,
             naming: Naming::new(executor, &state.store),
