@@ -213,7 +213,23 @@ impl At {
     }
 
     pub fn fact(self, fact: Expression) -> Assertion {
-        self.assertion(AssertionKind::Pure(fact))
+        let is_quiet = self.0.start == self.0.end;
+        self.assertion(AssertionKind::Pure(if is_quiet { self.moved(&fact) } else { fact }))
+    }
+
+    /// Gives this span to each part of a fact that the engines make a path condition of.
+    fn moved(self, fact: &Expression) -> Expression {
+        use Operator::{And, Conditional, Implies};
+        match &*fact.kind {
+            ExpressionKind::Operation(operator @ (And | Implies | Conditional), operands) => {
+                let operands = operands.iter().map(|operand| self.moved(operand)).collect();
+                self.operation(*operator, operands, fact.ty.clone())
+            }
+            ExpressionKind::Let { variable, value, body } => {
+                self.binding(variable.clone(), value.clone(), self.moved(body))
+            }
+            _ => Expression { span: self.0, ..fact.clone() },
+        }
     }
 
     pub fn access(self, location: Location, amount: Expression) -> Assertion {

@@ -148,7 +148,7 @@ impl Lowering<'_> {
         let is_new = !self.symbols.contains_key(name);
         let constant = self.symbol(at, name, Vec::new(), ivl::Type::Perm);
         if is_new {
-            let body = axiom(self, &constant);
+            let body = Expression { span: at.quiet().0, ..axiom(self, &constant) };
             self.lowered.axioms.push(ivl::Axiom { body });
         }
         constant

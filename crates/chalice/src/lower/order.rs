@@ -43,7 +43,7 @@ impl Lowering<'_> {
         for (counts, highs) in upper {
             facts.push(at.implies(counts, all_below(at, &level, &highs)));
         }
-        self.assume(at, at.all(facts));
+        self.emit(at.quiet(), StatementKind::Inhale(at.all(facts).into()));
         level[0].value.clone()
     }
 
