@@ -150,13 +150,13 @@ impl Run {
 
     fn forget_what_is_lost(&mut self) {
         let totals = self.totals();
-        for object in 0..OBJECTS {
-            if totals[Resource::F as usize][object] == 0 {
-                self.heap.f[object] = [-1, 0, 1, 1, 2, 3][self.dice.below(6)];
-            }
-            if totals[Resource::N as usize][object] == 0 {
-                self.heap.n[object] = self.dice.below(OBJECTS);
-            }
+        let lost =
+            |field: Resource| (0..OBJECTS).filter(move |&at| totals[field as usize][at] == 0);
+        for object in lost(Resource::F) {
+            self.heap.f[object] = [-1, 0, 1, 1, 2, 3][self.dice.below(6)];
+        }
+        for object in lost(Resource::N) {
+            self.heap.n[object] = self.dice.below(OBJECTS);
         }
     }
 

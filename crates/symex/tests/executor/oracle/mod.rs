@@ -36,8 +36,7 @@ fn is_verified(outcome: &Outcome, name: &str) -> bool {
 
 #[test]
 fn what_fails_in_a_run_is_never_verified() {
-    let count: u64 =
-        std::env::var("HEAPLIGHT_PROGRAMS").map_or(90, |count| count.parse().unwrap());
+    let count: u64 = std::env::var("HEAPLIGHT_PROGRAMS").map_or(90, |count| count.parse().unwrap());
     let mut verified = 0;
     for seed in 0..count {
         let text = generate::program(seed);
