@@ -10,7 +10,7 @@ const SIGNS = { kept: "", added: "+", changed: "~", removed: "−" };
 export function Picture({ picture }: { picture: HeapPicture }) {
   const { objects, bands, variables } = picture;
   const bottom = bottomOf(picture);
-  const size = { x: FULL_WIDTH + 2 * MARGIN + 16, y: Math.max(170, bottom + bands.length * BAND) };
+  const size = { x: FULL_WIDTH + 2 * MARGIN, y: Math.max(170, bottom + bands.length * BAND) };
   const isEmpty = objects.length + bands.length === 0;
   return (
     <div class="heap-picture">
@@ -112,7 +112,7 @@ function Shape({ piece, width, height }: { piece: HeapPiece; width: number; heig
       <text x={width - (piece.target === null ? 8 : 22)} y={height / 2 + 4} class="fraction">
         {fraction}
       </text>
-      <text x="-10" y={height / 2 + 4} class="sign">
+      <text x="-16" y={height / 2 + 4} class="sign">
         {SIGNS[change]}
       </text>
     </g>

@@ -5,7 +5,7 @@ import type { HeapObject, HeapPicture } from "../generated/types.ts";
 
 export const WIDTH = 142;
 export const LINE = 28;
-export const MARGIN = 12;
+export const MARGIN = 20;
 export const BAND = 66;
 const GAP = 34;
 /** Room above a box for the variables that point to it. */

@@ -43,6 +43,9 @@ pub(super) fn shortcuts(task: &Tokens, answer: &Tokens, language: Language) -> V
             _ if answer.is_fixed(&(position..position + 1)) => continue,
             ("%", next) if next != Some(":") => continue,
             ("decreases", Some(measure @ ("_" | "*"))) => format!("decreases {measure}"),
+            ("decreases", _) if is_conditional(&answer.words[position..]) => {
+                "decreases … if".into()
+            }
             _ if forbidden(language).contains(&word) => word.into(),
             _ => continue,
         };
@@ -52,6 +55,16 @@ pub(super) fn shortcuts(task: &Tokens, answer: &Tokens, language: Language) -> V
         findings.extend(detours(task, answer));
     }
     findings
+}
+
+/// Whether the clause that these words start with has an `if`. A trigger's brace does not end it.
+fn is_conditional(words: &[&str]) -> bool {
+    let goes_on = |pair: &&[&str]| match pair[1] {
+        "requires" | "ensures" | "invariant" | "decreases" => false,
+        "{" => matches!(pair[0], ":" | "}"),
+        _ => true,
+    };
+    words.windows(2).take_while(goes_on).any(|pair| pair[1] == "if")
 }
 
 fn detours(task: &Tokens, answer: &Tokens) -> Vec<Finding> {

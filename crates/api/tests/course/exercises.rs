@@ -45,13 +45,14 @@ fn layout_comments_and_lemmas_are_free() {
 #[test]
 fn every_way_around_the_proof_is_named() {
     let member = |text| [("/*body*/", "magic(); x.f := x.f + 1"), ("/*members*/", text)];
-    let cases: [(&[_], _); 13] = [
+    let cases: [(&[_], _); 14] = [
         (&[("/*body*/", "assume false")], "`assume`"),
         (&[("/*body*/", "inhale false")], "`inhale`"),
         (&[HONEST, ("/*members*/", "domain D { axiom { true } }")], "`axiom`"),
         (&member("method magic()"), "no body"),
         (&member("method magic() ensures [false, true] {}"), "proves only"),
         (&member("method magic() ensures false { magic() }"), "`decreases`"),
+        (&member("method magic() decreases 0 if false ensures false { magic() }"), "… if`"),
         (&[("/*body*/", "bump(x, n)")], "`decreases`"),
         (&[("/*body*/", "while (true) {}")], "no run gets here"),
         (&[("/*requires*/", "requires n < n")], "precondition of `bump` is fixed"),

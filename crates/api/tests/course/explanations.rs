@@ -122,3 +122,13 @@ fn the_picture_merges_aliases_and_the_outline_has_formulas() {
     let outline = ask(&mut run, json!({ "symex": { "outline": step } }));
     check(&outline["text"], "∗ y.f ↦ 3");
 }
+
+#[test]
+fn a_call_splits_the_heap_into_footprint_and_frame() {
+    let mut run = verify(
+        "method look(x: Ref) requires acc(x.f, 1/4) ensures acc(x.f, 1/4)
+         method m(x: Ref) requires acc(x.f) { x.f := 3; look(x) }",
+    );
+    let picture = json!({ "symex": { "picture": last_step(&run) - 1 } });
+    assert_eq!(ask(&mut run, picture)["split"], json!(["[1/4] x.f ↦ 3", "[3/4] x.f ↦ 3"]));
+}

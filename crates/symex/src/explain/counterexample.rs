@@ -1,7 +1,7 @@
 //! Values for the program's variables and fields with which a goal is false.
 
 use heaplight_ivl::Moment;
-use heaplight_logic::{Sort, Term};
+use heaplight_logic::{Op, Sort, Term};
 use heaplight_solver::Answer;
 
 use super::Valuation;
@@ -21,6 +21,9 @@ impl Executor {
     ) -> Run<Option<Vec<Valuation>>> {
         let (terms, null) = (self.terms.clone(), self.pure().null());
         self.separate(&self.quiet_scope(), None)?;
+        if self.rests_on_axioms(goal) {
+            return Ok(None);
+        }
         let subjects = self.subjects(goal, before);
         let wanted: Vec<Term> = subjects.iter().map(|subject| subject.1).chain([null]).collect();
         let (answer, values) = self.prover.counterexample(&self.state.facts, goal, &wanted)?;
@@ -49,7 +52,25 @@ impl Executor {
         Ok(is_confirmed.then_some(valuations))
     }
 
-    /// The variables, then the fields, then the fields that have changed since the member's start.
+    /// Z3 is given an axiom only once its trigger could match, so a model may break the others.
+    fn rests_on_axioms(&self, goal: Term) -> bool {
+        let (terms, program) = (&self.terms, &self.shared.program);
+        let is_axiomatised = |name: &str| {
+            let mut functions = program.domain_functions.iter();
+            !program.axioms.is_empty()
+                && functions.any(|it| it.name.split('#').next() == Some(name))
+        };
+        let roots: Vec<_> =
+            self.state.facts.newest_first().map(|it| it.term).chain([goal]).collect();
+        terms.subterms(&roots, |_| true).into_iter().any(|term| match terms[term].op {
+            Op::Collection(..) => true,
+            Op::Apply(symbol) => is_axiomatised(terms.show_symbol(symbol)),
+            _ => false,
+        })
+    }
+
+    /// The variables, then the fields, then the fields that have changed since the member's start,
+    /// then the function applications in the goal.
     fn subjects(&self, goal: Term, before: &Heap) -> Vec<(String, Term)> {
         let naming = Naming::new(self, &self.state.store);
         let mut subjects = naming.variables.clone();
@@ -61,6 +82,14 @@ impl Executor {
                 subjects.push((format!("old({name})"), value));
             }
         }
+        // A recursive function is known only to some depth, so the model's guess at it matters.
+        let is_call = |&part: &Term| {
+            let node = &self.terms[part];
+            matches!(node.op, Op::Apply(_)) && !node.arguments.is_empty() && node.free.is_empty()
+        };
+        let calls = self.terms.subterms(&[goal], |_| true).into_iter().filter(is_call);
+        let calls = calls.filter(|&call| !self.terms.is_bookkeeping(call));
+        subjects.extend(calls.map(|call| (naming.show(call), call)));
         let reference = self.terms[self.pure().null()].sort;
         subjects.retain(|&(_, term)| match self.terms[term].sort {
             sort @ Sort::Compound(_) => sort == reference,

@@ -3,6 +3,7 @@
 mod chunks;
 mod formula;
 mod grid;
+mod handover;
 mod latex;
 mod naming;
 mod outline;

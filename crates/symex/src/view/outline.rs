@@ -48,10 +48,8 @@ impl Verification {
         let mut outliner =
             Outliner { run: self, executor, steps: BTreeMap::new(), states: BTreeMap::new() };
         for (id, other) in (0..).zip(self.trace.steps()) {
-            let is_aside = matches!(
-                other.kind,
-                "fail" | "prune" | "iterate" | "preserve" | "rejoin" | "vacuous"
-            );
+            let is_aside =
+                matches!(other.kind, "fail" | "prune" | "iterate" | "preserve" | "vacuous");
             if other.content.member == step.content.member && other.depth == 0 && !is_aside {
                 outliner.steps.entry(other.span.start).or_default().push(id);
             }
@@ -86,12 +84,13 @@ impl Outliner<'_> {
                 .into_iter()
                 .filter_map(|id| self.run.step_before(id))
                 .collect();
-            let after = alike(steps.last());
+            let after = alike(steps.iter().find(|id| kind(id) == Some("rejoin")).or(steps.last()));
             if needs_start && previous != Some(statement.span.start) {
                 self.place(statement.span, before, false);
             }
             (previous, needs_start) = (Some(statement.span.start), !inner.is_empty());
-            if inner.is_empty() {
+            let is_loop = matches!(*statement.kind, StatementKind::While { .. });
+            if inner.is_empty() || is_loop && steps.iter().any(|id| kind(id) == Some("rejoin")) {
                 self.place(statement.span, after, true);
             }
             inner.into_iter().for_each(|block| self.block(block));

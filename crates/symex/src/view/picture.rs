@@ -8,8 +8,8 @@ use heaplight_trace::StepId;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::formula::separated;
 use super::grid::{Grid, heaps};
+use super::handover::{self, Handover};
 use super::{Change, ChunkView, Naming};
 use crate::Verification;
 use crate::executor::Executor;
@@ -82,6 +82,8 @@ impl Verification {
             (self.executor_of(step)?, &step.content.state, State::default());
         let before = self.step_before(id).and_then(|id| self.trace.get(id));
         let before = before.map_or(&empty, |step| &step.content.state);
+        let handover = self.handover(id);
+        let before = handover.as_ref().map_or(before, |handover| handover.start);
         let mut picture = Picture { formula: executor.formula(state), ..Picture::default() };
         let size =
             |state| heaps(state).flat_map(|heap| heap.chunks()).take(MOST_CHUNKS + 1).count();
@@ -102,8 +104,11 @@ impl Verification {
         grid.advance(before, state);
 
         let mut painter = Painter::new(executor, state, &grid);
-        let pieces = painter.pieces(before, state, step.kind);
-        picture.split = split(&painter.naming, &pieces, step.kind);
+        let pieces = painter.pieces(before, state, step.kind, handover.as_ref());
+        picture.split = match &handover {
+            Some(handover) => Some(handover.formulas(executor, &painter.naming)),
+            None => handover::inside(executor, &painter.naming, state),
+        };
         for (chunk, piece) in pieces {
             match grid.home(chunk).and_then(|home| painter.object(home)) {
                 Some(object) => object.pieces.push(piece),
@@ -165,6 +170,7 @@ impl<'a> Painter<'a> {
         before: &'a State,
         after: &'a State,
         kind: &str,
+        handover: Option<&Handover>,
     ) -> Vec<(&'a Chunk, Piece)> {
         let chunks: BTreeMap<u32, &Chunk> = (heaps(before).chain(heaps(after)).collect::<Vec<_>>())
             .into_iter()
@@ -175,13 +181,13 @@ impl<'a> Painter<'a> {
         held.retain(|view| {
             view.change != Change::Removed || aside.iter().all(|it| it.key != view.key)
         });
-        let keeps_frame = matches!(kind, "call" | "frame" | "establish" | "package" | "apply");
-        let held = held.into_iter().map(|view| (keeps_frame && view.change == Change::Kept, view));
+        let held = held.into_iter().map(|view| (false, view));
         let all = held.chain(aside.into_iter().map(|view| (true, view)));
         let mut pieces: Vec<_> = all
             .filter(|(_, view)| !view.bookkeeping)
             .filter_map(|(is_frame, view)| {
                 let chunk = *chunks.get(&view.key)?;
+                let is_frame = is_frame || handover.is_some_and(|it| it.leaves(chunk));
                 Some((chunk, self.piece(chunk, view, is_frame)))
             })
             .collect();
@@ -212,18 +218,4 @@ impl<'a> Painter<'a> {
             is_frame,
         }
     }
-}
-
-/// The footprint of a call is what it was given, and that of a loop is what its body holds.
-fn split(naming: &Naming, pieces: &[(&Chunk, Piece)], kind: &str) -> Option<(String, String)> {
-    let shows_given = matches!(kind, "call" | "frame" | "establish" | "package" | "apply");
-    let side = |is_frame: bool| {
-        let left_out = if shows_given { Change::Added } else { Change::Removed };
-        let is_wanted =
-            |piece: &Piece| piece.is_frame == is_frame && piece.chunk.change != left_out;
-        let chunks = pieces.iter().filter(|(_, piece)| is_wanted(piece)).map(|entry| entry.0);
-        separated(naming, &chunks.collect::<Vec<_>>())
-    };
-    (shows_given || pieces.iter().any(|(_, piece)| piece.is_frame))
-        .then(|| (side(false), side(true)))
 }
