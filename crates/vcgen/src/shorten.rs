@@ -1,18 +1,20 @@
 //! Simplifies a passive member before Z3 gets it. Z3 takes quadratic time to see through a chain of
-//! updates to one location, so a read of what was just stored is replaced by the value.
+//! updates to one location, so in a long one, a read is replaced by the value just stored.
 
 use heaplight_logic::{Op, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use crate::passive::{Block, Command, Passive, drop_unused_definitions};
 
+/// Shorter chains stay as they are: their reads trigger quantifiers, which Z3 is faster with.
+const LONG_CHAIN: u32 = 64;
 /// A larger value stays in its map.
 const LARGEST_VALUE: u32 = 8;
 
 struct Shortener<'a> {
     terms: &'a Terms,
-    /// The updates that names stand for.
-    values: FxHashMap<Term, Term>,
+    /// The updates that names stand for, each with how many in a row had the same key.
+    values: FxHashMap<Term, (Term, u32)>,
     done: FxHashMap<Term, Term>,
 }
 
@@ -29,7 +31,7 @@ pub fn shorten(passive: &Passive) -> Vec<Block> {
                 *value = shortener.term(*value);
                 // Only a name for an update has one definition: where branches meet, names equal names.
                 if passive.terms[*value].op == Op::Store {
-                    shortener.values.insert(*name, *value);
+                    shortener.values.insert(*name, (*value, shortener.chain(*value)));
                 }
             }
             Command::Assume(formula)
@@ -64,9 +66,19 @@ impl Shortener<'_> {
         self.done[&root]
     }
 
+    fn chain(&self, store: Term) -> u32 {
+        let arguments = &self.terms[store].arguments;
+        let earlier = self
+            .values
+            .get(&arguments[0])
+            .filter(|(it, _)| self.terms[*it].arguments[1] == arguments[1]);
+        1 + earlier.map_or(0, |(_, length)| *length)
+    }
+
     fn through_store(&self, op: Op, arguments: &[Term]) -> Option<Term> {
         let terms = self.terms;
-        let &[older, key, value] = &*terms[*self.values.get(arguments.first()?)?].arguments else {
+        let (store, _) = self.values.get(arguments.first()?).filter(|it| it.1 >= LONG_CHAIN)?;
+        let &[older, key, value] = &*terms[*store].arguments else {
             return None;
         };
         let is_small = terms[value].size <= LARGEST_VALUE && terms[value].op != Op::Ite;

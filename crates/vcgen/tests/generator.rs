@@ -79,15 +79,13 @@ fn one_question_whose_size_grows_linearly_with_the_branches() {
 }
 
 #[test]
-fn a_chain_of_updates_to_one_location_needs_no_question() {
+fn a_long_chain_of_updates_to_one_location_is_cut_short() {
     let body = "x.f := x.f + 1 ".repeat(500);
     let (run, _) = verify(&format!(
         "field f: Int method m(x: Ref) requires acc(x.f) {{ {body} assert x.f == old(x.f) + 500 }}"
     ));
-    assert_eq!(
-        (run.outcome().verdict, run.outcome().statistics.z3_queries),
-        (Verdict::Verified, 0)
-    );
+    assert_eq!(run.outcome().verdict, Verdict::Verified);
+    assert!(run.script(0).unwrap().matches("(store").count() < 100);
 }
 
 #[test]
