@@ -30,10 +30,12 @@ export function open(target: Link, itsDraft: Draft | null = null): void {
   save();
   history.pushState(null, "");
   begin(target, itsDraft);
+  // Back is noticed only if the two addresses differ.
+  save();
 }
 
 export function startSession(): void {
-  if (!resume() && !followAddress()) {
+  if (!resume() && !follow(location.hash)) {
     const [latest] = listDrafts();
     const first = latest?.link ?? (examples[0] && linkTo(examples[0]));
     if (first) begin(first, latest ? { key: latest.key, stored: latest.stored } : null);
@@ -42,9 +44,10 @@ export function startSession(): void {
     link.value;
     pendingSave ??= setTimeout(save, SAVE_MILLISECONDS);
   });
-  addEventListener("hashchange", () => {
+  addEventListener("hashchange", ({ newURL }) => {
     keepDraft();
-    followAddress();
+    // A pending save may have changed the address again already.
+    follow(new URL(newURL).hash);
   });
   addEventListener("pagehide", suspend);
   document.addEventListener("visibilitychange", save);
@@ -55,10 +58,10 @@ function begin(target: Link, itsDraft: Draft | null): void {
   load(target);
 }
 
-function followAddress(): boolean {
-  if (location.hash.length <= 1) return false;
+function follow(hash: string): boolean {
+  if (hash.length <= 1) return false;
   try {
-    begin(decodeLink(location.hash.slice(1)), null);
+    begin(decodeLink(hash.slice(1)), null);
     return true;
   } catch (error) {
     notify(describeError(error), "problem");
