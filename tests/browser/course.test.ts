@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
+import axe from "axe-core";
 import type { Page } from "playwright-core";
 import { fragmentOf, openPage, replaceProgram, verdictOf } from "./harness.ts";
 
@@ -76,3 +77,21 @@ test("a program with a fixed line is shared as an exercise", async (t) => {
   await replaceProgram(student, "method m() { assert true }");
   await student.locator("[data-exercise=refused]", { hasText: "fixed region" }).waitFor();
 });
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`a lesson, a picture and an explanation are accessible in the ${colorScheme} theme`, async (t) => {
+    const fragment = fragmentOf({ "a.vpr": FOLDED }, {}, { lesson: "lists", tab: "heap" });
+    const page = await openPage(t, fragment, { colorScheme, reducedMotion: "reduce" });
+    await button(page, /Line 7/).click();
+    await button(page, /Add unfold/).waitFor();
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
+    const serious = violations.filter(
+      ({ impact }) => impact === "serious" || impact === "critical",
+    );
+    assert.deepEqual(
+      serious.flatMap(({ nodes }) => nodes.map((node) => `${node.html}: ${node.failureSummary}`)),
+      [],
+    );
+  });
+}

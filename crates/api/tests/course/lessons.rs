@@ -8,12 +8,14 @@ use serde_json::json;
 
 use crate::{ask, graded, run};
 
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/lessons");
+
 /// With `LESSON=name` in the environment, only the files whose names contain it are run.
 fn lessons(filter: &str) -> Vec<(String, String)> {
-    let paths = std::fs::read_dir("../../examples/lessons").unwrap().map(|it| it.unwrap().path());
+    let paths = std::fs::read_dir(FOLDER).unwrap().map(|it| it.unwrap().path());
     let paths: BTreeSet<_> = paths.map(|path| path.display().to_string()).collect();
     let read = |path: String| (path.clone(), std::fs::read_to_string(path).unwrap());
-    paths.into_iter().filter(|path| path.contains(filter)).map(read).collect()
+    paths.into_iter().filter(|path| path[FOLDER.len()..].contains(filter)).map(read).collect()
 }
 
 #[test]

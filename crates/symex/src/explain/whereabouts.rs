@@ -159,9 +159,12 @@ impl Case<'_> {
     /// The latest step at which some of the location left the heap, and did not come back.
     fn last_loss(&mut self, claim: &Claim) -> Run<Option<Lead>> {
         let (terms, now) = (self.examiner.terms.clone(), self.amount_in(&self.state.heap, claim)?);
+        self.examiner.state = self.state.clone();
         for index in (1..self.path.len()).rev() {
             let earlier = self.amount_in(&self.path[index - 1].content.state.heap, claim)?;
-            if earlier == now || terms.less_equal(earlier, now) == Term::TRUE {
+            if earlier == now
+                || self.examiner.probe(Term::TRUE, terms.less_equal(earlier, now), "")?
+            {
                 continue;
             }
             let conjunct = self.path[index].span;
@@ -173,7 +176,7 @@ impl Case<'_> {
                 return Ok(Some(lead(text, conjunct, None)));
             };
             let (line, quote) = (self.examiner.line(step.span), self.examiner.quote(step.span));
-            let it = if now == terms.real(0) { "It" } else { "The rest" };
+            let it = if now == terms.real(0) { "It" } else { "Part of it" };
             let text = match step.kind {
                 "iterate" => return Ok(None),
                 "establish" => format!(
