@@ -109,7 +109,8 @@ impl Invariant {
         let (solved, others): (Vec<_>, Vec<_>) =
             sides.filter(|(_, other)| terms[*other].arguments.is_empty()).unzip();
         let rest = substitute(terms, terms.all(self.candidates.iter().copied()), &solved, &others);
-        [terms.all(equations.into_iter().chain([self.is_reached.into()])), rest]
+        // Whether a step is possible at all is mostly a question of orders too.
+        [terms.all(equations), terms.and(self.is_reached.into(), rest)]
     }
 
     /// Weakens it to hold at a point, whose numbers are literals. Tells whether that changed it.

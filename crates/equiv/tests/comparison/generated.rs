@@ -36,6 +36,11 @@ const CHANGES: [&str; 20] = [
 const PLAIN: [&str; 8] =
     ["X = 1;", "X = 2;", "X = in;", "t = X;", "u = X; t += u;", "X++;", "X = in & 1;", "o = t;"];
 
+/// Whether these are harmless depends on the values that are written, which is rule 2's case.
+const FILTERS: [&str; 3] =
+    ["t = x; «|if (t < 0) t = 0;»", "t = x; «|if (t == 2) t = 0;»", "t = x; «|t &= 3;»"];
+const WRITES: [&str; 4] = ["x = 1;", "x = 2;", "x = in & 1;", "x = in & 5;"];
+
 const WRAPPERS: [(&str, &str); 4] = [
     ("", ""),
     ("pthread_mutex_lock(&m);", "pthread_mutex_unlock(&m);"),
@@ -56,17 +61,17 @@ fn statement(codes: &'static [&'static str]) -> impl Strategy<Value = String> {
 }
 
 fn pair() -> impl Strategy<Value = String> {
-    let plain = |most| {
-        prop::collection::vec(statement(&PLAIN), 0..=most)
-            .prop_map(|statements| statements.concat())
+    let some = |codes, count: std::ops::Range<usize>| {
+        prop::collection::vec(statement(codes), count).prop_map(|statements| statements.concat())
     };
-    (plain(1), statement(&CHANGES), plain(1), plain(3)).prop_map(
-        |(before, change, after, other)| {
-            let first = format!("int t = 0, u = 0; {before} {change} {after} o1 = 3 * t + u;");
-            let second = format!("int t = get() & 0, u = 0; {other} add(&t); o2 = t;");
-            two_threads(GLOBALS, &first, &second)
-        },
-    )
+    let general = (some(&PLAIN, 0..2), statement(&CHANGES), some(&PLAIN, 0..2), some(&PLAIN, 0..4));
+    let filtered =
+        (some(&WRITES, 0..2), statement(&FILTERS), some(&WRITES, 0..1), some(&WRITES, 1..3));
+    prop_oneof![3 => general, 1 => filtered].prop_map(|(before, change, after, other)| {
+        let first = format!("int t = 0, u = 0; {before} {change} {after} o1 = 3 * t + u;");
+        let second = format!("int t = get() & 0, u = 0; {other} add(&t); o2 = t;");
+        two_threads(GLOBALS, &first, &second)
+    })
 }
 
 #[test]
