@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use heaplight_c::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Both, Model};
 
@@ -108,14 +108,21 @@ fn variable_keys(program: &Program) -> Vec<Option<(&str, Scalar, bool)>> {
 
 /// Twins among the local objects stay two objects, but share an address.
 fn merge_objects(program: &mut Program, new: &Program, shift: u32) -> Vec<ObjectId> {
+    let calls = calls_by_name([&*program, new]);
     let keys = [&*program, new].map(|version| {
         let key = |object: &Object| match object.kind {
-            ObjectKind::Local(owner) => {
-                (object.name.clone(), object.size, version[owner].name.to_string())
+            // If the versions disagree on who calls whom, a function may run below its own twin.
+            ObjectKind::Local(owner)
+                if !version[owner].is_recursive && is_on_cycle(&calls, &version[owner].name) =>
+            {
+                None
             }
-            kind => (object.name.clone(), object.size, format!("{kind:?}")),
+            ObjectKind::Local(owner) => {
+                Some((object.name.clone(), object.size, version[owner].name.to_string()))
+            }
+            kind => Some((object.name.clone(), object.size, format!("{kind:?}"))),
         };
-        version.objects.iter().map(key).map(Some).collect()
+        version.objects.iter().map(key).collect()
     });
     let merged = std::iter::zip(&new.objects, pair_up(keys)).map(|(object, twin)| {
         let kind = match (object.kind, twin) {
@@ -130,6 +137,29 @@ fn merge_objects(program: &mut Program, new: &Program, shift: u32) -> Vec<Object
         ObjectId(program.objects.len() as u32 - 1)
     });
     merged.collect()
+}
+
+/// What each function calls in either version.
+fn calls_by_name(versions: Both<&Program>) -> FxHashMap<String, Vec<String>> {
+    let mut calls = FxHashMap::<String, Vec<String>>::default();
+    for version in versions {
+        for edge in &version.edges {
+            if let Action::Call { callee, .. } = edge.action {
+                let caller = version[version[edge.from].function].name.to_string();
+                calls.entry(caller).or_default().push(version[callee].name.to_string());
+            }
+        }
+    }
+    calls
+}
+
+fn is_on_cycle(calls: &FxHashMap<String, Vec<String>>, name: &str) -> bool {
+    let (mut reached, mut unvisited) = (FxHashSet::default(), vec![name]);
+    while let Some(caller) = unvisited.pop() {
+        let callees = calls.get(caller).into_iter().flatten().map(String::as_str);
+        unvisited.extend(callees.filter(|&callee| reached.insert(callee)));
+    }
+    reached.contains(name)
 }
 
 /// For each new item, the old one with its key. Items with equal keys are paired in order.

@@ -65,6 +65,17 @@ fn a_callee_may_differ_where_it_is_never_called() {
 }
 
 #[test]
+fn functions_that_swap_caller_and_callee_keep_their_locals_apart() {
+    check(
+        "int f(int *p, int n); int g(int *p, int n);
+         int f(int *p, int n) { int a[2] = {1, 1}; «if (n) g(a, 0);|» *p += 1; return a[n & 1]; }
+         int g(int *p, int n) { int a[2] = {1, 1}; «|if (n) f(a, 0);» *p += 1; return a[n & 1]; }
+         int top(int n) { int b[2] = {0, 0}; return f(b, n) + 2 * g(b, n); }",
+        Failed,
+    );
+}
+
+#[test]
 fn every_kind_of_output_is_compared() {
     for text in [
         "int f(int x) { return x «|+ (x == 123456)»; }",
