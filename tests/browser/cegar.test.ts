@@ -63,7 +63,7 @@ test("a typed interpolant is checked, with a model where it fails, and then refi
   await page.getByLabel("You choose").check();
   const input = page.getByRole("textbox", { name: "Interpolant" });
   await input.fill("opened >= closed");
-  const failure = page.locator(".typed .fails", { hasText: "contradicts the rest" });
+  const failure = page.locator(".typed .fails", { hasText: "contradict the rest" });
   await failure.getByText(/^opened = /).waitFor();
   assert.ok(await button(page, "Refine with it").isDisabled());
   await input.fill("opened - closed == 0");

@@ -49,6 +49,7 @@ export function Failure({ run, step }: { run: Run; step: number }) {
 
 function Ledger({ explanation }: { explanation: Explanation }) {
   const { needed, held, known, counterexample } = explanation;
+  if (needed.length + held.length + known.length === 0 && !counterexample) return null;
   return (
     <div class="ledger">
       <Panel title="Needed">

@@ -27,7 +27,8 @@ fn forbidden(language: Language) -> &'static [&'static str] {
             "assume_abort_if_not",
             "__VERIFIER_assume",
             "__CPROVER_assume",
-            "__builtin_unreachable",
+            "__attribute__",
+            "_Noreturn",
         ],
     }
 }
@@ -42,6 +43,12 @@ pub(super) fn shortcuts(task: &Tokens, answer: &Tokens, language: Language) -> V
         let name = match (word, next) {
             _ if answer.is_fixed(&(position..position + 1)) => continue,
             ("%", next) if next != Some(":") => continue,
+            ("#", Some("include")) if answer.words.get(position + 2) == Some(&"<") => continue,
+            (_, Some("("))
+                if language == Language::C && is_strange_call(task, answer, position) =>
+            {
+                word.into()
+            }
             ("decreases", Some(measure @ ("_" | "*"))) => format!("decreases {measure}"),
             ("decreases", _) if is_conditional(&answer.words[position..]) => {
                 "decreases … if".into()
@@ -65,6 +72,19 @@ fn is_conditional(words: &[&str]) -> bool {
         _ => true,
     };
     words.windows(2).take_while(goes_on).any(|pair| pair[1] == "if")
+}
+
+/// A function that the task does not name might never return.
+fn is_strange_call(task: &Tokens, answer: &Tokens, position: usize) -> bool {
+    let word = answer.words[position];
+    let is_name =
+        word.starts_with(|first: char| first.is_alphabetic() || matches!(first, '_' | '$'));
+    let is_harmless = ["if", "else", "switch", "case", "sizeof", "assert"].contains(&word)
+        || DETOURS.contains(&word);
+    is_name
+        && !is_harmless
+        && answer.depth(position) > 0
+        && (word == "main" || !task.words.contains(&word))
 }
 
 fn detours(task: &Tokens, answer: &Tokens) -> Vec<Finding> {

@@ -78,6 +78,7 @@ impl<'a> Lowerer<'a> {
                 Some(Symbol::Function(index, signature)) => Some((*index, signature.clone())),
                 Some(_) => None,
                 None => {
+                    self.warn_of_undeclared(text, callee.span);
                     let signature = Signature::unspecified(self.implicit_result(text));
                     Some((self.callee(Name { text, span: callee.span }, &signature), signature))
                 }
@@ -95,6 +96,21 @@ impl<'a> Lowerer<'a> {
         }
         let arguments = self.arguments(name, &signature, arguments, span)?;
         self.invoke(index, arguments, is_used, span)
+    }
+
+    /// A mistyped `assert` would otherwise pass for a function that checks nothing.
+    fn warn_of_undeclared(&mut self, name: &str, span: Span) {
+        let is_built_in =
+            name.starts_with("__") || matches!(name, "assert" | "assume" | "reach_error");
+        if !is_built_in && !self.is_defined(name) {
+            let message =
+                format!("`{name}` is not declared. Is it mistyped, or is an `#include` missing?");
+            self.program.warnings.push(heaplight_source::Diagnostic::warning(
+                "undeclared.function",
+                span,
+                message,
+            ));
+        }
     }
 
     fn arguments(

@@ -94,12 +94,12 @@ pub(crate) fn check_typed(
     };
     let implied = check(
         true,
-        "The path up to here implies it.",
+        "The path up to here must imply it.",
         "A run gets here with these values, and it is false for them.",
     )?;
     let refutes = check(
         false,
-        "It contradicts the rest of the path.",
+        "It must contradict the rest of the path.",
         "It is true for these values, and they go on to the error.",
     )?;
     let explanation = own.iter().find_map(|variable| {

@@ -116,7 +116,7 @@ impl Comparison {
         });
         let count = self.search.inputs_tried();
         format!(
-            "{cause}The search found no difference on {count} input{}.",
+            "{cause}The search found no difference on {count} input{}, which proves nothing.",
             if count == 1 { "" } else { "s" }
         )
     }

@@ -56,6 +56,17 @@ impl Verification {
 
 impl Case<'_> {
     fn explain(&mut self) -> Run<Explanation> {
+        if self.is_about_a_lowering() {
+            return Ok(Explanation {
+                headline: self.failure.error.message.clone(),
+                needed: Vec::new(),
+                held: Vec::new(),
+                known: Vec::new(),
+                clues: self.branches().into_iter().collect(),
+                is_certain: false,
+                counterexample: None,
+            });
+        }
         let (goal, formulas) = (self.goal(), Naming::new(&self.examiner, &self.state.store));
         let mut clues: Vec<Clue> = match &self.failure.obligation.claim {
             Some(claim) => self.whereabouts(claim)?.into_iter().map(|lead| lead.clue).collect(),
@@ -79,6 +90,13 @@ impl Case<'_> {
                 false => self.examiner.counterexample(goal, &self.before.heap)?,
             },
         })
+    }
+
+    /// Whether the goal is one that a lowering made up, such as the order of locks. Its terms are
+    /// an encoding, which would mislead.
+    fn is_about_a_lowering(&self) -> bool {
+        let obligation = &self.failure.obligation;
+        obligation.claim.is_none() && obligation.culprit.start == obligation.culprit.end
     }
 
     pub fn goal(&self) -> Term {
