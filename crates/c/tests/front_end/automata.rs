@@ -36,7 +36,13 @@ fn what_main_cannot_reach_is_left_out() {
     let program =
         program("int table[9] = {1}; int unused() { return longjmp(table, 1); } int main() {}");
     assert_eq!((program.functions.len(), program.objects.len()), (2, 0));
-    assert_eq!(program.warnings[0].id, "nothing.to.check");
+    assert_eq!(program.warnings.last().unwrap().id, "nothing.to.check");
+}
+
+#[test]
+fn a_mistyped_assertion_gets_a_warning() {
+    let program = program("int main() { assert(1); asert(0); }");
+    assert!(program.warnings[0].message.starts_with("`asert` is not declared."));
 }
 
 #[test]
