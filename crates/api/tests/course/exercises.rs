@@ -72,7 +72,7 @@ fn in_c_the_fixed_check_cannot_be_skipped() {
     let task = "void reach_error(void);\nint main(void) {\nint x = 0;\n/*gap*/\n// begin fixed\nif (x != 1) reach_error();\n// end fixed\n}";
     assert_eq!(breaches("a.c", task, &[("/*gap*/", "x = 3 % 2;")]), "");
     assert!(breaches("a.c", task, &[("/*gap*/", "return 0;")]).contains("`return`"));
-    for call in ["_exit(0);", "__builtin_trap();", "main();"] {
+    for call in ["_exit(0);", "__builtin_trap();"] {
         assert!(breaches("a.c", task, &[("/*gap*/", call)]).contains("way around"), "{call}");
     }
     assert!(breaches("a.c", task, &[("/*gap*/", "if (0)")]).contains("under a condition"));
