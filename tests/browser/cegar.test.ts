@@ -16,8 +16,12 @@ test("the graph and the automaton follow the timeline to the error", async (t) =
   assert.equal(await verdictOf(page), "verified");
   await page.getByRole("img", { name: "Reachability graph: 1 state" }).waitFor();
   while (!(await button(page, "Show the prefixes").isVisible())) {
+    const shown = await page.locator(".narration").textContent();
     await page.keyboard.press("ArrowRight");
-    await page.waitForTimeout(50);
+    await page.waitForFunction(
+      (shown) => document.querySelector(".narration")?.textContent !== shown,
+      shown,
+    );
   }
   await page
     .getByRole("img", { name: /^Automaton/ })

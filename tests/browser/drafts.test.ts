@@ -35,7 +35,10 @@ test("two tabs that edit one draft both keep their text", async (test) => {
   const second = await first.context().newPage();
   await second.goto(site);
   await shows(second, "common");
+  const before = await second.evaluate(() => Object.values(localStorage).join());
   await replaceProgram(first, "method one() {}");
+  // A tab's writes take a moment to reach the others.
+  await second.waitForFunction((before) => Object.values(localStorage).join() !== before, before);
   await replaceProgram(second, "method two() {}");
   await draftCount(first, 2);
 });

@@ -29,11 +29,9 @@ const WORDS: Record<RowRole, [label: string, connective: string]> = {
 export function Formula({ run }: { run: Run }) {
   const place = run.place.value;
   const bookkeeping = showsBookkeeping.value;
-  const view = useInspection(
-    run,
-    "vcg",
-    place && (bookkeeping ? { inFull: place.id } : { step: place.id }),
-  );
+  const plain = useInspection(run, "vcg", place && !bookkeeping ? { step: place.id } : null);
+  const full = useInspection(run, "vcg", place && bookkeeping ? { inFull: place.id } : null);
+  const view = bookkeeping ? full : plain;
   const [showsScript, setShowsScript] = useState(false);
   const script = useInspection(run, "vcg", showsScript && place ? { script: place.id } : null);
   useAnnotations(view, (view) => view?.lines.map(betweenTheLines) ?? []);
