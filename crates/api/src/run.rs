@@ -159,10 +159,6 @@ impl Run {
 
     fn launch(&mut self) -> Result<AnyEngine, Refusal> {
         let (request, solver, record) = (&self.request, self.solver.clone(), self.record);
-        if record {
-            // The scripts of a replay must not depend on the runs that came before.
-            solver.forget();
-        }
         let (sources, read_file) = (&mut self.sources, &*self.read_file);
         let launch = Launch { request, sources, read_file, solver, record };
         AnyEngine::start(request.admit()?, launch)

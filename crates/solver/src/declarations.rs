@@ -17,8 +17,6 @@ enum Item {
     Axiom(Term),
     /// All that this term needs has been declared.
     Covered(Term),
-    /// Z3 has seen something on which its answers depend on luck.
-    Undecidable,
 }
 
 /// What Z3 has been told, oldest first.
@@ -73,10 +71,6 @@ impl Declarations {
         self.has_news = true;
     }
 
-    pub fn is_undecidable(&self) -> bool {
-        self.items.contains(&Item::Undecidable)
-    }
-
     /// Writes the declarations that the term needs.
     pub fn cover(&mut self, term: Term, script: &mut String) {
         let terms = self.terms.clone();
@@ -124,7 +118,7 @@ impl Declarations {
                     .iter()
                     .any(|pattern| pattern.iter().filter_map(resolve).all(is_known));
             if is_live {
-                self.items.extend([Item::TheoryAxiom(sort, index), Item::Undecidable]);
+                self.items.insert(Item::TheoryAxiom(sort, index));
                 for (sort, word) in axiom.mentions.iter().filter_map(resolve) {
                     self.declare_operation(sort, word, script);
                 }
@@ -135,19 +129,12 @@ impl Declarations {
 
     fn declare_head(&mut self, term: Term, script: &mut String) {
         let terms = self.terms.clone();
-        let node = &terms[term];
-        let is_symbolic = |index: usize| !terms.is_value(node.arguments[index]);
-        match node.op {
+        match terms[term].op {
             Op::Apply(symbol) | Op::Variable(symbol) => self.declare_symbol(symbol, script),
             Op::ConstantArray(sort) => self.declare_sort(sort, script),
             Op::Collection(operator, sort) => {
                 self.declare_operation(sort, &operator.word(), script)
             }
-            Op::Multiply if is_symbolic(0) && is_symbolic(1) => {
-                _ = self.items.insert(Item::Undecidable)
-            }
-            Op::Divide | Op::Modulo if is_symbolic(1) => _ = self.items.insert(Item::Undecidable),
-            Op::Quantifier { .. } => _ = self.items.insert(Item::Undecidable),
             _ => {}
         }
     }

@@ -17,16 +17,12 @@ pub struct Prover {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Configuration {
-    /// Z3 keeps options across a reset, so every configuration sets the same ones.
     pub options: &'static str,
     /// `(check-sat)`, or a `check-sat-using` with a tactic that has no timer.
     pub check: &'static str,
     /// Z3's `rlimit` for each kind of effort.
     pub quick_limit: u32,
     pub thorough_limit: u32,
-    /// Whether decidable questions may go to a context that another Prover has used. That saves a
-    /// reset, but models, cores and statistics then depend on what ran before.
-    pub shares_context: bool,
     /// Has Z3 confirm every answer that the Prover finds itself.
     pub audit: bool,
 }
@@ -74,19 +70,14 @@ impl Configuration {
         check: "(check-sat)",
         quick_limit: 30_000,
         thorough_limit: 2_000_000,
-        shares_context: true,
         audit: false,
     };
 
     /// Z3's own defaults, for bit-vectors, arrays and Horn clauses.
     pub const DEFAULTS: Configuration = Configuration {
-        options: "(set-option :produce-unsat-cores true)(set-option :auto_config true)(set-option :smt.mbqi true)\
-            (set-option :smt.case_split 1)(set-option :smt.delay_units false)(set-option :smt.relevancy 2)\
-            (set-option :smt.qi.eager_threshold 10)(set-option :smt.qi.max_multi_patterns 0)\
-            (set-option :smt.arith.solver 6)",
+        options: "(set-option :produce-unsat-cores true)",
         thorough_limit: 5_000_000,
         quick_limit: 50_000,
-        shares_context: false,
         ..Configuration::PATTERNS
     };
 }
@@ -221,7 +212,7 @@ impl Prover {
         )
     }
 
-    /// What Z3 has done for this Prover, if it does not share its context and was its last user.
+    /// What Z3 has done for this Prover, if that was its last user.
     pub fn z3_statistics(&mut self) -> Result<Z3Statistics, Interrupt> {
         let bytes = self.session.bytes_sent;
         if !self.session.is_current() {
@@ -295,10 +286,6 @@ impl Prover {
                 ))),
             };
         };
-        if answer == Answer::OutOfBudget && !self.session.is_fresh() {
-            self.session.start_afresh();
-            return self.run(facts, used, commands);
-        }
         Ok((answer, reply))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use heaplight_logic::{Term, Terms};
 
 use crate::declarations::Declarations;
-use crate::z3::ContextState;
+use crate::z3::reset;
 use crate::{Configuration, Facts, Interrupt, Solver};
 
 pub(crate) struct Session {
@@ -17,8 +17,6 @@ pub(crate) struct Session {
     scopes: Vec<Scope>,
     /// The solver's turn after this session's last script.
     turn: Option<u64>,
-    /// Whether the context was reset for this session.
-    is_fresh: bool,
     pub bytes_sent: u64,
 }
 
@@ -40,13 +38,8 @@ impl Session {
             sent,
             scopes,
             turn: None,
-            is_fresh: false,
             bytes_sent: 0,
         }
-    }
-
-    pub fn is_fresh(&self) -> bool {
-        self.is_fresh
     }
 
     pub fn is_current(&self) -> bool {
@@ -55,13 +48,10 @@ impl Session {
 
     /// Makes the next question start from a reset context.
     pub fn start_afresh(&mut self) {
-        self.solver.forget();
+        self.turn = None;
     }
 
     /// Runs commands in a scope of their own, under the facts. The commands may mention `used`.
-    ///
-    /// Resetting Z3 takes as long as ten small questions. While all is decidable, what the context
-    /// did before cannot change an answer, so the reset waits for the first formula that is not.
     pub fn ask(
         &mut self,
         facts: &Facts,
@@ -69,10 +59,6 @@ impl Session {
         commands: &str,
     ) -> Result<String, Interrupt> {
         let mut script = self.prepare(facts, used);
-        if !self.is_fresh && self.declarations.is_undecidable() {
-            self.start_afresh();
-            script = self.prepare(facts, used);
-        }
         _ = write!(script, "(push)\n{commands}(pop)\n");
         self.follow_up(&script)
     }
@@ -80,8 +66,7 @@ impl Session {
     /// Runs commands in the context as the last question left it.
     pub fn follow_up(&mut self, script: &str) -> Result<String, Interrupt> {
         self.bytes_sent += script.len() as u64;
-        let state = ContextState { options: self.configuration.options, scopes: self.scopes.len() };
-        let answer = self.solver.evaluate(script, Some(state))?;
+        let answer = self.solver.evaluate(script)?;
         self.turn = Some(self.solver.turn());
         Ok(answer)
     }
@@ -126,14 +111,8 @@ impl Session {
     }
 
     fn take_over(&mut self, script: &mut String) -> usize {
-        let Configuration { options, thorough_limit, shares_context, .. } = self.configuration;
-        let reusable =
-            self.solver.state().filter(|state| shares_context && state.options == options);
-        self.is_fresh = reusable.is_none();
-        match reusable {
-            Some(state) => _ = writeln!(script, "(pop {})", state.scopes),
-            None => _ = writeln!(script, "(reset){options}(set-option :rlimit {thorough_limit})"),
-        }
+        let Configuration { options, thorough_limit, .. } = self.configuration;
+        _ = writeln!(script, "{}(set-option :rlimit {thorough_limit})", reset(options));
         self.scopes.clear();
         self.declarations.rewind(0);
         0

@@ -77,11 +77,8 @@ impl From<Interrupt> for Halt {
 impl Executor {
     pub fn new(shared: Rc<Shared>, member: Member, index: usize, first_step: StepId) -> Executor {
         let terms = Terms::default();
-        let configuration = Configuration {
-            audit: shared.settings.audit,
-            shares_context: !shared.settings.measure,
-            ..Configuration::PATTERNS
-        };
+        let configuration =
+            Configuration { audit: shared.settings.audit, ..Configuration::PATTERNS };
         Executor {
             prover: Prover::new(shared.solver.clone(), terms.clone(), configuration),
             recorder: Recorder::new(shared.settings.record, index, first_step),

@@ -22,7 +22,7 @@ pub struct Settings {
     pub record: bool,
     /// Has Z3 confirm every answer that the Prover finds itself.
     pub audit: bool,
-    /// Gives each member a reset Z3, and keeps its statistics.
+    /// Keeps Z3's statistics for each member.
     pub measure: bool,
 }
 

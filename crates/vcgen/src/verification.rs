@@ -15,7 +15,7 @@ use crate::view::Outline;
 pub struct Settings {
     /// Keep the steps.
     pub record: bool,
-    /// Give each member a fresh Z3, and keep its statistics.
+    /// Keep Z3's statistics for each member.
     pub measure: bool,
     pub audit: bool,
 }
@@ -122,9 +122,8 @@ impl Verification {
                 return self.end_member();
             }
         };
-        let Settings { record, measure, audit } = self.settings;
-        let configuration =
-            Configuration { shares_context: !measure, audit, ..Configuration::PATTERNS };
+        let Settings { record, audit, .. } = self.settings;
+        let configuration = Configuration { audit, ..Configuration::PATTERNS };
         let mut prover = Prover::new(self.solver.clone(), passive.terms.clone(), configuration);
         passive.axioms.iter().for_each(|&axiom| prover.add_axiom(axiom));
         let outline = if record { Outline::new(&passive) } else { Outline::default() };

@@ -40,10 +40,11 @@ impl Verification {
         let original = self.executor_of(step).ok_or(Halt::Stuck)?;
         let mut examiner = Executor::new(shared, original.member, step.content.member, 0);
         (examiner.terms, examiner.flow) = (original.terms.clone(), original.flow.clone());
-        // In a context of its own, Z3's models and cores do not depend on what was asked before.
-        let configuration = Configuration { shares_context: false, ..Configuration::PATTERNS };
-        examiner.prover =
-            Prover::new(self.shared.solver.clone(), examiner.terms.clone(), configuration);
+        examiner.prover = Prover::new(
+            self.shared.solver.clone(),
+            examiner.terms.clone(),
+            Configuration::PATTERNS,
+        );
         examiner.assume_axioms(&examiner.quiet_scope())?;
         examiner.state = step.content.state.clone();
         Ok(examiner)

@@ -124,9 +124,7 @@ impl Adapter for Compare {
 impl Engine for Compare {
     fn advance(&mut self) -> Result<bool, Interrupt> {
         if let Some(solver) = self.cold.take() {
-            return solver
-                .run_alone(&[Configuration::PATTERNS.options, WARM_UP].concat())
-                .map(|_| false);
+            return solver.run_alone(Configuration::PATTERNS.options, WARM_UP).map(|_| false);
         }
         let start = Instant::now();
         let (engine, member, result) = match (self.symex.current(), self.vcg.current()) {
