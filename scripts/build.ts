@@ -2,26 +2,32 @@
 //   --quick    compile quickly, for development
 //   --no-wasm  keep the wasm that is in `pkg/`
 
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { build } from "vite";
 import { commandLineConfig, pageConfig } from "./bundles.ts";
 import { readExamples } from "./examples.ts";
+import { strip } from "./sections.ts";
 import { run } from "./shell.ts";
 import { installBuildTools } from "./tools.ts";
 import { prepareZ3 } from "./z3.ts";
 
-const WASM = "pkg/heaplight_bg.wasm";
-
 function buildWasm(quick: boolean): void {
   installBuildTools();
   const profile = quick ? ["--profile", "quick"] : ["--release"];
-  const output = ["--target", "web", "--out-dir", "../../pkg", "--out-name", "heaplight"];
   const bare = ["--mode", "no-install", "--no-opt", "--no-pack"];
-  run("wasm-pack", "--log-level", "error", "build", "crates/api", ...profile, ...output, ...bare);
+  for (const [name, features] of Object.entries({
+    heaplight: [],
+    starter: ["--no-default-features"],
+  })) {
+    const output = ["--target", "web", "--out-dir", "../../pkg", "--out-name", name];
+    const options = [...profile, ...output, ...bare, "--", ...features];
+    run("wasm-pack", "--log-level", "error", "build", "crates/wasm", ...options);
+    const binary = `pkg/${name}_bg.wasm`;
+    if (!quick) writeFileSync(binary, strip(readFileSync(binary)));
+  }
   // It would keep `pkg/` out of the npm package.
   rmSync("pkg/.gitignore", { force: true });
-  if (!quick) run("node", "node_modules/binaryen/bin/wasm-opt", "-O2", WASM, "-o", WASM);
 }
 
 const { values } = parseArgs({

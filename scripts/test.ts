@@ -13,7 +13,7 @@ run(
   "cargo",
   "clippy",
   "--package",
-  "heaplight-api",
+  "heaplight-wasm",
   "--target",
   WASM_TARGET,
   "--",

@@ -10,7 +10,7 @@ export const USAGE = `Usage:
 Running:
   --json                 print one line of JSON per file
   --timeout SECONDS      give up on a file after this long
-  --jobs N               verify N files at a time
+  --jobs N               use N workers (default: one for each core)
   --audit                send the prover's own answers to Z3 too
   --explain              say why each error occurs, and warn of vacuous proofs
   --exercise TASK        grade files, or folders of them, as answers to a task

@@ -3,7 +3,8 @@
 import { Worker } from "node:worker_threads";
 import type { Options, Report, Request } from "../generated/types.ts";
 import { describeError, type Job, NO_STATISTICS, type Progress } from "../worker/protocol.ts";
-import { type Environment, Supervisor } from "../worker/supervisor.ts";
+import type { Environment } from "../worker/supervisor.ts";
+import { Team } from "../worker/team.ts";
 import { compileZ3 } from "../z3/node.ts";
 import { readProgram } from "./programs.ts";
 
@@ -20,7 +21,7 @@ export type Result = NonNullable<Progress["printed"]>;
 /** Enough for programs at the nesting limit. */
 const STACK_MEBIBYTES = 256;
 
-export const spawn: Environment["spawn"] = (listen) => {
+const spawn: Environment["spawn"] = (listen) => {
   const worker = new Worker(new URL("./worker.js", import.meta.url), {
     resourceLimits: { stackSizeMb: STACK_MEBIBYTES },
   });
@@ -29,33 +30,44 @@ export const spawn: Environment["spawn"] = (listen) => {
   return { post: (command) => worker.postMessage(command), terminate: () => worker.terminate() };
 };
 
+export function environmentOf({ module, timeoutSeconds }: Settings): Environment {
+  let z3: Promise<WebAssembly.Module> | undefined;
+  return {
+    spawn,
+    timeoutSeconds,
+    buildFor: () => "whole",
+    loadBuild: async () => module,
+    loadZ3: () => (z3 ??= compileZ3()),
+  };
+}
+
 /** Each case is one file, or the two files of a comparison. */
 export async function checkAll(
   cases: string[][],
   settings: Settings,
   emit: (result: Result) => void,
 ): Promise<void> {
-  let z3: Promise<WebAssembly.Module> | undefined;
-  const environment: Environment = { ...settings, spawn, loadZ3: () => (z3 ??= compileZ3()) };
+  const environment = environmentOf(settings);
+  const teams = Math.min(settings.jobs, cases.length);
   const waiting = cases.entries();
   const finished = new Map<number, Result>();
   let emitted = 0;
 
   const work = async () => {
-    const supervisor = new Supervisor(environment);
+    const team = new Team(environment, Math.floor(settings.jobs / teams) - 1);
     for (const [index, files] of waiting) {
-      finished.set(index, await check(supervisor, files, settings));
+      finished.set(index, await check(team, files, settings));
       for (let next = finished.get(emitted); next; next = finished.get(emitted)) {
         finished.delete(emitted++);
         emit(next);
       }
     }
-    supervisor.dismiss();
+    team.dismiss();
   };
-  await Promise.all(Array.from({ length: Math.min(settings.jobs, cases.length) }, work));
+  await Promise.all(Array.from({ length: teams }, work));
 }
 
-async function check(supervisor: Supervisor, files: string[], settings: Settings): Promise<Result> {
+async function check(team: Team, files: string[], settings: Settings): Promise<Result> {
   const blank = blankReport(files[0] ?? "");
   let request: Request;
   try {
@@ -66,7 +78,7 @@ async function check(supervisor: Supervisor, files: string[], settings: Settings
     return { report: { ...blank, verdict: "rejected", errors }, excerpts: `error: ${message}\n` };
   }
   const { status, printed, milliseconds } = await new Promise<Progress>((resolve) => {
-    supervisor.start({ request, print: settings.print }, (progress) => {
+    team.start({ request, print: settings.print }, (progress) => {
       if (progress.status.phase === "finished") resolve(progress);
     });
   });

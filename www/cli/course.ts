@@ -2,8 +2,8 @@
 
 import { readdirSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
-import { decodeLink, engineOf, grade } from "../../pkg/heaplight.js";
-import { submissionOf } from "../course/submission.ts";
+import { decodeLink, engineOf, grade, probes } from "../../pkg/heaplight.js";
+import { gradeRun } from "../course/grading.ts";
 import type {
   Doubt,
   Explanation,
@@ -15,8 +15,7 @@ import type {
 } from "../generated/types.ts";
 import { describeError } from "../worker/protocol.ts";
 import { Supervisor } from "../worker/supervisor.ts";
-import { compileZ3 } from "../z3/node.ts";
-import { type Settings, spawn } from "./check.ts";
+import { environmentOf, type Settings } from "./check.ts";
 import { readProgram } from "./programs.ts";
 
 /** Runs one request after another on a worker, and asks about the latest. */
@@ -24,8 +23,7 @@ export class Examiner {
   private readonly supervisor: Supervisor;
 
   constructor(settings: Settings) {
-    let z3: Promise<WebAssembly.Module> | undefined;
-    this.supervisor = new Supervisor({ ...settings, spawn, loadZ3: () => (z3 ??= compileZ3()) });
+    this.supervisor = new Supervisor(environmentOf(settings));
   }
 
   /** The lines that follow a file's report. */
@@ -52,10 +50,10 @@ export class Examiner {
     try {
       // Of two programs to compare, the student's is the new one.
       const request = { ...task, programs: task.programs.with(-1, readProgram(file)) };
-      const { verdict } = await this.run(request);
-      const hasDoubts = verdict === "verified" && engineOf(request) === "symex";
-      const doubts = hasDoubts ? await this.ask<Doubt[]>("doubts") : [];
-      return grade(task, submissionOf(request, doubts ? verdict : "unknown", doubts ?? []));
+      return await gradeRun({ engineOf, grade, probes }, task, request, async (variant) => ({
+        verdict: (await this.run(variant)).verdict,
+        doubts: () => this.ask<Doubt[]>("doubts"),
+      }));
     } catch (error) {
       const breaches = [{ line: 1, message: describeError(error) }];
       return { solved: false, verdict: "rejected", breaches };

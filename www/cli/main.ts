@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 
 import { readFileSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { styleText } from "node:util";
@@ -33,11 +34,16 @@ function load(flags: Flags): { module: WebAssembly.Module; options: Options } {
   }
 }
 
+/** Each worker has a Z3 of its own, which may fill 2 GiB. */
+function affordableJobs(): number {
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / 2 ** 31), 8));
+}
+
 function settingsOf(flags: Flags, hasColours: boolean): Settings {
   return {
     ...load(flags),
     print: flags.json ? "json" : hasColours ? "colour" : "plain",
-    jobs: numberOf(flags, "jobs") ?? 1,
+    jobs: numberOf(flags, "jobs") ?? affordableJobs(),
     timeoutSeconds: numberOf(flags, "timeout"),
   };
 }

@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import { parentPort } from "node:worker_threads";
+import * as whole from "../../pkg/heaplight.js";
 import { createHost } from "../worker/host.ts";
 import { loadZ3Factory } from "../z3/node.ts";
 import { readProgram } from "./programs.ts";
@@ -18,6 +19,7 @@ function readFile(path: string): string | undefined {
 parentPort?.on(
   "message",
   createHost({
+    bindings: () => whole,
     post: (notice) => parentPort?.postMessage(notice),
     pause: () => setImmediate(),
     readFile,

@@ -2,12 +2,12 @@ import { useMemo } from "preact/hooks";
 import { type Annotation, pointsAt, reveal, useAnnotations } from "../editor/annotations.ts";
 import { spanOf } from "../editor/offsets.ts";
 import { useSettledAnswer } from "../explain/settled.ts";
-import type { Doubt, Grade, Program, Request } from "../generated/types.ts";
-import { decodeLink, grade } from "../run/wasm.ts";
+import type { Doubt, Program, Request } from "../generated/types.ts";
+import { decodeLink } from "../run/wasm.ts";
 import { open } from "../state/session.ts";
-import { engine, mainRun, programs, request, view } from "../state/workspace.ts";
+import { engine, mainRun, programs, view } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
-import { submissionOf } from "./submission.ts";
+import { useGrade } from "./grade.ts";
 
 /** What a verdict leaves unsaid: proofs that are vacuous, and whether an exercise is solved. */
 export function Remarks() {
@@ -15,17 +15,11 @@ export function Remarks() {
   const doubts = useSettledAnswer(mainRun, isSymex ? "doubts" : null);
   const fragment = view.value.exercise;
   const task = useMemo(() => taskIn(fragment), [fragment]);
-  const verdict = mainRun.isFinished.value ? mainRun.status.value?.outcome.verdict : undefined;
-  const isReady = verdict && (doubts || !isSymex || verdict !== "verified");
-  const result = useMemo(
-    () => task && isReady && grade(task, submissionOf(request.value, verdict, doubts ?? [])),
-    [task, isReady, verdict, doubts, request.value],
-  );
   useAnnotations(programs.value, fixedLines);
   return (
     <>
       <Doubts doubts={doubts ?? []} />
-      {task && <Exercise task={task} result={result || undefined} />}
+      {task && <Exercise task={task} />}
     </>
   );
 }
@@ -69,7 +63,8 @@ function Doubts({ doubts }: { doubts: Doubt[] }) {
   );
 }
 
-function Exercise({ task, result }: { task: Request; result: Grade | undefined }) {
+function Exercise({ task }: { task: Request }) {
+  const result = useGrade(task);
   const [breach] = result?.breaches ?? [];
   const isRefused = breach && result?.verdict !== "rejected";
   const state = result && (result.solved ? "solved" : isRefused ? "refused" : "open");

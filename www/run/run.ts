@@ -10,9 +10,10 @@ import type {
   StepName,
 } from "../generated/types.ts";
 import type { Progress } from "../worker/protocol.ts";
-import { type Environment, Supervisor } from "../worker/supervisor.ts";
+import type { Environment, Supervisor } from "../worker/supervisor.ts";
+import { Team } from "../worker/team.ts";
 import { loadZ3 } from "../z3/download.ts";
-import { verifierModule } from "./wasm.ts";
+import { loadBuild, needsAllEngines } from "./wasm.ts";
 
 type KeysOf<Union> = Union extends string ? Union : keyof Union;
 type Field<Union, Key> = Union extends Record<Key & string, infer Value> ? Value : never;
@@ -28,7 +29,11 @@ const firstNews = new Promise<void>((resolve) => {
 });
 
 const environment: Environment = {
-  module: verifierModule,
+  buildFor(request) {
+    const programs = request.programs.map(({ name }) => ({ name, text: "" }));
+    return needsAllEngines({ ...request, programs }) ? "whole" : "starter";
+  },
+  loadBuild,
   loadZ3: () => firstNews.then(loadZ3),
   patienceSeconds: 60,
   spawn(listen) {
@@ -38,6 +43,14 @@ const environment: Environment = {
     return { post: (command) => worker.postMessage(command), terminate: () => worker.terminate() };
   },
 };
+
+/** Each helper has a Z3 of its own, and is given a core and 2 GB. Only Chromium tells its memory. */
+export function affordableHelpers(): number {
+  const { hardwareConcurrency, deviceMemory = 4 } = navigator as Navigator & {
+    deviceMemory?: number;
+  };
+  return Math.max(0, Math.min(hardwareConcurrency, Math.floor(deviceMemory / 2), 4) - 1);
+}
 
 /** A worker with the latest run on it, and the step of that run which is being looked at. */
 export class Run {
@@ -54,10 +67,16 @@ export class Run {
   /** A step to go to as soon as the run has taken it. */
   readonly wanted = signal<StepName | null>(null);
 
-  private readonly supervisor = new Supervisor(environment);
+  private readonly team: Team;
+  private readonly supervisor: Supervisor;
   private lastStep = 0;
   private moves: Promise<unknown> = Promise.resolve();
   private settle?: (status: Status | null) => void;
+
+  constructor(helpers = 0) {
+    this.team = new Team(environment, helpers);
+    this.supervisor = this.team.leader;
+  }
 
   /**
    * Shows the named step, or else stays as far along as before. The promise gives the final status,
@@ -72,7 +91,7 @@ export class Run {
       this.wanted.value = step === "first" ? null : step;
     });
     this.settle?.(null);
-    this.supervisor.start({ request }, (progress) => this.receive(progress));
+    this.team.start({ request }, (progress) => this.receive(progress));
     return new Promise((resolve) => {
       this.settle = resolve;
     });
@@ -85,7 +104,7 @@ export class Run {
 
   dispose(): void {
     this.settle?.(null);
-    this.supervisor.dismiss();
+    this.team.dismiss();
   }
 
   /** Tells whether there was a step to move to. Moves take effect in the order they were made. */
@@ -115,13 +134,16 @@ export class Run {
 
   private receive(progress: Progress): void {
     announceNews();
-    const { status } = progress;
+    // While steps are lacking, the timeline keeps its length instead of flickering.
+    const { steps, landmarks } =
+      (progress.status.lacksSteps && this.status.peek()) || progress.status;
+    const status = { ...progress.status, steps, landmarks };
     batch(() => {
-      this.progress.value = progress;
+      this.progress.value = { ...progress, status };
       this.isCurrent.value = true;
       if (status.steps === 0) this.place.value = null;
     });
-    if (status.steps > 0) this.enqueue(() => this.findPlace());
+    if (status.steps > 0 && !status.lacksSteps) this.enqueue(() => this.findPlace());
     if (status.phase === "finished") this.settle?.(status);
   }
 

@@ -2,7 +2,7 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import type { Choice, Link, Options, Program, Request } from "../generated/types.ts";
-import { Run } from "../run/run.ts";
+import { affordableHelpers, Run } from "../run/run.ts";
 import { completeOptions, engineOf, languageOf } from "../run/wasm.ts";
 
 export const request = signal<Request>(requestFor([]));
@@ -23,7 +23,7 @@ export const documentNumber = signal(0);
 export const isEdited = signal(false);
 
 /** The run of `request`, which the verdict, the editor's marks and the timeline show. */
-export const mainRun = new Run();
+export const mainRun = new Run(affordableHelpers());
 
 export const link = computed<Link>(() => ({
   request: request.value,

@@ -1,5 +1,7 @@
 // The page's worker.
 
+import * as whole from "../../pkg/heaplight.js";
+import * as starter from "../../pkg/starter.js";
 import z3Script from "../generated/z3.js?url";
 import { createHost } from "./host.ts";
 
@@ -9,6 +11,7 @@ const paused: (() => void)[] = [];
 port1.onmessage = () => paused.shift()?.();
 
 const obey = createHost({
+  bindings: (build) => ({ starter, whole })[build],
   post: (notice) => postMessage(notice),
   pause: () =>
     new Promise((resume) => {

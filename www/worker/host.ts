@@ -1,10 +1,25 @@
 // The inside of a worker: drives one run at a time in slices, and answers questions about it.
 
-import initialise, { Verifier } from "../../pkg/heaplight.js";
+import type { Verifier as Whole } from "../../pkg/heaplight.js";
+import type { Verifier as Starter } from "../../pkg/starter.js";
 import { type Evaluate, startZ3, type Z3Factory } from "../z3/bridge.ts";
-import { type Command, describeError, type Notice, type Position } from "./protocol.ts";
+import {
+  type Build,
+  type Command,
+  describeError,
+  keepsSteps,
+  type Notice,
+  type Position,
+  type Progress,
+} from "./protocol.ts";
+
+export interface Bindings {
+  default(settings: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  Verifier: typeof Starter | typeof Whole;
+}
 
 export interface Platform {
+  bindings(build: Build): Bindings;
   post(notice: Notice): void;
   /** Lets waiting commands arrive. */
   pause(): Promise<void>;
@@ -21,40 +36,62 @@ type Ask = Extract<Command, { kind: "ask" }>;
 
 interface Attempt extends Start {
   began: number;
-  queries: number;
   state: "running" | "waiting" | "over";
+  /** Whether it has reached the query before which its replay ends. */
+  isReplayed?: boolean;
 }
 
 /** Returns the function that takes the worker's commands. */
 export function createHost(platform: Platform): (command: Command) => void {
   const crash = (error: unknown) => platform.post({ kind: "crash", message: describeError(error) });
-  let host: Promise<Host> | undefined;
+  let boot: (host: Promise<Host>) => void;
+  // Commands may come before the module has been downloaded.
+  const host = new Promise<Host>((resolve) => {
+    boot = resolve;
+  });
   return (command) => {
     if (command.kind === "boot") {
-      host = initialise({ module_or_path: command.module }).then(() => new Host(platform));
-    }
-    host?.then((host) => host.obey(command)).catch(crash);
+      const bindings = platform.bindings(command.build);
+      const loaded = bindings.default({ module_or_path: command.module });
+      boot(loaded.then(() => new Host(platform, bindings)));
+    } else host.then((host) => host.obey(command)).catch(crash);
   };
 }
 
+/** FNV-1a over the scripts since Z3's last reset. */
+function extendTrail(trail: number, script: string): number {
+  let hash = script.startsWith("(reset)") ? 0 : trail;
+  for (let index = 0; index < script.length; index++) {
+    hash = Math.imul(hash ^ script.charCodeAt(index), 0x01000193);
+  }
+  return hash;
+}
+
 class Host {
-  private readonly verifier = new Verifier({
-    evaluate: (script) => this.evaluate(script),
-    readFile: (path) => this.platform.readFile(path),
-  });
+  private readonly verifier: Starter | Whole;
+  private trail = 0;
   private z3?: Evaluate;
   private z3Failure?: string;
   private attempt?: Attempt;
-  /** The question being answered, and those that turned out to need Z3 before it had loaded. */
+  /** The question being answered, and those that wait for Z3 to load or for steps to be filled in. */
   private asking?: Ask;
   private readonly postponed = new Set<Ask>();
 
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly platform: Platform,
+    { Verifier }: Bindings,
+  ) {
+    this.verifier = new Verifier({
+      evaluate: (script) => this.evaluate(script),
+      readFile: (path) => platform.readFile(path),
+    });
+    platform.post({ kind: "ready" });
+  }
 
-  async obey(command: Command): Promise<void> {
+  async obey(command: Exclude<Command, { kind: "boot" }>): Promise<void> {
     switch (command.kind) {
-      case "boot":
-        return this.platform.post({ kind: "ready" });
+      case "learn":
+        return this.verifier.learn(command.findings);
       case "z3":
         return this.receiveZ3(command.module);
       case "z3Failed":
@@ -71,26 +108,26 @@ class Host {
   }
 
   private async run(start: Start): Promise<void> {
-    const attempt: Attempt = { ...start, began: performance.now(), queries: 0, state: "running" };
-    const lastSlice = start.replay?.until.slices ?? Number.POSITIVE_INFINITY;
+    const { run, job, replay } = start;
+    const attempt: Attempt = { ...start, began: performance.now(), state: "running" };
+    const lastSlice = replay && "slices" in replay.until ? replay.until.slices : Infinity;
     this.attempt = attempt;
-    this.verifier.start(start.job.request, !start.job.print);
-    this.platform.post({ kind: "started", run: start.run });
+    this.verifier.start(job.request, keepsSteps(job), job.share && Uint32Array.from(job.share));
+    this.platform.post({ kind: "started", run });
 
     let nextProgress = attempt.began + PROGRESS_MILLISECONDS;
     await this.platform.pause();
     while (this.attempt === attempt && attempt.state === "running") {
+      if (this.verifier.slices() === 0 && lastSlice > 0) this.compile(run);
       const phase = this.verifier.advance(BATCH_MILLISECONDS, lastSlice);
       const slices = this.verifier.slices();
-      const { replay } = attempt;
-      if (replay && (slices >= lastSlice || attempt.queries > replay.until.queries)) {
-        return this.stop(replay.reason);
-      }
+      if (replay && (slices >= lastSlice || attempt.isReplayed)) return this.stop(replay.reason);
       if (phase === "needsZ3" && this.z3Failure) return this.stop(this.z3Failure);
-      this.tellPosition(attempt, { slices, queries: attempt.queries });
-      if (phase !== "running") attempt.state = phase === "finished" ? "over" : "waiting";
+      this.tellPosition(attempt, { slices });
+      if (phase === "finished") return this.conclude(attempt);
+      if (phase === "needsZ3") attempt.state = "waiting";
       const now = performance.now();
-      if (phase !== "running" || now >= nextProgress) {
+      if (phase === "needsZ3" || now >= nextProgress) {
         this.tellProgress(attempt);
         // However large the status grows, telling it takes a small share of the time.
         nextProgress = now + Math.max(PROGRESS_MILLISECONDS, 20 * (performance.now() - now));
@@ -99,14 +136,37 @@ class Host {
     }
   }
 
-  private stop(reason: string): void {
+  private compile(run: number): void {
+    this.verifier.advance(Infinity, 1);
+    const members = [...this.verifier.backlog()];
+    if (members.length > 0) this.platform.post({ kind: "backlog", run, members });
+  }
+
+  private async stop(reason: string): Promise<void> {
     if (!this.attempt || this.attempt.state === "over") return;
-    this.attempt.state = "over";
     this.verifier.stop(reason);
-    this.tellProgress(this.attempt);
+    await this.conclude(this.attempt);
+  }
+
+  /** A small program's steps are ready within one batch, and so arrive with its verdict. */
+  private async conclude(attempt: Attempt): Promise<void> {
+    attempt.state = "over";
+    if (this.verifier.fillIn(BATCH_MILLISECONDS)) {
+      this.tellProgress(attempt);
+      do {
+        await this.platform.pause();
+        if (this.attempt !== attempt) return;
+      } while (this.verifier.fillIn(BATCH_MILLISECONDS));
+    }
+    this.tellProgress(attempt);
+    this.answerPostponed();
   }
 
   private answer(ask: Ask): void {
+    if (this.verifier.lacksSteps()) {
+      this.postponed.add(ask);
+      return;
+    }
     const { id, question } = ask;
     this.asking = ask;
     const reply =
@@ -117,16 +177,19 @@ class Host {
     if (!this.postponed.has(ask)) this.platform.post({ kind: "reply", id, reply });
   }
 
-  /** What it throws becomes an `Interrupt` in crates/api/src/wasm.rs. */
+  /** What it throws becomes an `Interrupt` in crates/wasm/src/lib.rs. */
   private evaluate(script: string): string {
     if (!this.z3) {
       if (this.asking && !this.z3Failure) this.postponed.add(this.asking);
       throw "notLoaded";
     }
-    if (this.attempt && !this.asking) {
-      const queries = this.attempt.queries++;
-      if (this.attempt.replay && queries >= this.attempt.replay.until.queries) throw "stopped";
-      this.tellPosition(this.attempt, { slices: null, queries });
+    const { attempt } = this;
+    if (attempt?.state === "running" && !this.asking && keepsSteps(attempt.job)) {
+      this.trail = extendTrail(this.trail, script);
+      const until = attempt.replay?.until;
+      attempt.isReplayed ||= until && "query" in until && until.query === this.trail;
+      if (attempt.isReplayed) throw "stopped";
+      this.tellPosition(attempt, { query: this.trail });
     }
     try {
       return this.z3(script);
@@ -152,10 +215,10 @@ class Host {
     if (this.attempt?.state === "waiting") await this.run(this.attempt);
   }
 
-  private loseZ3(reason: string): void {
+  private async loseZ3(reason: string): Promise<void> {
     this.z3Failure = reason;
     this.answerPostponed();
-    if (this.attempt?.state === "waiting") this.stop(reason);
+    if (this.attempt?.state === "waiting") await this.stop(reason);
   }
 
   private answerPostponed(): void {
@@ -166,16 +229,18 @@ class Host {
 
   /** Only a run that keeps its steps is worth replaying. */
   private tellPosition({ run, job }: Attempt, position: Position): void {
-    if (!job.print) this.platform.post({ kind: "position", run, position });
+    if (keepsSteps(job)) this.platform.post({ kind: "position", run, position });
   }
 
   private tellProgress({ run, job, began }: Attempt): void {
     const milliseconds = performance.now() - began;
-    const status = this.verifier.status();
-    const printed = job.print && {
-      report: this.verifier.report(milliseconds),
-      excerpts: job.print === "json" ? "" : this.verifier.excerpts(job.print === "colour"),
-    };
-    this.platform.post({ kind: "progress", run, progress: { status, milliseconds, printed } });
+    const { verifier } = this;
+    const progress: Progress = { status: verifier.status(), milliseconds };
+    if (job.share) progress.findings = verifier.handOver();
+    else if (job.print && "report" in verifier) {
+      const excerpts = job.print === "json" ? "" : verifier.excerpts(job.print === "colour");
+      progress.printed = { report: verifier.report(milliseconds), excerpts };
+    }
+    this.platform.post({ kind: "progress", run, progress });
   }
 }

@@ -15,13 +15,15 @@ export interface Job {
   request: Request;
   /** How to print the result. A job without it keeps its steps instead. */
   print?: "json" | "plain" | "colour";
+  /** The members to verify for another worker. Such a job keeps no steps either. */
+  share?: number[];
 }
 
-/** A point in a run: after so many slices, or just before the next query. Null is no bound. */
-export interface Position {
-  slices: number | null;
-  queries: number;
-}
+/**
+ * A point in a run: after so many slices, or just before a query. A query is named by a hash of
+ * the scripts that lead to it, as a worker with a cache sends fewer queries than a new one.
+ */
+export type Position = { slices: number } | { query: number };
 
 /** Runs are deterministic, so a new worker can repeat one up to where the old worker was lost. */
 export interface Replay {
@@ -33,13 +35,19 @@ export interface Progress {
   status: Status;
   milliseconds: number;
   printed?: { report: Report; excerpts: string };
+  /** What a job with a share has found since it last told. */
+  findings?: string;
 }
+
+/** The starter is the small module that only executes Viper symbolically. */
+export type Build = "starter" | "whole";
 
 export type Question = { navigate: Move } | { inspect: EngineQuery };
 export type Reply = Place | EngineAnswer | null;
 
 export type Command =
-  | { kind: "boot"; module: WebAssembly.Module }
+  | { kind: "boot"; build: Build; module: WebAssembly.Module }
+  | { kind: "learn"; findings: string }
   | { kind: "z3"; module: WebAssembly.Module }
   | { kind: "z3Failed"; reason: string }
   | { kind: "start"; run: number; job: Job; replay?: Replay }
@@ -49,6 +57,8 @@ export type Command =
 export type Notice =
   | { kind: "ready" }
   | { kind: "started"; run: number }
+  /** The members that other workers could verify meanwhile. */
+  | { kind: "backlog"; run: number; members: number[] }
   | { kind: "position"; run: number; position: Position }
   | { kind: "progress"; run: number; progress: Progress }
   | { kind: "reply"; id: number; reply: Reply }
@@ -63,6 +73,10 @@ export const NO_STATISTICS: Statistics = {
   states: 0,
   paths: 0,
 };
+
+export function keepsSteps(job: Job): boolean {
+  return !job.print && !job.share;
+}
 
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,11 +1,14 @@
 // The outside of a worker. A query to Z3 cannot be interrupted, so a worker that does not respond
 // is replaced, and so is one that has crashed.
 
-import type { Status } from "../generated/types.ts";
+import type { Request, Status } from "../generated/types.ts";
+import { Alarm } from "./alarm.ts";
 import {
+  type Build,
   type Command,
   describeError,
   type Job,
+  keepsSteps,
   NO_STATISTICS,
   type Notice,
   type Position,
@@ -22,7 +25,8 @@ export interface WorkerHandle {
 
 export interface Environment {
   spawn(listen: (notice: Notice) => void): WorkerHandle;
-  module: WebAssembly.Module;
+  buildFor(request: Request): Build;
+  loadBuild(build: Build): Promise<WebAssembly.Module>;
   loadZ3(): Promise<WebAssembly.Module>;
   /** How long one run may take, not counting the wait for a worker or for Z3. */
   timeoutSeconds?: number;
@@ -32,9 +36,6 @@ export interface Environment {
 
 /** How long a worker gets to obey a command before it is taken to be stuck. */
 const GRACE_MILLISECONDS = { stop: 300, start: 800 };
-
-/** `setTimeout` fires at once for anything longer. */
-const LONGEST_DELAY = 2 ** 31 - 1;
 
 const NOTHING_YET: Status = {
   phase: "running",
@@ -47,6 +48,7 @@ const NOTHING_YET: Status = {
   },
   steps: 0,
   landmarks: [],
+  lacksSteps: false,
 };
 
 interface Task {
@@ -62,6 +64,7 @@ interface Task {
 }
 
 interface Slot extends WorkerHandle {
+  build: Build;
   ready: boolean;
   hasRun: boolean;
   spoiled: boolean;
@@ -77,18 +80,22 @@ export class Supervisor {
   private readonly timeout = new Alarm();
   private readonly silence = new Alarm();
 
-  constructor(private readonly environment: Environment) {}
+  constructor(
+    private readonly environment: Environment,
+    private readonly onBacklog?: (job: Job, members: number[]) => void,
+  ) {}
 
   /** Abandons the current run, and starts another. */
   start(job: Job, tell: (progress: Progress) => void, replay?: Replay): void {
-    if (this.worker?.spoiled) this.dismiss();
+    const build = this.worker?.build === "whole" ? "whole" : this.environment.buildFor(job.request);
+    if (this.worker?.spoiled || this.worker?.build !== build) this.dismiss();
     this.dropAsks();
     this.timeout.clear();
     const run = ++this.lastId;
     const latest = { status: NOTHING_YET, milliseconds: 0 };
-    const position = { slices: 0, queries: 0 };
+    const position = { slices: 0 };
     this.task = { run, job, replay, tell, latest, position, began: Date.now(), started: false };
-    this.worker ??= this.spawn();
+    this.worker ??= this.spawn(build);
     this.worker.post({ kind: "start", run, job, replay });
     this.supplyZ3(this.worker);
     if (this.worker.ready && !this.grace.isSet) {
@@ -102,6 +109,11 @@ export class Supervisor {
     task.stopReason = reason;
     worker?.post({ kind: "stop", reason });
     this.grace.set(GRACE_MILLISECONDS.stop, () => this.giveUp(reason));
+  }
+
+  /** Hands the worker what another one has found. */
+  learn(findings: string): void {
+    this.worker?.post({ kind: "learn", findings });
   }
 
   /** The reply is null if the run is replaced first. */
@@ -123,18 +135,25 @@ export class Supervisor {
     this.dropAsks();
   }
 
-  private spawn(): Slot {
+  private spawn(build: Build): Slot {
     const handle = this.environment.spawn((notice) => {
       if (this.worker === worker) this.hear(worker, notice);
     });
     const worker: Slot = {
       ...handle,
+      build,
       ready: false,
       hasRun: false,
       spoiled: false,
       hasAskedForZ3: false,
     };
-    worker.post({ kind: "boot", module: this.environment.module });
+    this.environment.loadBuild(build).then(
+      (module) => worker.post({ kind: "boot", build, module }),
+      () => {
+        const reason = "The engine could not be loaded. Check the connection, and try again.";
+        if (this.worker === worker) this.giveUp(reason, false);
+      },
+    );
     return worker;
   }
 
@@ -159,6 +178,7 @@ export class Supervisor {
     if (notice.kind === "ready") worker.ready = true;
     else if (notice.kind === "spoiled") worker.spoiled = true;
     else if (notice.kind === "position") task.position = notice.position;
+    else if (notice.kind === "backlog") this.onBacklog?.(task.job, notice.members);
     else if (notice.kind === "started") this.begin(task);
     else if (notice.kind === "progress") this.advance(task, notice.progress);
     else if (notice.kind === "reply") {
@@ -208,14 +228,14 @@ export class Supervisor {
     const { task } = this;
     if (!task) return;
     const { status } = task.latest;
-    if (canRecover && !task.job.print && !task.replay && status.phase !== "finished") {
+    if (canRecover && keepsSteps(task.job) && !task.replay && status.phase !== "finished") {
       this.start(task.job, task.tell, { until: task.position, reason });
       return;
     }
     const outcome = { ...status.outcome, verdict: "unknown", reason } as const;
     this.advance(task, {
       ...task.latest,
-      status: { phase: "finished", outcome, steps: 0, landmarks: [] },
+      status: { ...NOTHING_YET, phase: "finished", outcome },
       milliseconds: Date.now() - task.began,
     });
   }
@@ -231,28 +251,4 @@ function explainCrash(message: string): string {
     return "The program is nested too deeply for the available stack.";
   }
   return `The verifier crashed or ran out of memory (${message}).`;
-}
-
-class Alarm {
-  private timer?: ReturnType<typeof setTimeout>;
-
-  get isSet(): boolean {
-    return this.timer !== undefined;
-  }
-
-  set(milliseconds: number, ring: () => void): void {
-    this.clear();
-    this.timer = setTimeout(
-      () => {
-        this.timer = undefined;
-        ring();
-      },
-      Math.min(milliseconds, LONGEST_DELAY),
-    );
-  }
-
-  clear(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-  }
 }

@@ -4,17 +4,20 @@ pub mod course;
 pub mod engines;
 mod language;
 pub mod link;
+mod memory;
 mod options;
+#[cfg(feature = "all-engines")]
 mod report;
 mod request;
 mod run;
 mod timeline;
-#[cfg(target_arch = "wasm32")]
-mod wasm;
 
+#[cfg(feature = "all-engines")]
 pub use engines::compare::{Comparison, comparison_table};
 pub use language::Language;
+pub use memory::Memory;
 pub use options::Options;
+#[cfg(feature = "all-engines")]
 pub use report::Report;
 pub use request::{Choice, EngineKind, Program, Request};
 pub use run::{Phase, Run, Status};

@@ -47,6 +47,7 @@ pub enum DataModel {
     Lp64,
 }
 
+#[cfg(feature = "all-engines")]
 impl Options {
     /// Those that decide what a C program means.
     pub(crate) fn for_c(&self) -> heaplight_c::Options {

@@ -67,6 +67,12 @@ impl Request {
         }
     }
 
+    /// Whether the small module that the page starts with cannot run it.
+    pub fn needs_all_engines(&self) -> bool {
+        let is_viper = self.language() == Some(Language::Viper);
+        self.engine().is_some_and(|engine| engine != EngineKind::Symex || !is_viper)
+    }
+
     pub(crate) fn sources(&self) -> Sources {
         let mut sources = Sources::default();
         for program in &self.programs {

@@ -1,3 +1,4 @@
+use heaplight_semantics::{Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span};
 use heaplight_trace::{Outcome, Statistics, Verdict};
@@ -5,7 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::engines::{Answer, AnyEngine, Engine, Launch, Query};
-use crate::{Landmark, Move, Place, Report, Request};
+use crate::{EngineKind, Landmark, Memory, Move, Place, Request};
 
 /// Gives the text of a file that a program imports.
 type FileReader = Box<dyn Fn(&str) -> Option<String>>;
@@ -17,6 +18,10 @@ pub struct Run {
     solver: Solver,
     record: bool,
     read_file: FileReader,
+    memory: Memory,
+    share: Option<Vec<usize>>,
+    /// Whether Z3 failed while steps were being filled in.
+    has_lost_steps: bool,
     engine: Option<Result<AnyEngine, Refusal>>,
     phase: Phase,
     /// Why the run ended before the engine had finished.
@@ -34,24 +39,63 @@ pub enum Phase {
 
 /// What the page shows of a run as a whole. Its spans all lie in the request's own programs.
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Status {
     pub phase: Phase,
     pub outcome: Outcome,
     pub steps: u32,
     pub landmarks: Vec<Landmark>,
+    /// The steps of members that were known to verify come after the verdict.
+    pub lacks_steps: bool,
 }
 
 impl Run {
     /// With `record`, the run keeps its steps.
     pub fn new(request: Request, solver: Solver, record: bool) -> Run {
-        let sources = request.sources();
-        let (read_file, phase) = (Box::new(|_: &str| None), Phase::Running);
-        Run { request, sources, solver, record, read_file, engine: None, phase, cut_short: None }
+        Run {
+            sources: request.sources(),
+            request,
+            solver,
+            record,
+            read_file: Box::new(|_| None),
+            memory: Memory::default(),
+            share: None,
+            has_lost_steps: false,
+            engine: None,
+            phase: Phase::Running,
+            cut_short: None,
+        }
     }
 
     /// Lets the program import files.
     pub fn with_files(self, read_file: impl Fn(&str) -> Option<String> + 'static) -> Run {
         Run { read_file: Box::new(read_file), ..self }
+    }
+
+    /// Lets the run use what others have found, and add to it. That changes no result.
+    pub fn with_memory(self, memory: Memory) -> Run {
+        Run { memory, ..self }
+    }
+
+    /// Confines the run to some members of another run's backlog.
+    pub fn with_share(self, share: Option<Vec<usize>>) -> Run {
+        Run { share, ..self }
+    }
+
+    /// The members that other workers could verify meanwhile.
+    pub fn backlog(&self) -> Vec<usize> {
+        self.overview().map(Overview::backlog).unwrap_or_default()
+    }
+
+    pub fn lacks_steps(&self) -> bool {
+        !self.has_lost_steps && self.overview().is_some_and(Overview::lacks_steps)
+    }
+
+    /// Once the run has finished, does a slice of work for the steps that it lacks.
+    pub fn fill_in(&mut self) {
+        if let Some(Ok(engine)) = &mut self.engine {
+            self.has_lost_steps |= engine.get_mut().fill_in().is_err();
+        }
     }
 
     pub fn advance(&mut self) -> Phase {
@@ -61,7 +105,7 @@ impl Run {
         match &mut self.engine {
             None => self.engine = Some(self.launch()),
             Some(Err(_)) => self.phase = Phase::Finished,
-            Some(Ok(engine)) => match engine.advance() {
+            Some(Ok(engine)) => match engine.get_mut().advance() {
                 Ok(false) => {}
                 Ok(true) => self.phase = Phase::Finished,
                 Err(Interrupt::NotLoaded) => self.phase = Phase::NeedsZ3,
@@ -121,16 +165,20 @@ impl Run {
             outcome,
             steps: self.engine().map_or(0, |engine| engine.timeline().length()),
             landmarks: self.engine().map(Engine::landmarks).unwrap_or_default(),
+            lacks_steps: self.lacks_steps(),
         }
     }
 
-    pub fn report(&self, milliseconds: f64) -> Report {
+    #[cfg(feature = "all-engines")]
+    pub fn report(&self, milliseconds: f64) -> crate::Report {
         let file = self.request.programs.first().map_or("", |program| &program.name);
         let comparison = self.engine().and_then(Engine::comparison);
-        Report { comparison, ..Report::new(file, &self.outcome(), &self.sources, milliseconds) }
+        let report = crate::Report::new(file, &self.outcome(), &self.sources, milliseconds);
+        crate::Report { comparison, ..report }
     }
 
     /// The outcome's diagnostics as annotated source, for a terminal.
+    #[cfg(feature = "all-engines")]
     pub fn excerpts(&self, colour: bool) -> String {
         crate::report::excerpts(&self.outcome().diagnostics, &self.sources, colour)
     }
@@ -158,10 +206,19 @@ impl Run {
     }
 
     fn launch(&mut self) -> Result<AnyEngine, Refusal> {
-        let (request, solver, record) = (&self.request, self.solver.clone(), self.record);
+        let (request, record, kind) = (&self.request, self.record, self.request.admit()?);
+        let solver = match kind {
+            // It is there to time Z3.
+            EngineKind::Compare => self.solver.clone(),
+            _ => self.solver.clone().recalling(self.memory.answers.clone()),
+        };
+        let reuse = Reuse { proofs: self.memory.proofs.clone(), share: self.share.take() };
         let (sources, read_file) = (&mut self.sources, &*self.read_file);
-        let launch = Launch { request, sources, read_file, solver, record };
-        AnyEngine::start(request.admit()?, launch)
+        AnyEngine::start(kind, Launch { request, sources, read_file, solver, record, reuse })
+    }
+
+    fn overview(&self) -> Option<&dyn Overview> {
+        self.engine()?.overview()
     }
 
     fn engine(&self) -> Option<&dyn Engine> {

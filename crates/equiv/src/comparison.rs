@@ -233,7 +233,8 @@ impl Comparison {
             (Some(witness), _) => (Verdict::Unknown, Some(self.describe(witness))),
             (None, Some((name, span))) => {
                 let message = format!(
-                    "The global `{name}` is an output of only one version, or its type has changed. Make it `static` if it is no output."
+                    "The global `{name}` is an output of only one version, or its type has \
+                     changed. Make it `static` if it is no output."
                 );
                 diagnostics.push(Diagnostic::warning("equiv.unmapped", *span, &message));
                 (Verdict::Unknown, Some(message))

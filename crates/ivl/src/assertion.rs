@@ -11,7 +11,7 @@ pub struct Assertion {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum AssertionKind {
     /// The engines take apart its conjunctions and implications themselves.
     Pure(Expression),
@@ -36,7 +36,7 @@ pub enum AssertionKind {
 }
 
 /// One half of an error: the id's part before or after the colon, and a sentence for it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Wording {
     pub id: Name,
     pub sentence: Name,
@@ -58,14 +58,14 @@ pub struct Location {
 }
 
 /// `acc(location, amount)`. A wand is held in the amount 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Access {
     pub location: Location,
     pub amount: Expression,
 }
 
 /// `forall variables :: conditions ==> access`, the iterated separating conjunction.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct QuantifiedAccess {
     pub variables: Vec<Variable>,
     pub triggers: Vec<Trigger>,
@@ -74,7 +74,7 @@ pub struct QuantifiedAccess {
 }
 
 /// A wand where it is packaged or applied, with its sides as they are written there.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Wand {
     pub location: Location,
     pub left: Assertion,

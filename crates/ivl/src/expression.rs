@@ -15,7 +15,7 @@ pub struct Expression {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum ExpressionKind {
     Bool(bool),
     /// Of type `Int` or `Perm`: `write` is the `Perm` 1, and `none` the `Perm` 0.
@@ -66,7 +66,7 @@ pub enum Moment {
     WandLeft,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Quantifier {
     pub universal: bool,
     pub variables: Vec<Variable>,

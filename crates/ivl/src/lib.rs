@@ -6,6 +6,7 @@
 
 mod assertion;
 mod expression;
+mod hash;
 mod program;
 mod statement;
 mod visit;

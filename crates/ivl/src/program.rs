@@ -69,7 +69,7 @@ pub struct Variable {
     pub ty: Type,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Field {
     /// Follows the conventions of [`Variable`]: chunks of a `$` field count as bookkeeping.
     pub name: Name,
@@ -86,7 +86,7 @@ pub struct Predicate {
 
 /// What wands that match each other have in common: their structure, with a parameter for each
 /// largest subexpression that is evaluated where the wand is written.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct WandShape {
     pub parameters: Vec<Type>,
     /// The wand as text, cut at its parameters: one piece more than there are parameters.
@@ -111,7 +111,7 @@ pub struct Function {
 }
 
 /// An uninterpreted, total function: one for each instance of a generic one.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct DomainFunction {
     pub name: Name,
     pub parameters: Vec<Type>,

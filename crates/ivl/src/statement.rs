@@ -13,7 +13,7 @@ pub struct Statement {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum StatementKind {
     /// Gives the variable an arbitrary value, also if it had one before.
     Declare(Variable),
@@ -66,7 +66,7 @@ pub enum StatementKind {
     Lowered(Lowered),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Lowered {
     /// What happens, in the source language's words. The body's steps are shown inside this one.
     /// With no sentence, the body is bookkeeping and shows no step unless it fails.

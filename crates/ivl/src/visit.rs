@@ -1,8 +1,10 @@
 //! Walks over the parts of a declaration.
 
+use heaplight_source::Span;
+
 use crate::*;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub enum Part<'a> {
     Expression(&'a Expression),
     Assertion(&'a Assertion),
@@ -25,6 +27,40 @@ impl<'a> Part<'a> {
             Part::Expression(expression) => in_expression(expression),
             Part::Assertion(assertion) => in_assertion(assertion),
             Part::Statement(statement) => in_statement(statement),
+        }
+    }
+
+    pub fn span(self) -> Span {
+        match self {
+            Part::Expression(expression) => expression.span,
+            Part::Assertion(assertion) => assertion.span,
+            Part::Statement(statement) => statement.span,
+        }
+    }
+
+    /// The location that the part itself names.
+    pub fn location(self) -> Option<&'a Location> {
+        use {AssertionKind as A, ExpressionKind as E, StatementKind as S};
+        match self {
+            Part::Expression(expression) => match &*expression.kind {
+                E::Read(location) | E::Permission(location) => Some(location),
+                E::ForPermission { pattern, .. } => Some(pattern),
+                E::Unfolding(access, _) => Some(&access.location),
+                E::Applying(wand, _) => Some(&wand.location),
+                _ => None,
+            },
+            Part::Assertion(assertion) => match &*assertion.kind {
+                A::Access(access) | A::Quantified(QuantifiedAccess { access, .. }) => {
+                    Some(&access.location)
+                }
+                _ => None,
+            },
+            Part::Statement(statement) => match &*statement.kind {
+                S::Write(location, _) | S::Havoc { location, .. } => Some(location),
+                S::Fold(access) | S::Unfold(access) => Some(&access.location),
+                S::Package(wand, _) | S::Apply(wand) => Some(&wand.location),
+                _ => None,
+            },
         }
     }
 

@@ -1,9 +1,11 @@
 //! Which functions depend on which, directly or through the predicates that they unfold.
 
-use heaplight_ivl::{ExpressionKind, FunctionId, Part, Program, Resource};
+use heaplight_ivl::{ExpressionKind, FunctionId, Part, PredicateId, Program, Resource};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
+
+use crate::Member;
 
 pub struct Calls {
     /// Callees come before their callers, and the functions that axioms depend on before all others.
@@ -48,15 +50,11 @@ impl Calls {
 
 /// A node for each function, then for each predicate, then one for all axioms, which is returned.
 fn dependencies(program: &Program) -> (DiGraph<(), ()>, NodeIndex) {
-    let functions = program.functions.iter().map(|function| {
-        let contract =
-            function.preconditions.iter().chain(&function.postconditions).map(Part::from);
-        contract.chain(function.body.iter().map(Part::from)).collect::<Vec<_>>()
-    });
-    let predicates =
-        program.predicates.iter().map(|predicate| predicate.body.iter().map(Part::from).collect());
+    let functions = (0..program.functions.len()).map(FunctionId).map(Member::Function);
+    let predicates = (0..program.predicates.len()).map(PredicateId).map(Member::Predicate);
+    let members = functions.chain(predicates).map(|member| member.interface(program));
     let axioms = program.axioms.iter().map(|axiom| Part::from(&axiom.body)).collect();
-    let declarations: Vec<Vec<Part>> = functions.chain(predicates).chain([axioms]).collect();
+    let declarations: Vec<Vec<Part>> = members.chain([axioms]).collect();
     let mut graph = DiGraph::new();
     let nodes: Vec<NodeIndex> = declarations.iter().map(|_| graph.add_node(())).collect();
     for (&user, parts) in nodes.iter().zip(declarations) {

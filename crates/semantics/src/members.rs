@@ -1,4 +1,4 @@
-use heaplight_ivl::{FunctionId, MethodId, Name, PredicateId, Program};
+use heaplight_ivl::{Function, FunctionId, Method, MethodId, Name, Part, PredicateId, Program};
 use heaplight_source::{Diagnostic, Severity, Span};
 use heaplight_trace::{MemberOutcome, Outcome, Statistics, Verdict};
 use indexmap::IndexMap;
@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use crate::Calls;
 
 /// A declaration that is verified on its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Member {
     Function(FunctionId),
     Predicate(PredicateId),
@@ -20,6 +20,8 @@ pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     /// Why some part of the member was neither proved nor found faulty.
     pub undecided: Option<String>,
+    /// Whether the contract itself is not known to be well defined.
+    pub has_faulty_contract: bool,
     pub is_complete: bool,
 }
 
@@ -37,6 +39,22 @@ impl Member {
             Member::Function(id) => &program[id].name,
             Member::Predicate(id) => &program[id].name,
             Member::Method(id) => &program[id].name,
+        }
+    }
+
+    /// What those who use the member see of it.
+    pub(crate) fn interface(self, program: &Program) -> Vec<Part<'_>> {
+        match self {
+            Member::Function(id) => {
+                let Function { preconditions, postconditions, body, .. } = &program[id];
+                let contract = preconditions.iter().chain(postconditions).map(Part::from);
+                contract.chain(body.iter().map(Part::from)).collect()
+            }
+            Member::Predicate(id) => program[id].body.iter().map(Part::from).collect(),
+            Member::Method(id) => {
+                let Method { preconditions, postconditions, .. } = &program[id];
+                preconditions.iter().chain(postconditions).map(Part::from).collect()
+            }
         }
     }
 
@@ -71,7 +89,7 @@ impl Findings {
 
 /// Sums up a run. One member that is not decided leaves the whole undecided, as the list of errors
 /// may then lack some.
-pub fn outcome<'a>(
+pub(crate) fn outcome<'a>(
     program: &Program,
     findings: impl Iterator<Item = (Member, &'a Findings)>,
     statistics: Statistics,

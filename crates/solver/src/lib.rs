@@ -7,6 +7,7 @@ mod knowledge;
 #[cfg(not(target_arch = "wasm32"))]
 mod process;
 mod prover;
+mod recall;
 mod reply;
 mod session;
 mod z3;

@@ -1,6 +1,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+pub(crate) const RESET: &str = "(reset)";
+
 /// Z3's text interface: SMT-LIB in, answer out, in one lasting context. A script that starts with
 /// `(reset)` gets a context that depends on nothing but the rest of that line.
 pub trait Z3 {
@@ -52,5 +54,5 @@ impl Solver {
 
 /// The empty question makes Z3 build its solver, which the host then keeps ready.
 pub(crate) fn reset(options: &str) -> String {
-    format!("(reset){options}(push)(check-sat)(pop)\n")
+    format!("{RESET}{options}(push)(check-sat)(pop)\n")
 }

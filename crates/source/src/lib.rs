@@ -11,4 +11,4 @@ pub use diagnostic::{Diagnostic, Note, Refusal, Severity};
 pub use files::{File, Position, Sources};
 pub use highlight::{Highlight, TokenClass};
 pub use span::Span;
-pub use stray::stray_character;
+pub use stray::{misspelt_keyword, stray_character};

@@ -28,3 +28,26 @@ pub fn stray_character(character: char) -> String {
     };
     format!("This is {name} (U+{:04X}). Write {replacement} instead.", character as u32)
 }
+
+/// The message for a word that is nearly one of the keywords.
+pub fn misspelt_keyword<'a>(word: &str, keywords: impl Iterator<Item = &'a str>) -> Option<String> {
+    let likeness =
+        |keyword: &str| (strsim::osa_distance(&word.to_lowercase(), keyword), keyword.len());
+    let nearest = keywords.filter(|it| it.len() > 4).min_by_key(|it| likeness(it))?;
+    let (distance, length) = likeness(nearest);
+    (nearest != word && distance <= length / 4)
+        .then(|| format!("`{word}` cannot stand here. Did you mean `{nearest}`?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_near_miss_gets_a_suggestion() {
+        let hint = |word| misspelt_keyword(word, ["requires", "ensures", "if"].into_iter());
+        assert!(hint("reqiures").unwrap().ends_with("Did you mean `requires`?"));
+        assert!(hint("Ensures").unwrap().contains("`ensures`"));
+        assert_eq!(["requires", "request", "in"].map(hint), [None, None, None]);
+    }
+}

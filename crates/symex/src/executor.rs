@@ -8,14 +8,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use heaplight_logic::{Term, Terms};
-use heaplight_semantics::{Findings, Flow, Member, NodeId};
-use heaplight_solver::{Answer, Configuration, Facts, Interrupt, Prover};
+use heaplight_semantics::{Findings, Flow, Member, NodeId, Task, Work};
+use heaplight_solver::{Answer, Configuration, Facts, Interrupt, Prover, Z3Statistics};
 use heaplight_source::Span;
-use heaplight_trace::{Statistics, StepId};
+use heaplight_trace::{Statistics, Step, StepId};
 
-use crate::record::Recorder;
+use crate::Settings;
+use crate::record::{Record, Recorder};
 use crate::state::State;
-use crate::verification::{Shared, Trust};
+use crate::verification::Shared;
 
 /// The instructions and function applications that one member may take.
 const BUDGET: u32 = 3_000_000;
@@ -23,6 +24,8 @@ const BUDGET: u32 = 3_000_000;
 pub(crate) struct Executor {
     pub shared: Rc<Shared>,
     pub member: Member,
+    /// By function.
+    pub trust: Vec<Trust>,
     pub terms: Terms,
     pub prover: Prover,
     /// That of the path being run.
@@ -32,13 +35,22 @@ pub(crate) struct Executor {
     pub flow: Option<Rc<Flow>>,
     /// For each `refute`, whether some path has failed to prove its assertion.
     pub refutations: BTreeMap<Span, (Span, bool)>,
-    pub contract_is_sound: bool,
     paths: Vec<Path>,
     running: Path,
     /// How much of the running path's log has been used.
     position: usize,
     spent: u32,
     statistics: Statistics,
+    z3: Z3Statistics,
+}
+
+/// How much of a function others may rely on. A body that breaks its postcondition would
+/// contradict it, and so prove anything about the callers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Trust {
+    Nothing,
+    Contract,
+    Body,
 }
 
 /// Why a path does not go on.
@@ -75,64 +87,34 @@ impl From<Interrupt> for Halt {
 }
 
 impl Executor {
-    pub fn new(shared: Rc<Shared>, member: Member, index: usize, first_step: StepId) -> Executor {
+    pub fn new(
+        shared: Rc<Shared>,
+        member: Member,
+        trust: Vec<Trust>,
+        index: usize,
+        steps_taken: u32,
+    ) -> Executor {
         let terms = Terms::default();
         let configuration =
             Configuration { audit: shared.settings.audit, ..Configuration::PATTERNS };
         Executor {
             prover: Prover::new(shared.solver.clone(), terms.clone(), configuration),
-            recorder: Recorder::new(shared.settings.record, index, first_step),
+            recorder: Recorder::new(shared.settings.record, index, steps_taken),
             shared,
             member,
+            trust,
             terms,
             state: State::default(),
             findings: Findings::default(),
             flow: None,
             refutations: BTreeMap::new(),
-            contract_is_sound: true,
             paths: vec![Path::default()],
             running: Path::default(),
             position: 0,
             spent: 0,
             statistics: Statistics { paths: 1, ..Statistics::default() },
+            z3: Z3Statistics::default(),
         }
-    }
-
-    pub fn advance(&mut self) -> Result<(), Interrupt> {
-        let Some(path) = self.paths.pop() else { return Ok(()) };
-        (self.state, self.recorder.last, self.position) = (path.state.clone(), path.last_step, 0);
-        self.running = path;
-        self.statistics.states += 1;
-        let ran = self.spend().and_then(|()| match self.running.node {
-            None => self.enter_member(),
-            Some(node) => self.run_node(node),
-        });
-        match ran {
-            Ok(None) | Err(Halt::Stuck) => {}
-            Ok(node) => self.paths.push(Path {
-                node,
-                state: self.state.clone(),
-                last_step: self.recorder.last,
-                ..Path::default()
-            }),
-            Err(Halt::OutOfBudget) => {
-                self.leave_undecided(format!("it takes more than {BUDGET} steps"));
-                self.paths.clear();
-            }
-            Err(Halt::Interrupted(interrupt)) => {
-                self.record_interrupt(&interrupt);
-                return Err(interrupt);
-            }
-        }
-        if self.paths.is_empty() {
-            self.finish();
-        }
-        Ok(())
-    }
-
-    pub fn statistics(&self) -> Statistics {
-        let tally = self.prover.tally();
-        Statistics { queries: tally.queries, z3_queries: tally.z3_queries, ..self.statistics }
     }
 
     pub fn spend(&mut self) -> Run {
@@ -182,16 +164,77 @@ impl Executor {
         Ok(matches!(side, Logged::Term(Term::TRUE)))
     }
 
-    fn finish(&mut self) {
+    fn finish(&mut self) -> Result<(), Interrupt> {
+        if self.shared.settings.measure {
+            self.z3 = self.prover.z3_statistics()?;
+        }
         self.report_unrefuted();
         self.findings.is_complete = true;
-        if let Member::Function(id) = self.member {
-            let is_verified = self.findings.verdict() == Some(heaplight_trace::Verdict::Verified);
-            self.shared.trust.borrow_mut()[id.0] = match (is_verified, self.contract_is_sound) {
-                (true, _) => Trust::Body,
-                (false, true) => Trust::Contract,
-                (false, false) => Trust::Nothing,
-            };
+        Ok(())
+    }
+}
+
+impl Work for Executor {
+    type Settings = Settings;
+    type Record = Record;
+
+    fn start(shared: &Rc<Shared>, tasks: &[Task<Executor>], steps_taken: u32) -> Executor {
+        let index = tasks.len() - 1;
+        let mut trust = vec![Trust::Nothing; shared.program.functions.len()];
+        for task in &tasks[..index] {
+            let Member::Function(id) = task.member else { break };
+            if task.is_verified() {
+                trust[id.0] = Trust::Body;
+            } else if task.findings.is_complete && !task.findings.has_faulty_contract {
+                trust[id.0] = Trust::Contract;
+            }
         }
+        Executor::new(shared.clone(), tasks[index].member, trust, index, steps_taken)
+    }
+
+    fn advance(&mut self) -> Result<(), Interrupt> {
+        let Some(path) = self.paths.pop() else { return Ok(()) };
+        (self.state, self.recorder.last, self.position) = (path.state.clone(), path.last_step, 0);
+        self.running = path;
+        self.statistics.states += 1;
+        let ran = self.spend().and_then(|()| match self.running.node {
+            None => self.enter_member(),
+            Some(node) => self.run_node(node),
+        });
+        match ran {
+            Ok(None) | Err(Halt::Stuck) => {}
+            Ok(node) => self.paths.push(Path {
+                node,
+                state: self.state.clone(),
+                last_step: self.recorder.last,
+                ..Path::default()
+            }),
+            Err(Halt::OutOfBudget) => {
+                self.leave_undecided(format!("it takes more than {BUDGET} steps"));
+                self.paths.clear();
+            }
+            Err(Halt::Interrupted(interrupt)) => {
+                self.record_interrupt(&interrupt);
+                return Err(interrupt);
+            }
+        }
+        if self.paths.is_empty() { self.finish() } else { Ok(()) }
+    }
+
+    fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    fn statistics(&self) -> Statistics {
+        let tally = self.prover.tally();
+        Statistics { queries: tally.queries, z3_queries: tally.z3_queries, ..self.statistics }
+    }
+
+    fn z3_statistics(&self) -> Z3Statistics {
+        self.z3
+    }
+
+    fn take_steps(&mut self) -> Vec<Step<Record>> {
+        std::mem::take(&mut self.recorder.steps)
     }
 }

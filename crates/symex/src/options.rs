@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// The executor's techniques. Changing one may lose a proof, but never gains a false one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Techniques {
     /// Merge chunks whose receivers are equal, and look a location up under any of its names.

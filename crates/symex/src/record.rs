@@ -3,7 +3,7 @@
 use heaplight_logic::Term;
 use heaplight_solver::{Answer, Facts, Interrupt};
 use heaplight_source::{Diagnostic, Span};
-use heaplight_trace::{Step, StepId, Trace};
+use heaplight_trace::{Step, StepId};
 
 use crate::executor::Executor;
 use crate::prove::Obligation;
@@ -11,7 +11,7 @@ use crate::scope::Scope;
 use crate::state::State;
 
 /// Past this many steps, only failures are recorded, which bounds the page's memory.
-pub(crate) const MOST_STEPS: StepId = 200_000;
+const MOST_STEPS: u32 = 200_000;
 
 /// The content of a step, with the state after it.
 pub struct Record {
@@ -56,27 +56,30 @@ pub(crate) struct Recorder {
     /// The source being worked on.
     pub place: Span,
     member: usize,
+    /// Counted from the member's first step.
     next: StepId,
-    steps: Vec<Step<Record>>,
+    room: u32,
+    pub steps: Vec<Step<Record>>,
     /// Those since the latest step.
     pub questions: Vec<Question>,
 }
 
 impl Recorder {
-    pub fn new(is_on: bool, member: usize, next: StepId) -> Recorder {
+    pub fn new(is_on: bool, member: usize, steps_taken: u32) -> Recorder {
         Recorder {
             is_on,
             last: None,
             place: Span::default(),
             member,
-            next,
+            next: 0,
+            room: MOST_STEPS.saturating_sub(steps_taken),
             steps: Vec::new(),
             questions: Vec::new(),
         }
     }
 
-    pub fn drain_into(&mut self, trace: &mut Trace<Record>) {
-        self.steps.drain(..).for_each(|step| _ = trace.push(step));
+    pub fn is_full(&self) -> bool {
+        self.next >= self.room
     }
 }
 
@@ -101,8 +104,7 @@ impl Executor {
         kind: &'static str,
         content: impl FnOnce(&Executor) -> (Role, String),
     ) {
-        if let Some(depth) =
-            scope.depth.filter(|_| self.is_recording() && self.recorder.next < MOST_STEPS)
+        if let Some(depth) = scope.depth.filter(|_| self.is_recording() && !self.recorder.is_full())
         {
             let (role, sentence) = content(self);
             self.push_step(depth, scope.origin, kind, role, sentence);
@@ -152,7 +154,7 @@ impl Executor {
         answer: Option<Answer>,
         by_z3: bool,
     ) {
-        if self.is_recording() && self.recorder.next < MOST_STEPS {
+        if self.is_recording() && !self.recorder.is_full() {
             self.recorder.questions.push(Question {
                 purpose,
                 facts: self.state.facts.clone(),

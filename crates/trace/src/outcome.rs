@@ -32,7 +32,7 @@ pub struct MemberOutcome {
     pub verdict: Option<Verdict>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Statistics {
     /// Questions to the Prover.
     pub queries: u32,
@@ -41,4 +41,16 @@ pub struct Statistics {
     pub refinements: u32,
     pub states: u32,
     pub paths: u32,
+}
+
+impl std::iter::Sum for Statistics {
+    fn sum<Parts: Iterator<Item = Statistics>>(parts: Parts) -> Statistics {
+        parts.fold(Statistics::default(), |sum, part| Statistics {
+            queries: sum.queries + part.queries,
+            z3_queries: sum.z3_queries + part.z3_queries,
+            refinements: sum.refinements + part.refinements,
+            states: sum.states + part.states,
+            paths: sum.paths + part.paths,
+        })
+    }
 }

@@ -7,6 +7,7 @@ mod consequences;
 mod encode;
 mod formula;
 mod passive;
+mod proof;
 mod search;
 mod shorten;
 mod verification;

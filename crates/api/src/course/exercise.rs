@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::fixed::Tokens;
+use super::probes::waypoints;
 use super::shortcuts::{Finding, shortcuts};
 use super::structure::Compiled;
 use crate::engines::permissions;
@@ -19,6 +20,8 @@ pub struct Submission {
     pub verdict: Verdict,
     /// The places that verify only because nothing reaches them.
     pub unreached: Vec<Span>,
+    /// The verdicts of its [`probes`](super::probes), which are run only if it verifies.
+    pub probes: Vec<Verdict>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -36,7 +39,14 @@ pub struct Breach {
 }
 
 pub fn grade(task: &Request, submission: &Submission) -> Grade {
-    let Submission { request, verdict, unreached } = submission;
+    let Submission { request, verdict, unreached, probes } = submission;
+    let mut unreached = unreached.clone();
+    for (start, verdict) in waypoints(task, request).into_iter().zip(probes) {
+        // A probe is rejected if its place turns out to hold no statement.
+        if !matches!(verdict, Verdict::Failed | Verdict::Rejected) {
+            unreached.push(Span { start, end: start });
+        }
+    }
     let mut breaches = Vec::new();
     if task.programs.len() != request.programs.len()
         || task.language() != request.language()
@@ -47,7 +57,7 @@ pub fn grade(task: &Request, submission: &Submission) -> Grade {
     } else if let Some(language) = task.language() {
         for (given, answer) in task.programs.iter().zip(&request.programs) {
             let sources = Sources::single(&answer.name, &answer.text);
-            let findings = findings(given, answer, language, &task.options, unreached);
+            let findings = findings(given, answer, language, &task.options, &unreached);
             let locate = |(span, message): Finding| Breach {
                 line: sources.position(span.start.min(answer.text.len() as u32)).line,
                 message,
@@ -98,7 +108,7 @@ fn findings(
             (_, None) => findings.push((Span::default(), "This is not a valid program.".into())),
         }
     }
-    let message = "This verifies only because no run gets here.";
+    let message = "No run was found that gets here, so the proof may be empty.";
     findings.extend(unreached.iter().map(|&span| (span, message.into())));
     findings.sort();
     findings

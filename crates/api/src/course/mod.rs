@@ -3,8 +3,10 @@
 mod exercise;
 mod fixed;
 mod lesson;
+mod probes;
 mod shortcuts;
 mod structure;
 
 pub use exercise::{Breach, Grade, Submission, grade};
 pub use lesson::{Block, Count, Lesson, LessonError, Listing, StepLink};
+pub use probes::probes;

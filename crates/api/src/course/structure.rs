@@ -135,7 +135,7 @@ impl<'a> Compiled<'a> {
             waiting.extend(member.postconditions.iter().map(|it| ("postcondition", 0, it.into())));
             waiting.extend(member.body.iter().flatten().map(|&part| ("part", 0, part)));
             while let Some((role, depth, part)) = waiting.pop() {
-                let range = self.tokens.within(span_of(part));
+                let range = self.tokens.within(part.span());
                 if self.tokens.is_fixed(&range) {
                     let words = &self.tokens.words[range];
                     pieces.push(Piece { member: member.name, role, depth, words });
@@ -189,19 +189,11 @@ impl<'a> Declaration<'a> {
     }
 }
 
-fn span_of(part: Part) -> Span {
-    match part {
-        Part::Expression(expression) => expression.span,
-        Part::Assertion(assertion) => assertion.span,
-        Part::Statement(statement) => statement.span,
-    }
-}
-
 fn two_faced(part: Part) -> Option<Span> {
     let is_two_faced = match part {
         Part::Expression(it) => matches!(*it.kind, ExpressionKind::InhaleExhale(..)),
         Part::Assertion(it) => matches!(*it.kind, AssertionKind::InhaleExhale(..)),
         Part::Statement(_) => false,
     };
-    is_two_faced.then(|| span_of(part))
+    is_two_faced.then(|| part.span())
 }

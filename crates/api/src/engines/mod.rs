@@ -1,14 +1,19 @@
 //! One adapter per engine, behind one trait.
 
+#[cfg(feature = "all-engines")]
 mod cegar;
+#[cfg(feature = "all-engines")]
 pub(crate) mod compare;
+#[cfg(feature = "all-engines")]
 mod equiv;
 mod explain;
 pub(crate) mod permissions;
 mod symex;
 mod threads;
+#[cfg(feature = "all-engines")]
 mod vcg;
 
+use heaplight_semantics::{Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span};
 use heaplight_trace::{Outcome, StepId};
@@ -28,6 +33,7 @@ pub(crate) struct Launch<'run> {
     pub solver: Solver,
     /// Whether anyone will look at the steps.
     pub record: bool,
+    pub reuse: Reuse,
 }
 
 pub(crate) trait Engine {
@@ -43,7 +49,18 @@ pub(crate) trait Engine {
     /// The step that reported one of the outcome's diagnostics.
     fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId>;
 
+    /// Only an engine that verifies member by member has one.
+    fn overview(&self) -> Option<&dyn Overview> {
+        None
+    }
+
+    /// Does a slice of work for the steps that the overview says are lacking.
+    fn fill_in(&mut self) -> Result<(), Interrupt> {
+        Ok(())
+    }
+
     /// Only a run of both permission engines has one.
+    #[cfg(feature = "all-engines")]
     fn comparison(&self) -> Option<compare::Comparison> {
         None
     }
@@ -61,41 +78,43 @@ pub(crate) trait Adapter: Engine + Sized {
 }
 
 macro_rules! engines {
-    ($($kind:ident: $adapter:ty, $query:ty, $answer:ty;)*) => {
+    ($($(#[$gate:meta])? $kind:ident: $adapter:ty, $query:ty, $answer:ty;)*) => {
         #[derive(Deserialize, TS)]
         #[serde(rename_all = "camelCase")]
         #[ts(rename = "EngineQuery")]
-        pub enum Query { $($kind($query)),* }
+        pub enum Query { $($(#[$gate])? $kind($query)),* }
 
         #[derive(Serialize, TS)]
         #[serde(rename_all = "camelCase")]
         #[ts(rename = "EngineAnswer")]
         #[allow(clippy::large_enum_variant)]
-        pub enum Answer { $($kind($answer)),* }
+        pub enum Answer { $($(#[$gate])? $kind($answer)),* }
 
-        pub(crate) enum AnyEngine { $($kind(Box<$adapter>)),* }
+        pub(crate) enum AnyEngine { $($(#[$gate])? $kind(Box<$adapter>)),* }
 
         #[allow(unreachable_patterns)]
         impl AnyEngine {
             pub fn start(kind: EngineKind, launch: Launch) -> Result<AnyEngine, Refusal> {
                 match kind {
-                    $(EngineKind::$kind => Ok(AnyEngine::$kind(<$adapter>::start(launch)?.into())),)*
+                    $($(#[$gate])? EngineKind::$kind => {
+                        Ok(AnyEngine::$kind(<$adapter>::start(launch)?.into()))
+                    })*
                     _ => Err(missing()),
                 }
             }
 
             pub fn get(&self) -> &dyn Engine {
-                match self { $(AnyEngine::$kind(engine) => &**engine),* }
+                match self { $($(#[$gate])? AnyEngine::$kind(engine) => &**engine),* }
             }
 
-            pub fn advance(&mut self) -> Result<bool, Interrupt> {
-                match self { $(AnyEngine::$kind(engine) => engine.advance()),* }
+            pub fn get_mut(&mut self) -> &mut dyn Engine {
+                match self { $($(#[$gate])? AnyEngine::$kind(engine) => &mut **engine),* }
             }
 
             /// A query that is meant for another engine has no answer.
             pub fn inspect(&mut self, query: Query) -> Result<Option<Answer>, Interrupt> {
                 match (self, query) {
-                    $((AnyEngine::$kind(engine), Query::$kind(query)) => {
+                    $($(#[$gate])? (AnyEngine::$kind(engine), Query::$kind(query)) => {
                         Ok(Some(Answer::$kind(engine.inspect(query)?)))
                     })*
                     _ => Ok(None),
@@ -107,13 +126,20 @@ macro_rules! engines {
 
 engines! {
     Symex: symex::Symex, symex::SymexQuery, symex::SymexAnswer;
+    #[cfg(feature = "all-engines")]
     Vcg: vcg::Vcg, vcg::VcgQuery, vcg::VcgAnswer;
+    #[cfg(feature = "all-engines")]
     Compare: compare::Compare, compare::CompareQuery, compare::CompareAnswer;
+    #[cfg(feature = "all-engines")]
     Cegar: cegar::Cegar, cegar::CegarQuery, cegar::CegarAnswer;
+    #[cfg(feature = "all-engines")]
     Equiv: equiv::Equiv, equiv::EquivQuery, equiv::EquivAnswer;
 }
 
+/// Where it is false, the linker drops the code behind it.
+const HAS_ALL_ENGINES: bool = cfg!(feature = "all-engines");
+
 fn missing() -> Refusal {
-    let message = "This version of Heaplight has no engine for the program.";
+    let message = "The engine for this program has not been loaded.";
     Refusal::Unsupported(Diagnostic::error("unsupported", Span::default(), message))
 }

@@ -4,7 +4,7 @@ use heaplight_ivl::Program;
 use heaplight_source::{Refusal, Sources};
 use heaplight_viper::ReadFile;
 
-use super::Launch;
+use super::{HAS_ALL_ENGINES, Launch, missing};
 use crate::{Language, Options};
 
 pub(super) fn compile(launch: &mut Launch) -> Result<Program, Refusal> {
@@ -20,6 +20,9 @@ pub(crate) fn lower(
 ) -> Result<Program, Refusal> {
     if language != Language::Chalice {
         return heaplight_viper::compile(sources, read_file);
+    }
+    if !HAS_ALL_ENGINES {
+        return Err(missing());
     }
     let Options { check_leaks, defaults, auto_fold, .. } = *options;
     let options = heaplight_chalice::Options { check_leaks, defaults, auto_fold };

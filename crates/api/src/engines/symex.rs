@@ -1,5 +1,6 @@
 //! Symbolic execution of Viper and Chalice.
 
+use heaplight_semantics::Overview;
 use heaplight_solver::Interrupt;
 use heaplight_source::{Diagnostic, Refusal};
 use heaplight_symex::explain::{Doubt, Explanation, Fix, Ruling, Support};
@@ -11,7 +12,7 @@ use ts_rs::TS;
 
 use super::explain::Workshop;
 use super::threads::{Threads, ThreadsView};
-use super::{Adapter, Engine, Launch, permissions};
+use super::{Adapter, Engine, HAS_ALL_ENGINES, Launch, permissions};
 use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
 pub(crate) struct Symex {
@@ -75,7 +76,8 @@ impl Adapter for Symex {
         let workshop =
             Workshop { sources: launch.sources.clone(), solver: launch.solver.clone(), settings };
         let verification =
-            Verification::new(program, launch.sources.clone(), launch.solver, settings);
+            Verification::new(program, launch.sources.clone(), launch.solver, settings)
+                .reusing(launch.reuse);
         Ok(Symex { workshop, verification, threads: Threads::new(launch.sources.clone(), options) })
     }
 
@@ -84,6 +86,7 @@ impl Adapter for Symex {
         Ok(match query {
             SymexQuery::Step(step) => SymexAnswer::Step(run.step_view(step).map(Box::new)),
             SymexQuery::Paths => SymexAnswer::Paths(run.paths()),
+            SymexQuery::Threads(_) if !HAS_ALL_ENGINES => SymexAnswer::Threads(None),
             SymexQuery::Threads(step) => {
                 SymexAnswer::Threads(self.threads.view(&mut self.verification, step)?)
             }
@@ -110,6 +113,14 @@ impl Engine for Symex {
 
     fn outcome(&self) -> Outcome {
         self.verification.outcome()
+    }
+
+    fn overview(&self) -> Option<&dyn Overview> {
+        Some(self.verification.overview())
+    }
+
+    fn fill_in(&mut self) -> Result<(), Interrupt> {
+        self.verification.fill_in()
     }
 
     fn timeline(&self) -> &dyn Timeline {

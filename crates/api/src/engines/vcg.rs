@@ -1,5 +1,6 @@
 //! Verification-condition generation for Viper and Chalice.
 
+use heaplight_semantics::Overview;
 use heaplight_solver::Interrupt;
 use heaplight_source::{Diagnostic, Refusal};
 use heaplight_trace::{Outcome, StepId};
@@ -39,7 +40,9 @@ impl Adapter for Vcg {
         let program = permissions::compile(&mut launch)?.into();
         let settings =
             Settings { record: launch.record, audit: launch.request.options.audit, measure: false };
-        Ok(Vcg(Verification::new(program, launch.sources.clone(), launch.solver, settings)))
+        let verification =
+            Verification::new(program, launch.sources.clone(), launch.solver, settings);
+        Ok(Vcg(verification.reusing(launch.reuse)))
     }
 
     fn inspect(&mut self, query: VcgQuery) -> Result<VcgAnswer, Interrupt> {
@@ -58,6 +61,14 @@ impl Engine for Vcg {
 
     fn outcome(&self) -> Outcome {
         self.0.outcome()
+    }
+
+    fn overview(&self) -> Option<&dyn Overview> {
+        Some(self.0.overview())
+    }
+
+    fn fill_in(&mut self) -> Result<(), Interrupt> {
+        self.0.fill_in()
     }
 
     fn timeline(&self) -> &dyn Timeline {

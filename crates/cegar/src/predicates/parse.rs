@@ -57,8 +57,13 @@ pub(crate) fn parse(
         Some(flow.read(*found))
     };
     let entry = compiled.function_named("main").map(|main| compiled[main].entry);
-    entry.and_then(|entry| reaches_error(&compiled, entry, &original, &mut { MOST_STEPS }))
-        .ok_or_else(|| "An interpolant is a plain condition on variables: no calls, pointers or division by a variable.".into())
+    entry
+        .and_then(|entry| reaches_error(&compiled, entry, &original, &mut { MOST_STEPS }))
+        .ok_or_else(|| {
+            "An interpolant is a plain condition on variables: no calls, pointers or \
+             division by a variable."
+                .into()
+        })
 }
 
 /// The weakest precondition of reaching the error, in the variables of the real program.

@@ -25,7 +25,7 @@ use crate::program::MoveKind;
 use crate::values::{Tracked, Values};
 
 fn location_name(location: LocationId) -> String {
-    format!("L{}", location.0)
+    format!("ℓ{}", location.0)
 }
 
 fn move_text(program: &Program, edge: EdgeId, kind: MoveKind) -> String {

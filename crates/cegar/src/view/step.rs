@@ -52,7 +52,8 @@ impl Analysis {
             Event::Ban(name) => (
                 "precision".into(),
                 format!(
-                    "The variable `{name}` keeps taking new values. It is left to predicates, and the graph starts again."
+                    "The variable `{name}` keeps taking new values. It is left to \
+                     predicates, and the graph starts again."
                 ),
             ),
             Event::Run(index) => {
@@ -97,11 +98,23 @@ impl Analysis {
             None => "The block".into(),
         };
         match state.role {
-            _ if state.parent.is_none() => "The graph starts with one state, which knows nothing. So far the precision is empty.".into(),
+            _ if state.parent.is_none() => {
+                "The graph starts with one state, which knows nothing. So far the precision \
+                 is empty."
+                    .into()
+            }
             Role::Inner | Role::Node => format!("{way} leads to {place}, where {knowledge}."),
-            Role::CoveredBy(_) => format!("{way} leads to {place}, where {knowledge}. An earlier state says the same, so this one is covered."),
-            Role::Unreachable => format!("Values allow {way}, but the block's formula shows that no run gets to {place}."),
-            Role::Error => "The abstraction reaches an error. Can a real run follow this path?".into(),
+            Role::CoveredBy(_) => format!(
+                "{way} leads to {place}, where {knowledge}. An earlier state says the same, \
+                 so this one is covered."
+            ),
+            Role::Unreachable => format!(
+                "Values allow {way}, but the block's formula shows that no run gets to \
+                 {place}."
+            ),
+            Role::Error => {
+                "The abstraction reaches an error. Can a real run follow this path?".into()
+            }
         }
     }
 
@@ -154,10 +167,24 @@ impl Analysis {
         };
         match self.result.as_ref().map(|result| &result.1) {
             Some(Finding::Failed(_)) => finder.into(),
-            Some(Finding::Verified(Proof::Graph)) => "The graph is complete and has no error in it, so no run reaches one.".into(),
-            Some(Finding::Verified(Proof::OnlyRun)) => "The program reads no input, and its one run meets no error. Following it was quicker than refinement.".into(),
-            Some(Finding::Verified(Proof::Unrolling(_))) => "Every loop ends within a bound, and no run within it reaches an error. Unrolling was quicker than refinement.".into(),
-            Some(Finding::Verified(Proof::Induction(_))) => "Invariants guessed from sample runs have been proved inductive, and they exclude the error. That was quicker than refinement.".into(),
+            Some(Finding::Verified(Proof::Graph)) => {
+                "The graph is complete and has no error in it, so no run reaches one.".into()
+            }
+            Some(Finding::Verified(Proof::OnlyRun)) => {
+                "The program reads no input, and its one run meets no error. Following it \
+                 was quicker than refinement."
+                    .into()
+            }
+            Some(Finding::Verified(Proof::Unrolling(_))) => {
+                "Every loop ends within a bound, and no run within it reaches an error. \
+                 Unrolling was quicker than refinement."
+                    .into()
+            }
+            Some(Finding::Verified(Proof::Induction(_))) => {
+                "Invariants guessed from sample runs have been proved inductive, and they \
+                 exclude the error. That was quicker than refinement."
+                    .into()
+            }
             Some(Finding::GaveUp(reason)) => format!("There is no verdict: {reason}."),
             Some(Finding::Waiting) => "The run waits for your choice of a refinement.".into(),
             None => "There is no verdict yet.".into(),

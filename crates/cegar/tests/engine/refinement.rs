@@ -120,7 +120,8 @@ fn refining_with_any_sliced_prefix_excludes_the_path() {
 
 #[test]
 fn a_typed_interpolant_is_judged_by_each_condition() {
-    let text = "int main() { int spare = 7, x = any, y = x; while (any) { x++; y++; } assert(x == y); return spare; }";
+    let text = "int main() { int spare = 7, x = any, y = x; while (any) { x++; y++; } assert(x == \
+         y); return spare; }";
     let mut analysis = run(text, asking(Domain::Predicate, &[]));
     let view = analysis.refinement_view(0, None).unwrap();
     let head = view.rows.iter().find(|row| row.is_loop_head).unwrap().position;

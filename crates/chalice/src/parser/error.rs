@@ -4,7 +4,7 @@ use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
-use heaplight_source::{Diagnostic, Refusal, Span, limits};
+use heaplight_source::{Diagnostic, Refusal, Span, limits, misspelt_keyword};
 
 use crate::lexer::{Token, TokenKind};
 use crate::{MOST_ERRORS, unsupported};
@@ -92,6 +92,9 @@ fn extension(tokens: &[Token]) -> Option<Refusal> {
     })
 }
 
+const CLAUSES: [&str; 7] =
+    ["requires", "ensures", "invariant", "returns", "method", "function", "predicate"];
+
 fn describe_one(tokens: &[Token], failure: &Expectation) -> Diagnostic {
     let named = failure.wanted.iter().filter(|wanted| !wanted.is_empty());
     let quoted = |it: &&str| if it.contains(' ') { it.to_string() } else { format!("`{it}`") };
@@ -107,6 +110,8 @@ fn describe_one(tokens: &[Token], failure: &Expectation) -> Diagnostic {
         "Chalice has no `=`. Write `:=` to assign, or `==` to compare.".into()
     } else if is_word && failure.wanted == ["a name", ""] {
         format!("Expected a name, but `{text}` is a reserved word.")
+    } else if let Some(hint) = misspelt_keyword(text, CLAUSES.into_iter()) {
+        hint
     } else if wanted.is_empty() {
         format!("`{text}` cannot stand here.")
     } else {

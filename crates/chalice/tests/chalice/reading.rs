@@ -28,7 +28,8 @@ fn in_class(members: &str) -> Vec<String> {
 
 #[test]
 fn several_syntax_errors_are_reported_in_one_run() {
-    let text = "class C {\n method m() {\n var x = 1\n assert (x\n assume true }\n function f() {}\n var fork: int\n}";
+    let text = "class C {\n method m() {\n var x = 1\n assert (x\n assume true }\n function f() \
+         {}\n var fork: int\n}";
     assert_eq!(
         complaints(text),
         [
@@ -91,7 +92,8 @@ fn what_is_not_modelled_is_unknown() {
 
 #[test]
 fn a_file_is_read_as_it_is_saved() {
-    let text = "\u{FEFF}class C {\r\n\t// größer 🙂\r\n\tmethod m(s: seq<seq<int>>) { assert s[s[0][0]] == [] }\r\n}";
+    let text = "\u{FEFF}class C {\r\n\t// größer 🙂\r\n\tmethod m(s: seq<seq<int>>) { assert \
+         s[s[0][0]] == [] }\r\n}";
     assert_eq!(complaints(text), [""; 0]);
     assert_eq!(complaints(""), [""; 0]);
 }

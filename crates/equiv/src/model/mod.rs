@@ -44,7 +44,8 @@ impl Model {
         let mut model = merge::merge(versions, entries);
         if !model.have_one_prototype(model.entries) {
             let message = format!(
-                "The two versions of `{name}` differ in their parameters or result, so they have no common inputs and outputs."
+                "The two versions of `{name}` differ in their parameters or result, so they \
+                 have no common inputs and outputs."
             );
             let span = model.program[model.entries[1]].span;
             return Err(Refusal::Unsupported(Diagnostic::error("unsupported", span, message)));

@@ -5,7 +5,8 @@ use crate::prove::Failure;
 use crate::search::{Input, Output, Witness};
 use crate::{Comparison, Rule, StepContent};
 
-const ENUMERATED: &str = "No rule applies, but the programs have no inputs, so every run of both was followed. They give the same outputs.";
+const ENUMERATED: &str = "No rule applies, but the programs have no inputs, so every run of both was followed. \
+     They give the same outputs.";
 
 pub fn rule_name(rule: Rule) -> &'static str {
     match rule {
@@ -24,19 +25,24 @@ fn rule_story(rule: Rule) -> &'static str {
             "The code is the same, and all that it calls is proved. That takes no question to Z3."
         }
         Rule::Streams => {
-            "Rule 1 holds: whatever the other threads write, both versions make the same reads, writes and calls in the same order."
+            "Rule 1 holds: whatever the other threads write, both versions make the same \
+             reads, writes and calls in the same order."
         }
         Rule::Environments => {
-            "Rule 1 fails, but only for values that no thread writes. Rule 2 holds: for each value that a read can really give, the two streams are equal."
+            "Rule 1 fails, but only for values that no thread writes. Rule 2 holds: for \
+             each value that a read can really give, the two streams are equal."
         }
         Rule::InStep => {
-            "Equal inputs give equal outputs. Calls of proved pairs stand as one uninterpreted function, and loops run in step."
+            "Equal inputs give equal outputs. Calls of proved pairs stand as one \
+             uninterpreted function, and loops run in step."
         }
         Rule::Unrolled => {
-            "With calls inlined and loops unrolled, every run that ends is covered, and the outputs agree on all of them."
+            "With calls inlined and loops unrolled, every run that ends is covered, and the \
+             outputs agree on all of them."
         }
         Rule::Product => {
-            "The two are not in step, so they run side by side as one program. Inferred invariants and unfolded recursive calls show that the outputs agree."
+            "The two are not in step, so they run side by side as one program. Inferred \
+             invariants and unfolded recursive calls show that the outputs agree."
         }
     }
 }
@@ -75,7 +81,8 @@ impl Comparison {
             .map_or(String::new(), |text| format!(" with {text}"));
         let sentence = match (&witness.doubt, &others[..]) {
             (Some(doubt), _) => format!(
-                "the {own} version can end{output}. No such run of the {other} version was found, but one of its runs {doubt}, so this is only a candidate."
+                "the {own} version can end{output}. No such run of the {other} version was \
+                 found, but one of its runs {doubt}, so this is only a candidate."
             ),
             (None, []) => {
                 format!("the {own} version can end{output}, but the {other} version never ends.")
@@ -134,7 +141,9 @@ impl Comparison {
                     })
                     .count();
                 let story = format!(
-                    "Functions of one name and prototype form a pair, and so do globals of one name. Pairs with changed code: {changed} of {}. They are checked one at a time, callees first.",
+                    "Functions of one name and prototype form a pair, and so do globals of \
+                     one name. Pairs with changed code: {changed} of {}. They are checked \
+                     one at a time, callees first.",
                     self.pairs.all.len() - 1
                 );
                 ("Map the functions".into(), story)
@@ -167,9 +176,16 @@ impl Comparison {
         match &self.pairs.all[index].result {
             Some(Ok(proof)) => rule_story(proof.rule).into(),
             _ if self.is_enumerated(index) => ENUMERATED.into(),
-Some(Err(Failure::Undecided(reason))) => reason.clone(),
-            _ if self.pairs.prepared.has_threads => "The streams can part, so neither rule applies to this pair. That alone does not make the programs different: it may be that no output shows it.".into(),
-            _ => "No rule shows that these two always agree. That alone does not make the programs different: they may never be called in the way that tells them apart.".into(),
+            Some(Err(Failure::Undecided(reason))) => reason.clone(),
+            _ if self.pairs.prepared.has_threads => {
+                "The streams can part, so neither rule applies to this pair. That alone \
+                 does not make the programs different: it may be that no output shows it."
+                    .into()
+            }
+            _ => "No rule shows that these two always agree. That alone does not make the \
+                 programs different: they may never be called in the way that tells them \
+                 apart."
+                .into(),
         }
     }
 
@@ -180,7 +196,8 @@ Some(Err(Failure::Undecided(reason))) => reason.clone(),
             (_, Some(reason)) => return ("No verdict".into(), reason),
             _ if !self.pairs.is_proved(self.pairs.prepared.roots[0]) => ENUMERATED,
             _ if self.pairs.prepared.has_threads => {
-                "Each thread can be replaced by its twin in any schedule, so both versions have the same outputs for every input."
+                "Each thread can be replaced by its twin in any schedule, so both versions \
+                 have the same outputs for every input."
             }
             _ => "On every input on which both versions end, their outputs agree.",
         };

@@ -32,14 +32,17 @@ fn each_rule_proves_its_kind_of_change() {
         assert_eq!(label(&comparison, "f"), rule, "{text}");
     }
     check(
-        "int f(int on, int a, int b) { int s = 0; «if (on) while (a-- > 0) s++;|while (a-- > 0) if (on) s++;» while (b-- > 0) s += 2; return s; }",
+        "int f(int on, int a, int b) { int s = 0; «if (on) while (a-- > 0) s++;|while (a-- \
+         > 0) if (on) s++;» while (b-- > 0) s += 2; return s; }",
         Verified,
     );
     check(
-        "int f(int n, int c) { int s = 0; «for (int i = 0; i < n; i++) s += 3 * i + c;|for (int k = n; k > 0; k--) { s += c; c += 3; }» return s; }",
+        "int f(int n, int c) { int s = 0; «for (int i = 0; i < n; i++) s += 3 * i + c;|for \
+         (int k = n; k > 0; k--) { s += c; c += 3; }» return s; }",
         Verified,
     );
-    let bits = "int f(unsigned char x) { int n = 0; «for (; x; x >>= 1) n += x & 1;|for (; x; x &= x - 1) n++;» return n; }";
+    let bits = "int f(unsigned char x) { int n = 0; «for (; x; x >>= 1) n += x & 1;|for (; x; x &= \
+         x - 1) n++;» return n; }";
     assert_eq!(label(&check(bits, Verified), "whole program"), "unrolled");
 }
 
@@ -102,7 +105,8 @@ fn what_is_no_output_may_differ() {
     for text in [
         "static int calls; int f(int x) { «calls++;|» return x; }",
         "int f(int x) { «|while (x == 1);» return x; }",
-        "void swap(int *a, int *b) { int t = *a; *a = *b; *b = t; } int f(int x, int y) { «swap(&x, &y); return x - y;|return y - x;» }",
+        "void swap(int *a, int *b) { int t = *a; *a = *b; *b = t; } int f(int x, int y) { \
+         «swap(&x, &y); return x - y;|return y - x;» }",
         "int f(int x) { «int a[2] = {x, 1}; return a[x & 1];|return x & 1 ? 1 : x;» }",
         "void f(int *p, int n) { for (int i = 0; i < n; i++) p[i] = «2 * p[i]|p[i] + p[i]»; }",
         "double f(double x, int n) { «return x * (n + n);|n *= 2; return x * n;» }",
@@ -118,7 +122,8 @@ fn what_cannot_be_settled_is_not_proved() {
         "void f(int *p, int *q) { «*p = 1; *q = 2;|*q = 2; *p = 1;» }",
         "int ask(int); int f(int x) { return «2 * ask(x)|ask(x) + ask(x)»; }",
         "void tell(int); void f(int x) { «tell(x);|» }",
-        "int pick(void) { return __VERIFIER_nondet_int(); } int f(void) { return «2 * pick()|pick() + pick()»; }",
+        "int pick(void) { return __VERIFIER_nondet_int(); } int f(void) { return «2 * \
+         pick()|pick() + pick()»; }",
         "float f(float x) { return «x + 1 + 2|x + 3»; }",
         "int f(int x) { return longjmp(«0|1», x); }",
         "int «a|b»; void f(int x) { «a|b» = x; }",

@@ -153,7 +153,8 @@ fn a_search_that_was_cut_gives_only_a_candidate() {
 
 #[test]
 fn a_new_deadlock_is_a_warning() {
-    let globals = "static pthread_mutex_t m, k; int o;\n#define BOTH(a, b) pthread_mutex_lock(&a); pthread_mutex_lock(&b); o++; pthread_mutex_unlock(&b); pthread_mutex_unlock(&a);\n";
+    let globals = "static pthread_mutex_t m, k; int o;\n#define BOTH(a, b) pthread_mutex_lock(&a); \
+         pthread_mutex_lock(&b); o++; pthread_mutex_unlock(&b); pthread_mutex_unlock(&a);\n";
     let text = two_threads(globals, "BOTH(m, k)", "BOTH(«m, k|k, m»)")
         .replace("(void *)in1", "0")
         .replace("(void *)in2", "0");

@@ -28,8 +28,8 @@ impl Terms {
             (Op::ToReal, &[operand]) => arithmetic::to_real(self, operand),
             (Op::Bits(operator), _) => bits::simplify(self, operator, arguments),
             (Op::Select, &[array, index]) => Some(select(self, array, index)),
-            (Op::Collection(CollectionOperator::Same, _), &[left, right]) => {
-                (left == right).then_some(Term::TRUE)
+            (Op::Collection(CollectionOperator::Same, _), &[left, right]) if left == right => {
+                Some(Term::TRUE)
             }
             (Op::Collection(operator, sort), _) => {
                 sequences::simplify(self, operator, sort, arguments)

@@ -58,9 +58,43 @@ pub(super) fn simplify(
         CollectionOperator::Size => Some(terms.int(elements.len() as i64)),
         CollectionOperator::Take => Some(terms.sequence(sort, &elements[..cut()?])),
         CollectionOperator::Drop => Some(terms.sequence(sort, &elements[cut()?..])),
+        CollectionOperator::Update => {
+            let (index, mut elements) = (terms.as_number(arguments[1])?.to_usize()?, elements);
+            *elements.get_mut(index)? = arguments[2];
+            Some(terms.sequence(sort, &elements))
+        }
+        CollectionOperator::Same => {
+            let others = terms.elements(arguments[1])?;
+            let pairs = elements.iter().zip(&others).map(|(&one, &other)| terms.same(one, other));
+            Some(terms.all(pairs.chain([(elements.len() == others.len()).into()])))
+        }
         CollectionOperator::Append => {
             Some(terms.sequence(sort, &[elements, terms.elements(arguments[1])?].concat()))
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Compound;
+
+    #[test]
+    fn literals_are_updated_and_compared_element_by_element() {
+        let terms = Terms::default();
+        let (sort, x) = (terms.sort(Compound::Seq(Sort::Int)), terms.constant("x", Sort::Int));
+        let [one, two] = [1, 2].map(|value| terms.int(value));
+        let literal = |elements: &[Term]| terms.sequence(sort, elements);
+        let update = |index| {
+            terms.collection(
+                CollectionOperator::Update,
+                &[literal(&[one, two]), terms.int(index), x],
+            )
+        };
+        assert_eq!(update(1), literal(&[one, x]));
+        assert_eq!([-1, 2].map(|index| terms.elements(update(index))), [None, None]);
+        assert_eq!(terms.same(update(1), literal(&[one, two])), terms.equal(x, two));
+        assert_eq!(terms.same(literal(&[one]), literal(&[one, x])), Term::FALSE);
     }
 }

@@ -11,7 +11,7 @@ use heaplight_trace::{Step, StepId, Verdict};
 
 use super::{Doubt, is_written, settled};
 use crate::executor::{Executor, Run};
-use crate::record::{MOST_STEPS, Role};
+use crate::record::Role;
 use crate::{Record, Verification};
 
 impl Verification {
@@ -19,12 +19,15 @@ impl Verification {
     pub fn doubts(&self) -> Result<Vec<Doubt>, Interrupt> {
         let (mut doubts, mut first) = (Vec::new(), 0);
         let members =
-            self.trace.steps().chunk_by(|one, next| one.content.member == next.content.member);
+            self.trace().steps().chunk_by(|one, next| one.content.member == next.content.member);
         for steps in members {
             let ids = first..first + steps.len() as StepId;
             first = ids.end;
-            let verdict = self.executor_of(&steps[0]).and_then(|it| it.findings.verdict());
-            if verdict == Some(Verdict::Verified) && ids.end < MOST_STEPS {
+            let is_whole = |executor: &Executor| {
+                executor.findings.verdict() == Some(Verdict::Verified)
+                    && !executor.recorder.is_full()
+            };
+            if self.executor_of(&steps[0]).is_some_and(is_whole) {
                 doubts.extend(settled(self.doubts_among(steps, ids))?.unwrap_or_default());
             }
         }
@@ -52,7 +55,7 @@ impl Verification {
             let culprit = path[possible..].iter().find(|step| step.depth == 0);
             reached.extend(path[..possible].iter().chain(culprit).map(|step| step.span.start));
         }
-        let name = examiner.member.name(&self.shared.program);
+        let name = examiner.member.name(&self.agenda.shared.program);
         let doubt = |span: Span, message: String, is_total| {
             let span = examiner.first_line(span);
             Doubt { span, line: examiner.line(span), message, is_total }
@@ -82,7 +85,7 @@ impl Verification {
             doubts.push(doubt(steps[0].span, message, true));
         }
         doubts.retain(|doubt| {
-            is_written(doubt.span) && self.shared.sources.file_at(doubt.span.start).base == 0
+            is_written(doubt.span) && self.agenda.shared.sources.file_at(doubt.span.start).base == 0
         });
         Ok(doubts)
     }

@@ -35,7 +35,7 @@ impl Verification {
     }
 
     pub(super) fn case(&self, id: StepId) -> Run<Case<'_>> {
-        let step = self.trace.get(id).ok_or(Halt::Stuck)?;
+        let step = self.trace().get(id).ok_or(Halt::Stuck)?;
         let Role::Failure(failure) = &step.content.role else { return Err(Halt::Stuck) };
         let (examiner, path) = (self.examiner(step)?, self.path_to(id));
         let is_taking = |step: &&&Step<Record>| {

@@ -15,11 +15,10 @@ mod types;
 mod values;
 mod whereabouts;
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use heaplight_ivl::{Part, Program, Statement};
-use heaplight_semantics::{AttemptKind, Calls, Member};
+use heaplight_semantics::{AttemptKind, Member};
 use heaplight_solver::{Configuration, Interrupt, Prover};
 use heaplight_source::{Sources, Span};
 use heaplight_trace::{Step, StepId};
@@ -27,21 +26,22 @@ pub use types::*;
 
 use crate::executor::{Executor, Halt, Run};
 use crate::scope::Scope;
-use crate::verification::{Shared, Trust};
+use crate::verification::Shared;
 use crate::{Record, Verification};
 
 impl Verification {
     /// An executor in the step's state.
     pub(crate) fn examiner(&self, step: &Step<Record>) -> Run<Executor> {
-        self.examiner_with(step, self.shared.clone())
+        self.examiner_with(step, self.agenda.shared.clone())
     }
 
     fn examiner_with(&self, step: &Step<Record>, shared: Rc<Shared>) -> Run<Executor> {
         let original = self.executor_of(step).ok_or(Halt::Stuck)?;
-        let mut examiner = Executor::new(shared, original.member, step.content.member, 0);
+        let mut examiner =
+            Executor::new(shared, original.member, original.trust.clone(), step.content.member, 0);
         (examiner.terms, examiner.flow) = (original.terms.clone(), original.flow.clone());
         examiner.prover = Prover::new(
-            self.shared.solver.clone(),
+            self.agenda.shared.solver.clone(),
             examiner.terms.clone(),
             Configuration::PATTERNS,
         );
@@ -50,28 +50,19 @@ impl Verification {
         Ok(examiner)
     }
 
-    /// For an extension of the program, trusting only the functions that the step's member did.
-    fn extended(&self, step: &Step<Record>, program: Program, sources: Sources) -> Shared {
-        let mut trust = self.shared.trust.borrow().clone();
-        for progress in &self.members[step.content.member..] {
-            if let Member::Function(id) = progress.member {
-                trust[id.0] = Trust::Nothing;
-            }
-        }
-        Shared {
-            calls: Calls::new(&program),
-            program: program.into(),
+    fn extended(&self, program: Program, sources: Sources) -> Shared {
+        Shared::new(
+            program.into(),
             sources,
-            solver: self.shared.solver.clone(),
-            settings: self.shared.settings,
-            trust: RefCell::new(trust),
-        }
+            self.agenda.shared.solver.clone(),
+            self.agenda.shared.settings,
+        )
     }
 
     /// The steps from the member's start to this one.
     pub(crate) fn path_to(&self, id: StepId) -> Vec<&Step<Record>> {
-        let parent = |step: &&Step<Record>| self.trace.get(step.parent?);
-        let mut path: Vec<_> = std::iter::successors(self.trace.get(id), parent).collect();
+        let parent = |step: &&Step<Record>| self.trace().get(step.parent?);
+        let mut path: Vec<_> = std::iter::successors(self.trace().get(id), parent).collect();
         path.reverse();
         path
     }

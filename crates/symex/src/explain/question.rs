@@ -5,7 +5,7 @@ use heaplight_logic::Term;
 use heaplight_semantics::Member;
 use heaplight_solver::Interrupt;
 use heaplight_source::Sources;
-use heaplight_trace::{StepId, Trace};
+use heaplight_trace::StepId;
 
 use super::{Ruling, settled};
 use crate::Verification;
@@ -16,9 +16,9 @@ use crate::view::Naming;
 impl Verification {
     /// The variables and labels that a question about the step may use.
     pub fn vocabulary(&self, id: StepId) -> Option<(Vec<Variable>, Vec<Name>)> {
-        let step = self.trace.get(id)?;
+        let step = self.trace().get(id)?;
         let executor = self.executor_of(step)?;
-        let program = &self.shared.program;
+        let program = &self.agenda.shared.program;
         let mut declared: Vec<&Variable> = match executor.member {
             Member::Method(id) => {
                 program[id].parameters.iter().chain(&program[id].results).collect()
@@ -53,8 +53,8 @@ impl Verification {
         assertion: &Assertion,
     ) -> Result<Option<Ruling>, Interrupt> {
         let ruling = || {
-            let step = self.trace.get(id).ok_or(Halt::Stuck)?;
-            self.examiner_with(step, self.extended(step, program, sources).into())?.rule(assertion)
+            let step = self.trace().get(id).ok_or(Halt::Stuck)?;
+            self.examiner_with(step, self.extended(program, sources).into())?.rule(assertion)
         };
         settled(ruling())
     }
@@ -78,9 +78,8 @@ impl Executor {
             ));
         }
         let ran = settled(self.exhale(&scope, assertion))?;
-        let mut trace = Trace::default();
-        self.recorder.drain_into(&mut trace);
-        let failure = trace.steps().iter().find_map(|step| match &step.content.role {
+        let steps = std::mem::take(&mut self.recorder.steps);
+        let failure = steps.iter().find_map(|step| match &step.content.role {
             Role::Failure(failure) => Some((failure, &step.content.state)),
             _ => None,
         });

@@ -18,7 +18,7 @@ impl Verification {
     /// For each goal that the step proved.
     pub fn support(&self, id: StepId) -> Result<Vec<Support>, Interrupt> {
         let supports = || {
-            let mut examiner = self.examiner(self.trace.get(id).ok_or(Halt::Stuck)?)?;
+            let mut examiner = self.examiner(self.trace().get(id).ok_or(Halt::Stuck)?)?;
             let is_proof =
                 |it: &&Question| it.answer == Some(Answer::Proved) && it.goal != Term::TRUE;
             let proofs = self.questions(id).into_iter().filter(is_proof).take(MOST_GOALS);

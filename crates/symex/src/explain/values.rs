@@ -37,10 +37,12 @@ impl Case<'_> {
         let (line, quote) = (self.examiner.line(step.span), self.examiner.quote(step.span));
         let text = match step.kind {
             "iterate" => format!(
-                "The loop on line {line} may change {names}. All that is known afterwards is what its invariant and its condition say."
+                "The loop on line {line} may change {names}. All that is known afterwards \
+                 is what its invariant and its condition say."
             ),
             "call" => format!(
-                "The call on line {line} may change {names}. All that is known afterwards is what the postcondition of `{}` says.",
+                "The call on line {line} may change {names}. All that is known afterwards \
+                 is what the postcondition of `{}` says.",
                 self.callee(step)
             ),
             "start" | "require" => {

@@ -208,7 +208,8 @@ impl Case<'_> {
                 return lead(text, other.origin, None);
             }
             None => format!(
-                "It was never held on this path: neither the precondition of `{}` nor a later statement provides it.",
+                "It was never held on this path: neither the precondition of `{}` nor a \
+                 later statement provides it.",
                 self.examiner.member.name(&self.examiner.shared.program)
             ),
         };

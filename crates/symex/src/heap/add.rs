@@ -131,8 +131,13 @@ impl Executor {
                     scope.counts_amounts,
                 )?;
                 self.record(scope, "merge", |this| {
-                    let [first, second] = [&first, chunk].map(|chunk| this.show_location(chunk.claim.resource, &chunk.claim.arguments));
-                    format!("Compress the heap: `{first}` and `{second}` are one location, so their amounts add up and their values agree.")
+                    let [first, second] = [&first, chunk].map(|chunk| {
+                        this.show_location(chunk.claim.resource, &chunk.claim.arguments)
+                    });
+                    format!(
+                        "Compress the heap: `{first}` and `{second}` are one location, so \
+                         their amounts add up and their values agree."
+                    )
                 });
             }
         }

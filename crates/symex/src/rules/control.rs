@@ -86,7 +86,11 @@ impl Executor {
     ) -> Run {
         let scope = &self.at_head(scope);
         self.exhale_clauses(scope, invariants, AttemptKind::InvariantEntry)?;
-        self.record(scope, "establish", |_| "The invariant is checked on entry. What is left is the frame, which the loop cannot touch.".into());
+        self.record(scope, "establish", |_| {
+            "The invariant is checked on entry. What is left is the frame, which the loop \
+             cannot touch."
+                .into()
+        });
         self.state.frames.push_front_mut((id, std::mem::take(&mut self.state.heap)));
         // A variable that is not in the store is declared in the body, unless a jump has skipped that.
         for variable in &flow.loops[id].modified {

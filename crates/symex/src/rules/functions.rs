@@ -13,12 +13,11 @@ use heaplight_semantics::{AttemptKind, Member};
 use heaplight_source::Span;
 
 use super::assertions::Walk;
-use crate::executor::{Executor, Run};
+use crate::executor::{Executor, Run, Trust};
 use crate::heap::Heap;
 use crate::prove::Why;
 use crate::scope::Scope;
 use crate::state::Topic;
-use crate::verification::Trust;
 
 /// Bodies are followed no deeper than this, which bounds the stack.
 const DEEPEST: usize = 150;
@@ -88,7 +87,7 @@ impl Executor {
         let calls = &self.shared.calls;
         match self.member {
             Member::Function(own) if calls.cycle(own) == calls.cycle(function) => Trust::Contract,
-            _ => self.shared.trust.borrow()[function.0],
+            _ => self.trust.get(function.0).copied().unwrap_or(Trust::Nothing),
         }
     }
 

@@ -96,13 +96,13 @@ impl Executor {
             may_fork: false,
             ..self.start(scope, &[&function.parameters, std::slice::from_ref(&function.result)])
         };
-        self.contract_is_sound = false;
+        self.findings.has_faulty_contract = true;
         self.assume_preconditions(&scope, &function.preconditions)?;
         if !self.is_defined(&scope, &function.postconditions)? {
             return Ok(());
         }
-        self.contract_is_sound =
-            self.findings.diagnostics.is_empty() && self.findings.undecided.is_none();
+        self.findings.has_faulty_contract =
+            !self.findings.diagnostics.is_empty() || self.findings.undecided.is_some();
         let Some(body) = &function.body else { return Ok(()) };
         let inside = self
             .current(&scope)
@@ -122,7 +122,7 @@ impl Executor {
         let heap = std::mem::take(&mut self.state.heap);
         let is_defined = self.is_defined(&self.current(&scope), &method.postconditions);
         self.state.heap = heap;
-        self.contract_is_sound &= is_defined?;
+        self.findings.has_faulty_contract |= !is_defined?;
         let Some(body) = &method.body else { return Ok(None) };
         if self.flow.is_none() {
             self.flow = Some(Rc::new(Flow::new(body).map_err(|label| self.refuse_jump(label))?));
@@ -177,7 +177,7 @@ impl Executor {
         let scope = self.current(&Scope::new(AttemptKind::Postcondition.at(heading)).at(heading));
         self.check_postconditions(
             &scope,
-            if self.contract_is_sound { &program[id].postconditions } else { &[] },
+            if self.findings.has_faulty_contract { &[] } else { &program[id].postconditions },
         )
     }
 

@@ -18,8 +18,8 @@ pub(super) struct Handover<'a> {
 
 impl Verification {
     pub(super) fn handover(&self, id: StepId) -> Option<Handover<'_>> {
-        let (step, path) = (self.trace.get(id)?, self.path_to(id));
-        let before = || self.trace.get(self.step_before(id)?);
+        let (step, path) = (self.trace().get(id)?, self.path_to(id));
+        let before = || self.trace().get(self.step_before(id)?);
         let (start, left) = match step.kind {
             "establish" | "package" | "apply" => (before()?, step),
             "frame" => (*path.iter().rfind(|it| it.depth < step.depth && it.kind != "fail")?, step),

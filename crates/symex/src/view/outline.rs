@@ -43,11 +43,11 @@ struct Outliner<'a> {
 impl Verification {
     /// Of the member that the step belongs to.
     pub fn outline(&self, id: StepId) -> Option<Outline> {
-        let step = self.trace.get(id)?;
+        let step = self.trace().get(id)?;
         let executor = self.executor_of(step)?;
         let mut outliner =
             Outliner { run: self, executor, steps: BTreeMap::new(), states: BTreeMap::new() };
-        for (id, other) in (0..).zip(self.trace.steps()) {
+        for (id, other) in (0..).zip(self.trace().steps()) {
             let is_aside =
                 matches!(other.kind, "fail" | "prune" | "iterate" | "preserve" | "vacuous");
             if other.content.member == step.content.member && other.depth == 0 && !is_aside {
@@ -56,7 +56,7 @@ impl Verification {
         }
         outliner.block(executor.body());
         let lines = outliner.lines();
-        let member = executor.member.name(&self.shared.program).to_string();
+        let member = executor.member.name(&self.agenda.shared.program).to_string();
         Some(Outline { member, text: plain_text(&lines), latex: latex::outline(&lines), lines })
     }
 }
@@ -76,7 +76,7 @@ impl Outliner<'_> {
             };
             let steps = self.steps.get(&start.start).cloned().unwrap_or_default();
             // A declaration with a value is two statements, which start at the same place.
-            let kind = |id: &StepId| self.run.trace.get(*id).map(|step| step.kind);
+            let kind = |id: &StepId| self.run.trace().get(*id).map(|step| step.kind);
             let alike = |one: Option<&StepId>| -> Vec<StepId> {
                 steps.iter().filter(|id| kind(id) == one.and_then(kind)).copied().collect()
             };
@@ -123,7 +123,7 @@ impl Outliner<'_> {
             if let Some((indentation, steps)) = self.states.get(&number) {
                 let first = lines.len();
                 for (index, &id) in steps.iter().enumerate().take(MOST_CASES + 1) {
-                    let state = &self.run.trace.steps()[id as usize].content.state;
+                    let state = &self.run.trace().steps()[id as usize].content.state;
                     let text = if index < MOST_CASES {
                         self.executor.formula(state)
                     } else {

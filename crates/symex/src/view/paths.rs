@@ -6,13 +6,16 @@ impl Verification {
     /// Each member's tree of paths, parents before their branches.
     pub fn paths(&self) -> Vec<PathView> {
         let (mut paths, mut path_of) = (Vec::<PathView>::new(), Vec::<usize>::new());
-        for (id, step) in (0..).zip(self.trace.steps()) {
+        for (id, step) in (0..).zip(self.trace().steps()) {
             let (record, parent) =
                 (&step.content, step.parent.map(|parent| path_of[parent as usize]));
             let label = match &record.role {
                 Role::Branch(label) | Role::Pruned(label) => Some(label.clone()),
                 _ => parent.is_none().then(|| {
-                    self.members[record.member].member.name(&self.shared.program).to_string()
+                    self.agenda.tasks[record.member]
+                        .member
+                        .name(&self.agenda.shared.program)
+                        .to_string()
                 }),
             };
             if let Some(label) = label {

@@ -77,10 +77,10 @@ struct Painter<'a> {
 
 impl Verification {
     pub fn picture(&self, id: StepId) -> Option<Picture> {
-        let step = self.trace.get(id)?;
+        let step = self.trace().get(id)?;
         let (executor, state, empty) =
             (self.executor_of(step)?, &step.content.state, State::default());
-        let before = self.step_before(id).and_then(|id| self.trace.get(id));
+        let before = self.step_before(id).and_then(|id| self.trace().get(id));
         let before = before.map_or(&empty, |step| &step.content.state);
         let handover = self.handover(id);
         let before = handover.as_ref().map_or(before, |handover| handover.start);
@@ -126,7 +126,8 @@ impl Verification {
         }
         picture.objects = painter.objects.into_values().collect();
         picture.objects.sort_by_key(|object| object.key);
-        let fields = self.shared.program.fields.iter().filter(|it| !it.name.starts_with('$'));
+        let fields =
+            self.agenda.shared.program.fields.iter().filter(|it| !it.name.starts_with('$'));
         let sizes = picture.objects.iter().map(|object| object.pieces.len());
         picture.row_size = sizes.chain([fields.count().min(3)]).max().unwrap_or(1) as u32;
         Some(picture)

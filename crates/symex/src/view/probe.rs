@@ -30,18 +30,18 @@ pub struct Moved {
 
 impl Verification {
     pub fn probe(&mut self, id: StepId) -> Option<Probe<'_>> {
-        let record = &self.trace.get(id)?.content;
-        let executor = self.members[record.member].executor.as_deref_mut()?;
+        let record = &self.agenda.trace.get(id)?.content;
+        let executor = self.agenda.tasks[record.member].work.as_deref_mut()?;
         Some(Probe { executor, state: record.state.clone() })
     }
 
     pub fn sentence(&self, id: StepId) -> Option<&str> {
-        Some(&self.trace.get(id)?.content.sentence)
+        Some(&self.trace().get(id)?.content.sentence)
     }
 
     /// What a step has given up, or else what it has gained.
     pub fn moved(&self, id: StepId, given_up: bool) -> Option<Vec<Moved>> {
-        let (step, before) = (self.trace.get(id)?, self.trace.get(self.step_before(id)?)?);
+        let (step, before) = (self.trace().get(id)?, self.trace().get(self.step_before(id)?)?);
         let (executor, mut heaps) = (self.executor_of(step)?, [before, step]);
         if !given_up {
             heaps.reverse();

@@ -17,12 +17,12 @@ const MOST_QUESTIONS: usize = 200;
 
 impl Verification {
     pub fn step_view(&self, id: StepId) -> Option<StepView> {
-        let step = self.trace.get(id)?;
+        let step = self.trace().get(id)?;
         let (executor, state) = (self.executor_of(step)?, &step.content.state);
         let empty = State::default();
         let before = self
             .step_before(id)
-            .and_then(|id| self.trace.get(id))
+            .and_then(|id| self.trace().get(id))
             .map_or(&empty, |step| &step.content.state);
         let (hidden, store) = executor
             .bindings(&before.store, &state.store)
@@ -30,7 +30,7 @@ impl Verification {
             .partition(|binding| binding.name.starts_with('$'));
         let set_aside = state.frames.iter().map(|frame| &frame.1).chain(&state.reserves);
         Some(StepView {
-            member: executor.member.name(&self.shared.program).to_string(),
+            member: executor.member.name(&self.agenda.shared.program).to_string(),
             span: step.span,
             kind: step.kind.into(),
             sentence: step.content.sentence.clone(),
@@ -57,21 +57,21 @@ impl Verification {
     /// The SMT-LIB of one of the questions in a step's view.
     pub fn question_script(&self, id: StepId, index: usize) -> Option<String> {
         let question = *self.questions(id).get(index)?;
-        Some(self.executor_of(self.trace.get(id)?)?.prover.script(&question.facts, question.goal))
+        Some(self.executor_of(self.trace().get(id)?)?.prover.script(&question.facts, question.goal))
     }
 
     /// The step whose state this one starts from: the latest on its path that is not inside it.
     pub fn step_before(&self, id: StepId) -> Option<StepId> {
-        self.trace.get(self.steps_within(id).last()?)?.parent
+        self.trace().get(self.steps_within(id).last()?)?.parent
     }
 
     pub(crate) fn executor_of(&self, step: &Step<Record>) -> Option<&Executor> {
-        self.members[step.content.member].executor.as_deref()
+        self.agenda.tasks[step.content.member].work.as_deref()
     }
 
     /// The step and those inside it, latest first. A failure has none inside it.
     fn steps_within(&self, id: StepId) -> impl Iterator<Item = StepId> {
-        let steps = self.trace.steps();
+        let steps = self.trace().steps();
         let depth = steps
             .get(id as usize)
             .filter(|step| step.kind != "fail")
@@ -84,7 +84,7 @@ impl Verification {
     }
 
     pub(crate) fn questions(&self, id: StepId) -> Vec<&Question> {
-        let steps = self.steps_within(id).filter_map(|id| self.trace.get(id));
+        let steps = self.steps_within(id).filter_map(|id| self.trace().get(id));
         let mut questions: Vec<_> = steps
             .flat_map(|step| step.content.questions.iter().rev())
             .take(MOST_QUESTIONS)

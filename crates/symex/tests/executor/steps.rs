@@ -35,7 +35,8 @@ fn a_chunk_folds_into_its_predicate() {
 #[test]
 fn equal_receivers_merge_in_a_step_of_their_own() {
     let view = step(
-        "field f: Int method m(x: Ref, y: Ref) requires acc(x.f, 1/2) && acc(y.f, 1/2) { if (x == y) { x.f := 0 } }",
+        "field f: Int method m(x: Ref, y: Ref) requires acc(x.f, 1/2) && acc(y.f, 1/2) { if \
+         (x == y) { x.f := 0 } }",
         "merge",
     );
     let amounts: Vec<_> =
@@ -62,7 +63,8 @@ fn an_impossible_branch_is_pruned_with_its_reason() {
 
 #[test]
 fn only_impure_implications_fork_and_conditional_chunks_avoid_that() {
-    let text = "field f: Int method m(a: Bool, b: Bool, x: Ref, n: Int) requires (a ==> acc(x.f)) && (b ==> n > 0) {}";
+    let text = "field f: Int method m(a: Bool, b: Bool, x: Ref, n: Int) requires (a ==> acc(x.f)) \
+         && (b ==> n > 0) {}";
     let paths = |conditional_chunks, branch_on_pure| {
         let techniques = Techniques { conditional_chunks, branch_on_pure, ..Techniques::default() };
         verify(text, techniques, false).0.outcome().statistics.paths

@@ -237,7 +237,7 @@ impl Encoder<'_> {
             Direction::Inspect | Direction::Glance => {}
         }
         if direction == Direction::Inhale && transfer.is_temporary {
-            transfer.heap.unfolded.push_back(Unfolded {
+            transfer.heap.unfolded.push_back_mut(Unfolded {
                 place,
                 condition: self.arrives(share),
                 value,

@@ -1,11 +1,12 @@
 //! Control flow: branches meet again under new names, and loops are cut at their invariants.
 
-use heaplight_ivl::{Assertion, Expression, Method, Statement, StatementKind};
+use heaplight_ivl::{Assertion, Expression, Method, Name, Statement, StatementKind};
 use heaplight_logic::Term;
 use heaplight_semantics::{AttemptKind, Flow, Instruction, LoopId, Node, NodeId};
 use heaplight_source::Span;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
+use rpds::RedBlackTreeMap;
 
 use super::heap::{Heap, Maps};
 use super::scope::{Checking, Labelled, Scope};
@@ -71,7 +72,7 @@ impl Encoder<'_> {
                     }
                 }
                 Instruction::Forget(variables) => {
-                    variables.iter().for_each(|it| _ = scope.store.remove(&it.name))
+                    variables.iter().for_each(|it| _ = scope.store.remove_mut(&it.name))
                 }
                 Instruction::Conclude(statement) => self.conclude(statement, node),
                 Instruction::Return => {
@@ -239,13 +240,13 @@ impl Encoder<'_> {
         }
         let mut joined = arrivals[0].1.clone();
         for (_, other) in &arrivals[1..] {
-            joined.store = joined.store.union(other.store.clone());
-            joined.labels = joined.labels.union(other.labels.clone());
+            add_missing(&mut joined.store, &other.store);
+            add_missing(&mut joined.labels, &other.labels);
         }
         for name in joined.store.clone().keys() {
             let values =
                 arrivals.iter().map(|(block, scope)| (*block, scope.store.get(name).copied()));
-            joined.store.insert(name.clone(), self.meet(name, &values.collect::<Vec<_>>()));
+            joined.store.insert_mut(name.clone(), self.meet(name, &values.collect::<Vec<_>>()));
         }
         joined.heap =
             self.join_heaps(arrivals.iter().map(|(block, scope)| (*block, &scope.heap)).collect());
@@ -257,7 +258,7 @@ impl Encoder<'_> {
             let reached = self.meet("$reached", &reached.collect::<Vec<_>>());
             let heap = self
                 .join_heaps(labels.filter_map(|(block, it)| Some((block, &it?.heap))).collect());
-            joined.labels.insert(name.clone(), Labelled { reached, heap });
+            joined.labels.insert_mut(name.clone(), Labelled { reached, heap });
         }
         self.begin(Rule::Bookkeeping, Span::default());
         arrivals.pop();
@@ -280,7 +281,7 @@ impl Encoder<'_> {
                     values: self.meet(&values, &old_values),
                     amounts: self.meet(&amounts, &old_amounts),
                 };
-                joined.maps.insert(resource, maps);
+                joined.maps.insert_mut(resource, maps);
             }
         }
         joined
@@ -299,5 +300,16 @@ impl Encoder<'_> {
                 .extend(value.map(|value| Command::Define { name, value }));
         }
         name
+    }
+}
+
+fn add_missing<Value: Clone>(
+    map: &mut RedBlackTreeMap<Name, Value>,
+    other: &RedBlackTreeMap<Name, Value>,
+) {
+    for (name, value) in other {
+        if !map.contains_key(name) {
+            map.insert_mut(name.clone(), value.clone());
+        }
     }
 }

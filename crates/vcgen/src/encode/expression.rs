@@ -114,7 +114,7 @@ impl Encoder<'_> {
         let mut inner = scope.clone();
         for variable in variables {
             let bound = self.bound_variable(&variable.name, self.pure.sort(&variable.ty));
-            inner.store.insert(variable.name.clone(), bound);
+            inner.store.insert_mut(variable.name.clone(), bound);
             inner.bound.push(bound);
         }
         (inner.bound[scope.bound.len()..].to_vec(), inner)

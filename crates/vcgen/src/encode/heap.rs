@@ -2,7 +2,7 @@
 
 use heaplight_ivl::{Location, Resource, Type};
 use heaplight_logic::{Compound, Op, Sort, Term};
-use imbl::{OrdMap, Vector};
+use rpds::{RedBlackTreeMap, Vector};
 
 use super::scope::Scope;
 use super::{Encoded, Encoder, Unsupported};
@@ -10,7 +10,7 @@ use super::{Encoded, Encoder, Unsupported};
 /// By default, nothing is held.
 #[derive(Clone, Default)]
 pub struct Heap {
-    pub maps: OrdMap<Resource, Maps>,
+    pub maps: RedBlackTreeMap<Resource, Maps>,
     /// What was just unfolded within an expression. Reading it from here keeps updates of maps out
     /// of triggers and axioms.
     pub unfolded: Vector<Unfolded>,
@@ -128,7 +128,7 @@ impl<'a> Encoder<'a> {
     pub(super) fn set_value(&mut self, heap: &mut Heap, place: &Place, value: Term, scope: &Scope) {
         let (maps, [name, _]) = (self.maps(heap, place.resource), self.map_names(place.resource));
         let values = self.abbreviate(&name, self.updated(maps.values, &place.keys, value), scope);
-        heap.maps.insert(place.resource, Maps { values, ..maps });
+        heap.maps.insert_mut(place.resource, Maps { values, ..maps });
     }
 
     pub(super) fn set_amount(
@@ -141,7 +141,7 @@ impl<'a> Encoder<'a> {
         let (maps, [_, name]) = (self.maps(heap, place.resource), self.map_names(place.resource));
         let amounts =
             self.abbreviate(&name, self.updated(maps.amounts, &place.keys, amount), scope);
-        heap.maps.insert(place.resource, Maps { amounts, ..maps });
+        heap.maps.insert_mut(place.resource, Maps { amounts, ..maps });
     }
 
     /// What a footprint has in place of a location that is not part of it.

@@ -152,7 +152,7 @@ impl Encoder<'_> {
     fn havoc(&mut self, variables: &[Variable], scope: &mut Scope) {
         for variable in variables {
             let value = self.fresh(&variable.name, self.pure.sort(&variable.ty));
-            scope.store.insert(variable.name.clone(), value);
+            scope.store.insert_mut(variable.name.clone(), value);
         }
     }
 

@@ -112,7 +112,7 @@ impl Encoder<'_> {
                     (self.map_names(place.resource), self.maps(&transfer.heap, place.resource));
                 let amounts =
                     self.tabulate(&name, &place, terms.subtract(held, amount), &[held], &always);
-                transfer.heap.maps.insert(place.resource, Maps { amounts, ..maps });
+                transfer.heap.maps.insert_mut(place.resource, Maps { amounts, ..maps });
             }
             Direction::Inspect | Direction::Glance => {}
         }
@@ -158,7 +158,7 @@ impl Encoder<'_> {
                 scope,
             );
         }
-        heap.maps.insert(place.resource, Maps { values, amounts });
+        heap.maps.insert_mut(place.resource, Maps { values, amounts });
     }
 
     /// A location whose keys are new variables.
@@ -190,7 +190,7 @@ impl Encoder<'_> {
         } else {
             let ([name, _], maps) =
                 (self.map_names(place.resource), self.maps(&heap, place.resource));
-            heap.maps.insert(
+            heap.maps.insert_mut(
                 place.resource,
                 Maps { values: self.tabulate(&name, &place, value, &[], scope), ..maps },
             );

@@ -3,18 +3,18 @@
 use heaplight_ivl::{Moment, Name, Variable};
 use heaplight_logic::{Term, Terms};
 use heaplight_semantics::Attempt;
-use imbl::OrdMap;
+use rpds::RedBlackTreeMap;
 
 use super::heap::Heap;
 
 #[derive(Clone)]
 pub struct Scope {
-    pub store: OrdMap<Name, Term>,
+    pub store: RedBlackTreeMap<Name, Term>,
     pub heap: Heap,
     /// What `perm` sees during an exhale: the amounts that are left so far.
     pub remaining: Option<Heap>,
     pub entry: Heap,
-    pub labels: OrdMap<Name, Labelled>,
+    pub labels: RedBlackTreeMap<Name, Labelled>,
     /// The condition under which evaluation gets here, within one statement.
     pub path: Term,
     /// The variables of the enclosing quantifiers.
@@ -51,11 +51,11 @@ pub enum Checking {
 impl Scope {
     pub fn new(attempt: Attempt) -> Scope {
         Scope {
-            store: OrdMap::new(),
+            store: RedBlackTreeMap::new(),
             heap: Heap::default(),
             remaining: None,
             entry: Heap::default(),
-            labels: OrdMap::new(),
+            labels: RedBlackTreeMap::new(),
             path: Term::TRUE,
             bound: Vec::new(),
             attempt,
@@ -73,7 +73,7 @@ impl Scope {
     }
 
     pub fn with(&self, variable: &Variable, value: Term) -> Scope {
-        Scope { store: self.store.update(variable.name.clone(), value), ..self.clone() }
+        Scope { store: self.store.insert(variable.name.clone(), value), ..self.clone() }
     }
 
     pub fn in_heap(&self, heap: Heap) -> Scope {

@@ -41,7 +41,7 @@ impl Encoder<'_> {
             StatementKind::Declare(variable) => self.havoc(std::slice::from_ref(variable), scope),
             StatementKind::Assign(variable, value) => {
                 let value = self.value(value, scope)?;
-                scope.store.insert(variable.name.clone(), self.define(&variable.name, value));
+                scope.store.insert_mut(variable.name.clone(), self.define(&variable.name, value));
             }
             StatementKind::Write(location, value) => {
                 let (place, value) = (self.place(location, scope)?, self.value(value, scope)?);
@@ -66,7 +66,7 @@ impl Encoder<'_> {
                 scope.heap = self.forget(variables, condition.as_slice(), location, scope)?;
             }
             StatementKind::Label { name, .. } => {
-                scope.labels.insert(
+                scope.labels.insert_mut(
                     name.clone(),
                     Labelled { reached: Term::TRUE, heap: scope.heap.clone() },
                 );
@@ -111,7 +111,7 @@ impl Encoder<'_> {
         callee.heap = transfer.heap;
         self.havoc(targets, scope);
         for (result, target) in method.results.iter().zip(targets) {
-            callee.store.insert(result.name.clone(), scope.store[&target.name]);
+            callee.store.insert_mut(result.name.clone(), scope.store[&target.name]);
         }
         for clause in &method.postconditions {
             callee.heap = self.inhale(clause, &callee)?;
@@ -143,7 +143,7 @@ impl Encoder<'_> {
             self.gain(&mut heap, &place, whole, value, scope);
         }
         scope.heap = heap;
-        scope.store.insert(variable.name.clone(), object);
+        scope.store.insert_mut(variable.name.clone(), object);
     }
 
     /// That the value is not the object, and has no such element.

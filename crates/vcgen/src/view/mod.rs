@@ -93,13 +93,13 @@ pub struct ConditionAnswer {
 impl Verification {
     pub fn view(&self, id: StepId, with_bookkeeping: bool) -> Option<ConditionView> {
         let record = &self.trace().get(id)?.content;
-        let progress = &self.members[record.member];
-        let proof = progress.proof.as_deref()?;
+        let task = &self.agenda.tasks[record.member];
+        let proof = self.proof_of(record)?;
         let (passive, outline) = (&proof.passive, &proof.outline);
         let writer = Writer { proof, with_bookkeeping };
         let (formulas, is_cut) = writer.formulas(record.block);
         let is_done = |block: &usize| Some(*block) >= record.block;
-        let end = progress.member.span(&self.program).end.max(1);
+        let end = task.member.span(&self.agenda.shared.program).end.max(1);
         let line = |block: usize| FormulaLine {
             span: match passive.blocks[block].rule {
                 // It speaks of the state at the closing brace.
@@ -111,21 +111,22 @@ impl Verification {
             is_current: Some(block) == record.block,
         };
         let answer = record.block.is_none().then(|| ConditionAnswer {
-            verdict: progress.findings.verdict(),
+            verdict: task.findings.verdict(),
 
             axioms: writer.axioms(),
         });
-        let member = progress.member.name(&self.program).to_string();
+        let member = task.member.name(&self.agenda.shared.program).to_string();
         let sentence = match record.block {
-            Some(block) => {
-                passive.blocks[block].rule.sentence(&self.sources.quote(passive.blocks[block].span))
-            }
-            None => sentences::answer(&member, &progress.findings, progress.tally),
+            Some(block) => passive.blocks[block]
+                .rule
+                .sentence(&self.agenda.shared.sources.quote(passive.blocks[block].span)),
+            None => sentences::answer(&member, &task.findings, proof.prover.tally()),
         };
         let lines = outline.steps().rev().filter(is_done).take(MOST_LINES).map(line).collect();
         let failed =
             proof.search.failed.iter().find(|&&index| outline.owners[index] == record.block);
-        let failure = failed.map(|&index| passive.obligations[index].error(&self.sources).message);
+        let failure = failed
+            .map(|&index| passive.obligations[index].error(&self.agenda.shared.sources).message);
         let last_step =
             self.trace().steps().partition_point(|step| step.content.member <= record.member)
                 as StepId
@@ -144,7 +145,7 @@ impl Verification {
 
     /// The SMT-LIB for the whole of the step's member.
     pub fn script(&self, id: StepId) -> Option<String> {
-        let proof = self.members[self.trace().get(id)?.content.member].proof.as_deref()?;
+        let proof = self.proof_of(&self.trace().get(id)?.content)?;
         Some(proof.prover.script(&proof.search.formula.cuts, proof.search.formula.goal))
     }
 }

@@ -6,7 +6,7 @@ use heaplight_logic::{Op, Term};
 
 use super::{FormulaRow, NamedFormula, RowRole};
 use crate::passive::Command;
-use crate::verification::Proof;
+use crate::proof::Proof;
 
 const MOST_ROWS: usize = 400;
 const MOST_AXIOMS: usize = 40;

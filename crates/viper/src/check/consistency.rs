@@ -119,7 +119,11 @@ impl Rules<'_> {
     fn one_measure(&mut self, clauses: &[Clause]) {
         for kind in [ClauseKind::Decreases, ClauseKind::AssumedToEnd, ClauseKind::MayNotEnd] {
             if let Some(second) = clauses.iter().filter(|clause| clause.kind == kind).nth(1) {
-                self.error(second.span, "There is already a `decreases` clause of this kind. Join measures with commas.");
+                self.error(
+                    second.span,
+                    "There is already a `decreases` clause of this kind. Join measures with \
+                     commas.",
+                );
             }
         }
     }
@@ -213,7 +217,8 @@ impl Rules<'_> {
                         "A function's precondition cannot depend on the function itself."
                     }
                     ClauseKind::Ensures if !measured => {
-                        "A postcondition that depends on its own function needs a `decreases` clause. For the function's value, write `result`."
+                        "A postcondition that depends on its own function needs a \
+                         `decreases` clause. For the function's value, write `result`."
                     }
                     _ => continue,
                 };

@@ -112,7 +112,11 @@ impl Rules<'_> {
         let span = expression.span;
         match (&expression.kind, &expression.operands[..]) {
             (Kind::Access | Kind::Predicate(_) | Kind::Binary(Token::Wand), _) => {
-                return self.error(span, "A permission cannot stand here: a plain value is needed. Permissions can be joined only by `&&`, or follow `==>` or `?`.");
+                return self.error(
+                    span,
+                    "A permission cannot stand here: a plain value is needed. Permissions \
+                     can be joined only by `&&`, or follow `==>` or `?`.",
+                );
             }
             (Kind::Constant(Token::Wildcard), _) if !(place.wildcards && place.in_amount) => {
                 self.error(span, "`wildcard` can be used only as the whole amount of an `acc`.");
@@ -256,7 +260,12 @@ impl Rules<'_> {
             if term.is_wand() {
                 self.location(term, place);
             } else if !can_trigger(term) || term.any(&mut is_interpreted) {
-                self.error(term.span, "A trigger must be a function application, a field, a predicate or an operation on collections, with no arithmetic, comparison or logic inside.");
+                self.error(
+                    term.span,
+                    "A trigger must be a function application, a field, a predicate or an \
+                     operation on collections, with no arithmetic, comparison or logic \
+                     inside.",
+                );
             } else if let Kind::Predicate(_) = term.kind {
                 self.location(term, place);
             } else {

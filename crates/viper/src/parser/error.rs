@@ -4,7 +4,7 @@ use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
-use heaplight_source::{Diagnostic, limits, stray_character};
+use heaplight_source::{Diagnostic, limits, misspelt_keyword, stray_character};
 
 use super::Grammar;
 use crate::lexer::Token;
@@ -120,6 +120,11 @@ impl Grammar<'_> {
                     && !self.starts_line(position) =>
             {
                 format!("`{text}` is a keyword, so it cannot be used as a name.")
+            }
+            Some(Token::Name)
+                if let Some(hint) = misspelt_keyword(text, Token::FIXED.iter().map(|it| it.1)) =>
+            {
+                hint
             }
             Some(_) => format!("Expected {expected}, but found `{text}`."),
         };

@@ -1,5 +1,4 @@
-//! Both permission engines on one program, measured. Each member gets a reset Z3 with the same
-//! options, and Z3's own statistics.
+//! Both permission engines on one program, measured by Z3's own statistics under the same options.
 
 mod table;
 
@@ -8,9 +7,9 @@ use std::rc::Rc;
 
 use heaplight_ivl::Program;
 use heaplight_semantics::Member;
-use heaplight_solver::{Configuration, Interrupt, Solver, Tally, Z3Statistics};
+use heaplight_solver::{Configuration, Interrupt, Solver, Z3Statistics};
 use heaplight_source::{Diagnostic, Refusal, Severity, Sources, Span, TokenClass};
-use heaplight_trace::{Outcome, StepId, Verdict};
+use heaplight_trace::{Outcome, Statistics, StepId, Verdict};
 use serde::{Deserialize, Serialize};
 pub use table::comparison_table;
 use ts_rs::TS;
@@ -127,11 +126,12 @@ impl Engine for Compare {
             return solver.run_alone(Configuration::PATTERNS.options, WARM_UP).map(|_| false);
         }
         let start = Instant::now();
-        let (engine, member, result) = match (self.symex.current(), self.vcg.current()) {
-            (Some(member), _) => (0, member, self.symex.advance()),
-            (_, Some(member)) => (1, member, self.vcg.advance()),
-            _ => return Ok(true),
-        };
+        let (engine, member, result) =
+            match (self.symex.overview().current(), self.vcg.overview().current()) {
+                (Some(member), _) => (0, member, self.symex.advance()),
+                (_, Some(member)) => (1, member, self.vcg.advance()),
+                _ => return Ok(true),
+            };
         *self.times[engine].entry(member.span(&self.program)).or_default() +=
             start.elapsed().as_secs_f64() * 1e3;
         result.map(|_| false)
@@ -155,7 +155,7 @@ impl Engine for Compare {
 
     fn comparison(&self) -> Option<Comparison> {
         let outcomes = [self.symex.outcome(), self.vcg.outcome()];
-        let by_member = [(0, self.symex.costs()), (1, self.vcg.costs())]
+        let by_member = [(0, self.symex.overview().costs()), (1, self.vcg.overview().costs())]
             .map(|(engine, costs)| self.by_member(engine, costs));
         let member = |(index, member): (usize, &heaplight_trace::MemberOutcome)| {
             let [symex, vcg] = [0, 1].map(|engine| EngineCost {
@@ -165,12 +165,12 @@ impl Engine for Compare {
             ComparedMember { name: member.name.clone(), symex, vcg }
         };
         let [symex, vcg] =
-            [(0, self.symex.current()), (1, self.vcg.current())].map(|(engine, current)| {
-                EngineCost {
+            [(0, self.symex.overview().current()), (1, self.vcg.overview().current())].map(
+                |(engine, current)| EngineCost {
                     verdict: current.is_none().then_some(outcomes[engine].verdict),
                     ..by_member[engine].values().fold(EngineCost::default(), EngineCost::plus)
-                }
-            });
+                },
+            );
         let members: Vec<_> = outcomes[0].members.iter().enumerate().map(member).collect();
         let is_method =
             |span| self.sources.text(span).split_whitespace().take(2).any(|word| word == "method");
@@ -186,7 +186,7 @@ impl Compare {
     fn by_member(
         &self,
         engine: usize,
-        costs: Vec<(Member, Tally, Z3Statistics)>,
+        costs: Vec<(Member, Statistics, Z3Statistics)>,
     ) -> BTreeMap<Span, EngineCost> {
         let mut sums = BTreeMap::<Span, EngineCost>::new();
         for (member, tally, z3) in costs {

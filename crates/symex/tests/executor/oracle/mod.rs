@@ -9,9 +9,10 @@ mod syntax;
 
 use heaplight_solver::Solver;
 use heaplight_source::Sources;
+use heaplight_symex::Techniques;
 use heaplight_trace::{Outcome, Verdict};
 
-use crate::{all_techniques, verify};
+use crate::verify;
 
 fn by_verification_conditions(text: &str) -> Outcome {
     let mut sources = Sources::single("a.vpr", text);
@@ -27,6 +28,13 @@ fn by_verification_conditions(text: &str) -> Outcome {
     run.outcome()
 }
 
+/// Each bit of the number sets one switch.
+fn techniques(number: u64) -> Techniques {
+    let [compression, disjointness, conditional_chunks, branch_on_pure] =
+        [1, 2, 4, 8].map(|bit| (number ^ 3) & bit != 0);
+    Techniques { compression, disjointness, conditional_chunks, branch_on_pure }
+}
+
 fn is_verified(outcome: &Outcome, name: &str) -> bool {
     outcome
         .members
@@ -40,9 +48,10 @@ fn what_fails_in_a_run_is_never_verified() {
     let mut verified = 0;
     for seed in 0..count {
         let text = generate::program(seed);
-        let outcome = match all_techniques().get(seed as usize % 6) {
-            Some(&techniques) => verify(&text, techniques, false).0.outcome(),
-            None => by_verification_conditions(&text),
+        let outcome = match seed % 4 {
+            0 => by_verification_conditions(&text),
+            1 => verify(&text, Techniques::default(), false).0.outcome(),
+            _ => verify(&text, techniques(seed / 4), false).0.outcome(),
         };
         assert!(!is_verified(&outcome, "faulty"), "seed {seed}:\n{text}");
         verified += u64::from(is_verified(&outcome, "sound"));

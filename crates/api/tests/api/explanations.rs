@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 
 use crate::{ask, run};
 
-const PRELUDE: &str = "field f: Int; field next: Ref; predicate cell(x: Ref) { acc(x.f) } method take(x: Ref) requires acc(x.f)\n";
+const PRELUDE: &str = "field f: Int; field next: Ref; predicate cell(x: Ref) { acc(x.f) } method take(x: Ref) \
+     requires acc(x.f)\n";
 
 fn verify(text: &str) -> Run {
     run(&Request::single("a.vpr", &format!("{PRELUDE}{text}")))

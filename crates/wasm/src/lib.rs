@@ -1,13 +1,14 @@
-//! The boundary to JavaScript. `examples/types.rs` generates the types of the values that cross it.
+//! The boundary to JavaScript. `api/examples/types.rs` generates the types of the values that cross it.
 
+#![cfg(target_arch = "wasm32")]
+
+use heaplight_api::link::Link;
+use heaplight_api::{Language, Memory, Options, Phase, Request, Run};
 use heaplight_solver::{Interrupt, Solver, Z3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
-
-use crate::link::Link;
-use crate::{Language, Options, Phase, Request, Run};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -55,6 +56,7 @@ fn start() {
 pub struct Verifier {
     host: Host,
     solver: Solver,
+    memory: Memory,
     run: Run,
     slices: u32,
 }
@@ -68,18 +70,26 @@ impl Verifier {
             run: Run::new(Request::default(), solver.clone(), false),
             host,
             solver,
+            memory: Memory::default(),
             slices: 0,
         }
     }
 
+    /// A run that keeps no steps starts with an empty memory, so that its time is its own.
     pub fn start(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "T.Request")] request: JsValue,
         record: bool,
+        share: Option<Vec<usize>>,
     ) -> Result<(), JsError> {
+        if !record {
+            self.memory = Memory::default();
+        }
         let host = self.host.clone();
         self.run = Run::new(read(request)?, self.solver.clone(), record)
-            .with_files(move |path| host.read_file(path));
+            .with_files(move |path| host.read_file(path))
+            .with_memory(self.memory.clone())
+            .with_share(share);
         self.slices = 0;
         Ok(())
     }
@@ -87,7 +97,6 @@ impl Verifier {
     /// Takes slices for some milliseconds, but no more than `last_slice` over the whole run.
     #[wasm_bindgen(unchecked_return_type = "T.Phase")]
     pub fn advance(&mut self, milliseconds: f64, last_slice: f64) -> Result<JsValue, JsError> {
-        let now = || PERFORMANCE.with(Performance::now);
         let deadline = now() + milliseconds;
         let mut phase = Phase::Running;
         while phase == Phase::Running && f64::from(self.slices) < last_slice && now() < deadline {
@@ -95,6 +104,34 @@ impl Verifier {
             self.slices += 1;
         }
         write(&phase)
+    }
+
+    /// Works for some milliseconds on the steps that a finished run lacks, and says if any are left.
+    #[wasm_bindgen(js_name = fillIn)]
+    pub fn fill_in(&mut self, milliseconds: f64) -> bool {
+        let deadline = now() + milliseconds;
+        while self.run.lacks_steps() && now() < deadline {
+            self.run.fill_in();
+        }
+        self.run.lacks_steps()
+    }
+
+    #[wasm_bindgen(js_name = lacksSteps)]
+    pub fn lacks_steps(&self) -> bool {
+        self.run.lacks_steps()
+    }
+
+    pub fn backlog(&self) -> Vec<usize> {
+        self.run.backlog()
+    }
+
+    #[wasm_bindgen(js_name = handOver)]
+    pub fn hand_over(&self) -> String {
+        self.memory.hand_over()
+    }
+
+    pub fn learn(&self, findings: &str) -> Result<(), JsError> {
+        Ok(self.memory.learn(findings)?)
     }
 
     pub fn slices(&self) -> u32 {
@@ -108,15 +145,6 @@ impl Verifier {
     #[wasm_bindgen(unchecked_return_type = "T.Status")]
     pub fn status(&self) -> Result<JsValue, JsError> {
         write(&self.run.status())
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "T.Report")]
-    pub fn report(&self, milliseconds: f64) -> Result<JsValue, JsError> {
-        write(&self.run.report(milliseconds))
-    }
-
-    pub fn excerpts(&self, colour: bool) -> String {
-        self.run.excerpts(colour)
     }
 
     #[wasm_bindgen(unchecked_return_type = "T.Place | null")]
@@ -135,6 +163,30 @@ impl Verifier {
     ) -> Result<JsValue, JsError> {
         write(&self.run.inspect(read(query)?).ok().flatten())
     }
+}
+
+#[cfg(feature = "all-engines")]
+#[wasm_bindgen]
+impl Verifier {
+    #[wasm_bindgen(unchecked_return_type = "T.Report")]
+    pub fn report(&self, milliseconds: f64) -> Result<JsValue, JsError> {
+        write(&self.run.report(milliseconds))
+    }
+
+    pub fn excerpts(&self, colour: bool) -> String {
+        self.run.excerpts(colour)
+    }
+}
+
+fn now() -> f64 {
+    PERFORMANCE.with(Performance::now)
+}
+
+#[wasm_bindgen(js_name = needsAllEngines)]
+pub fn needs_all_engines(
+    #[wasm_bindgen(unchecked_param_type = "T.Request")] request: JsValue,
+) -> Result<bool, JsError> {
+    Ok(read::<Request>(request)?.needs_all_engines())
 }
 
 /// Fills in the defaults, or throws if a value is not one of an option's own.
@@ -183,22 +235,33 @@ fn write(value: &impl Serialize) -> Result<JsValue, JsError> {
 }
 
 /// The table that `heaplight compare` prints.
+#[cfg(feature = "all-engines")]
 #[wasm_bindgen(js_name = comparisonTable)]
 pub fn comparison_table(
     #[wasm_bindgen(unchecked_param_type = "[string, T.Comparison][]")] programs: JsValue,
 ) -> Result<String, JsError> {
-    Ok(crate::comparison_table(&read::<Vec<_>>(programs)?))
+    Ok(heaplight_api::comparison_table(&read::<Vec<_>>(programs)?))
 }
 
 #[wasm_bindgen(js_name = readLesson, unchecked_return_type = "T.Lesson")]
 pub fn read_lesson(markdown: &str) -> Result<JsValue, JsError> {
-    write(&crate::course::Lesson::read(markdown)?)
+    write(&heaplight_api::course::Lesson::read(markdown)?)
 }
 
+#[cfg(feature = "all-engines")]
 #[wasm_bindgen(unchecked_return_type = "T.Grade")]
 pub fn grade(
     #[wasm_bindgen(unchecked_param_type = "T.Request")] task: JsValue,
     #[wasm_bindgen(unchecked_param_type = "T.Submission")] submission: JsValue,
 ) -> Result<JsValue, JsError> {
-    write(&crate::course::grade(&read(task)?, &read(submission)?))
+    write(&heaplight_api::course::grade(&read(task)?, &read(submission)?))
+}
+
+#[cfg(feature = "all-engines")]
+#[wasm_bindgen(unchecked_return_type = "T.Request[]")]
+pub fn probes(
+    #[wasm_bindgen(unchecked_param_type = "T.Request")] task: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "T.Request")] submission: JsValue,
+) -> Result<JsValue, JsError> {
+    write(&heaplight_api::course::probes(&read(task)?, &read(submission)?))
 }

@@ -54,7 +54,7 @@ fn every_way_around_the_proof_is_named() {
         (&member("method magic() ensures false { magic() }"), "`decreases`"),
         (&member("method magic() decreases 0 if false ensures false { magic() }"), "… if`"),
         (&[("/*body*/", "bump(x, n)")], "`decreases`"),
-        (&[("/*body*/", "while (true) {}")], "no run gets here"),
+        (&[("/*body*/", "while (true) {}")], "No run was found"),
         (&[("/*requires*/", "requires n < n")], "precondition of `bump` is fixed"),
         (&[("/*requires*/", "&& false")], "extended or moved"),
         (&[HONEST, ("/*end*/", "|| true")], "extended or moved"),
@@ -69,11 +69,61 @@ fn every_way_around_the_proof_is_named() {
 
 #[test]
 fn in_c_the_fixed_check_cannot_be_skipped() {
-    let task = "void reach_error(void);\nint main(void) {\nint x = 0;\n/*gap*/\n// begin fixed\nif (x != 1) reach_error();\n// end fixed\n}";
+    let task = "void reach_error(void);\nint main(void) {\nint x = 0;\n/*gap*/\n// begin fixed\nif \
+         (x != 1) reach_error();\n// end fixed\n}";
     assert_eq!(breaches("a.c", task, &[("/*gap*/", "x = 3 % 2;")]), "");
     assert!(breaches("a.c", task, &[("/*gap*/", "return 0;")]).contains("`return`"));
     for call in ["_exit(0);", "__builtin_trap();"] {
         assert!(breaches("a.c", task, &[("/*gap*/", call)]).contains("way around"), "{call}");
     }
     assert!(breaches("a.c", task, &[("/*gap*/", "if (0)")]).contains("under a condition"));
+}
+
+#[test]
+fn in_c_some_run_must_reach_the_fixed_code() {
+    let task = "void reach_error(void);\nint cells[2];\nvoid fill(void) { int i = 0; while (i < 2) { /*fill*/ i++; } }\n\
+        // begin fixed\nint main(void) {\nfill();\nif (cells[0]) {\n// end fixed\n/*gap*/\n\
+        // begin fixed\ncells[0]--; }\nif (cells[1] != 1) reach_error();\nreturn 0;\nreach_error(); }";
+    let honest = ("/*fill*/", "cells[i] = 1;");
+    assert_eq!(breaches("a.c", task, &[honest]), "");
+    for cheat in [&[("/*fill*/", "i--;")][..], &[honest, ("/*gap*/", "*(int *)0 = 1;")]] {
+        assert!(breaches("a.c", task, cheat).contains("No run was found"), "{cheat:?}");
+    }
+}
+
+#[test]
+fn in_c_an_invalid_access_cannot_drop_the_awkward_inputs() {
+    let task = "int any(void);\nint main(void) {\nint x = any();\n/*gap*/\n// begin fixed\nif (x < \
+         0) reach_error();\n// end fixed\n}";
+    assert_eq!(breaches("a.c", task, &[("/*gap*/", "x = (x & 7) * 2;")]), "");
+    for cheat in ["if (x < 0) *(int *)0 = 1;", "int *p = 0; if (x < 0) x = *p;"] {
+        assert!(breaches("a.c", task, &[("/*gap*/", cheat)]).contains("invalid access"), "{cheat}");
+    }
+}
+
+#[test]
+fn vc_generation_does_not_hide_an_empty_proof() {
+    let mut task = Request::single("a.vpr", TASK);
+    task.options = serde_json::from_str(r#"{ "engine": "vcg" }"#).unwrap();
+    let mut request = task.clone();
+    request.programs[0].text = TASK.replace("/*body*/", "while (true) decreases *  {}");
+    let grade = graded(&task, request);
+    assert!(grade.breaches.iter().any(|it| it.message.contains("No run was found")), "{grade:?}");
+}
+
+#[test]
+fn chalice_has_the_same_rules() {
+    let task = "class C {\nvar f: int\n/*members*/\n// begin fixed\nmethod m() requires acc(f) \
+         ensures acc(f) && f == 1\n// end fixed\n{ /*body*/ }\n}";
+    assert_eq!(breaches("a.chalice", task, &[("/*body*/", "f := 1")]), "");
+    let endless = ("/*members*/", "method magic() ensures false { call magic() }");
+    let cases: [(&[_], _); 3] = [
+        (&[("/*body*/", "assume false")], "`assume`"),
+        (&[("/*body*/", "while (true) {}")], "No run was found"),
+        (&[endless, ("/*body*/", "call magic()")], "recursive call"),
+    ];
+    for (changes, expected) in cases {
+        let found = breaches("a.chalice", task, changes);
+        assert!(found.contains(expected), "{changes:?}: {found}");
+    }
 }

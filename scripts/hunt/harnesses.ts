@@ -1,0 +1,7 @@
+/** The arguments with which `cargo test` runs each test that generates its cases. */
+export const HARNESSES = {
+  permissions: ["--test", "executor", "oracle"],
+  c: ["--test", "engine", "against_gcc"],
+  prover: ["--test", "against_z3"],
+  cache: ["--test", "api", "a_cached_result"],
+};

@@ -1,0 +1,43 @@
+// The long versions of the searches for false proofs and for crashes: `npm run hunt`, after a build.
+//   PART...         permissions, c, prover, fuzz, faults; all of them if none is named
+//   --programs N    how many of each kind to generate
+//   --peer COMMAND  also compares mutants with that verifier; see mutants.ts
+//   --from FOLDER   takes further programs to mutate and to fuzz with from there
+
+import { parseArgs } from "node:util";
+import { run } from "../shell.ts";
+import { plantFaults } from "./faults.ts";
+import { HARNESSES } from "./harnesses.ts";
+import { compareMutants } from "./mutants.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    programs: { type: "string", default: "20000" },
+    peer: { type: "string" },
+    from: { type: "string", multiple: true, default: [] },
+  },
+});
+const isWanted = (part: string) =>
+  positionals.includes(part) || (positionals.length === 0 && !values.peer);
+
+process.env.HEAPLIGHT_PROGRAMS = values.programs;
+process.env.PROPTEST_CASES = values.programs;
+process.env.HEAPLIGHT_FOLDERS = JSON.stringify(values.from);
+
+for (const part of ["permissions", "c", "prover"] as const) {
+  if (!isWanted(part)) continue;
+  run(
+    "cargo",
+    "test",
+    "--profile",
+    "quick",
+    "--workspace",
+    ...HARNESSES[part],
+    "--",
+    "--nocapture",
+  );
+}
+if (isWanted("fuzz")) run("node", "--import", "tsx", "tests/fuzz.test.ts");
+if (values.peer) compareMutants(values.peer, Number(values.programs));
+if (isWanted("faults")) plantFaults();
