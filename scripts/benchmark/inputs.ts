@@ -7,6 +7,16 @@ export const members = (count: number) => `field f: Int
 ${repeat(count, (i) => `method m${i}(x: Ref) requires acc(x.f) ensures acc(x.f) && x.f > old(x.f) { x.f := x.f + ${i + 1} }`)}
 `;
 
+/** Each needs Z3. A digit typed before the final brace changes the last one's meaning. */
+export const methodsForZ3 = (count: number) => `field f: Int
+${repeat(
+  count,
+  (i) => `method m${i}(x: Ref, n: Int)
+  requires acc(x.f) && n > ${i}
+  ensures acc(x.f) && x.f > old(x.f)
+{ x.f := x.f + n * n + 1}`,
+)}`;
+
 export const statements = (count: number) => `field f: Int
 method m(x: Ref) requires acc(x.f) {
 x.f := 0

@@ -1,14 +1,14 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { chromium, type Page } from "playwright-core";
-import { completeOptions, encodeLink, initSync } from "../../pkg/heaplight.js";
+import { completeOptions, encodeLink, initSync, readLesson } from "../../pkg/heaplight.js";
 import type { Program } from "../../www/generated/types.ts";
 import { readExamples } from "../examples.ts";
 import { findChromium } from "../tools.ts";
 import { isWanted, percentile, print } from "./figures.ts";
-import { members, statements } from "./inputs.ts";
+import { methodsForZ3, statements } from "./inputs.ts";
 
 const TYPES: Record<string, string> = {
   html: "text/html",
@@ -48,6 +48,8 @@ const finished = (page: Page) => page.locator("[data-verdict]").waitFor({ timeou
 const spread = (times: number[]) =>
   [0.5, 0.95].map((share) => `${percentile(times, share).toFixed(1)} ms`).join(", ");
 
+let latestNumber = 1000;
+
 async function open(page: Page, programs: Program[], options: object = {}): Promise<void> {
   const request = { programs, options: completeOptions(options), choices: [] };
   await page.goto(`${site}#${encodeLink({ request, step: null, view: {} })}`);
@@ -73,13 +75,20 @@ function timeUntil(page: Page, action: string, selector: string): Promise<number
   })`);
 }
 
-async function timeEdits(page: Page, count: number): Promise<number[]> {
-  await page.locator(".cm-content").first().press("ControlOrMeta+End");
+function timeTyping(page: Page, text: string): Promise<number> {
+  const action = `document.execCommand("insertText", false, ${JSON.stringify(text)})`;
+  return timeUntil(page, action, "[data-verdict]");
+}
+
+/** Puts a new number before the text's last character each time, so that no run is a repeat. */
+async function timeEdits(page: Page, count: number, pause = 0): Promise<number[]> {
   const times = [];
   while (times.length < count) {
-    times.push(
-      await timeUntil(page, 'document.execCommand("insertText", false, " ")', "[data-verdict]"),
-    );
+    await page.locator(".cm-content").press("ControlOrMeta+End");
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("ControlOrMeta+Shift+ArrowLeft");
+    await page.waitForTimeout(pause);
+    times.push(await timeTyping(page, `${++latestNumber}`));
   }
   return times;
 }
@@ -113,6 +122,7 @@ async function firstVisit(): Promise<void> {
         "first visit at 10 Mbit/s, to the verdict",
         `${Math.round(Number(await time.jsonValue()))} ms`,
       );
+    await page.waitForResponse(/\.bin$/);
     await page.close();
   }
   const size = (isZ3: boolean) => {
@@ -122,26 +132,40 @@ async function firstVisit(): Promise<void> {
   print("download with gzip: before Z3, Z3", `${size(false)}, ${size(true)}`);
 }
 
-async function editing(page: Page): Promise<void> {
-  const examples = readExamples();
-  for (const group of new Set(examples.map(({ group }) => group))) {
-    const times = [];
-    for (const example of examples.filter(
-      (example) => example.group === group && example.expected !== "unknown",
-    )) {
-      await open(page, example.programs, example.options);
-      times.push(...(await timeEdits(page, 5)));
-    }
-    print(`edit to verdict, ${group}: p50, p95`, spread(times));
+/** Each program is pasted into an empty editor, which is the worst edit: nothing of it is cached. */
+async function lessons(page: Page): Promise<void> {
+  for (const { programs, options, expected } of readExamples()) {
+    if (expected !== "unknown") await open(page, programs, options);
   }
-  await open(page, [{ name: "a.vpr", text: members(200) }]);
-  print("edit to verdict, a file of 200 methods: p50, p95", spread(await timeEdits(page, 20)));
+  const listings = readdirSync("examples/lessons")
+    .flatMap((name) => readLesson(readFileSync(`examples/lessons/${name}`, "utf8")).blocks)
+    .flatMap((block) =>
+      "listing" in block && block.listing.expected !== "unknown" ? [block.listing] : [],
+    );
+  const times = [];
+  for (const { request } of listings) {
+    const { name = "", text = "" } = request.programs.at(-1) ?? {};
+    await open(page, request.programs.with(-1, { name, text: "" }), request.options);
+    await page.locator(".cm-content").last().focus();
+    const paste = `const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", ${JSON.stringify(text)});
+      document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }))`;
+    times.push(await timeUntil(page, paste, "[data-verdict]"));
+    if (process.env.V) console.log(name, times.at(-1));
+  }
+  print(`edit to verdict, ${times.length} programs of the lessons: p50, p95`, spread(times));
+}
+
+async function oneOfMany(page: Page): Promise<void> {
+  await open(page, [{ name: "a.vpr", text: methodsForZ3(200) }]);
+  for (const pause of [100, 400]) {
+    const times = await timeEdits(page, 20, pause);
+    print(`edit to verdict, one of 200 methods, ${pause} ms apart: p50, p95`, spread(times));
+  }
 }
 
 async function manyRuns(page: Page): Promise<void> {
-  await open(page, [
-    { name: "a.vpr", text: "method m(n: Int) requires n > 1 { assert n * n > n }" },
-  ]);
+  await open(page, [{ name: "a.vpr", text: methodsForZ3(1) }]);
   const sizes = [];
   for (const runs of [100, 450, 450]) {
     await timeEdits(page, runs);
@@ -174,7 +198,8 @@ async function longTrace(page: Page): Promise<void> {
 try {
   if (isWanted("visit")) await firstVisit();
   for (const [name, measure] of Object.entries({
-    edit: editing,
+    lessons,
+    edit: oneOfMany,
     runs: manyRuns,
     trace: longTrace,
   })) {

@@ -1,8 +1,7 @@
 import { pointsAt } from "../editor/annotations.ts";
-import { Diagram, LETTER, shorten, Tip } from "../engines/cegar/Diagram.tsx";
 import type { HeapObject, HeapPicture, HeapPiece } from "../generated/types.ts";
+import { Diagram, LETTER, shorten, Tip } from "../ui/Diagram.tsx";
 import { arrow, BAND, bottomOf, cornerOf, FULL_WIDTH, LINE, MARGIN, WIDTH } from "./geometry.ts";
-import "../engines/cegar/diagrams.css";
 import "./picture.css";
 
 const SIGNS = { kept: "", added: "+", changed: "~", removed: "−" };
@@ -14,7 +13,13 @@ export function Picture({ picture }: { picture: HeapPicture }) {
   const isEmpty = objects.length + bands.length === 0;
   return (
     <div class="heap-picture">
-      <Diagram title="Heap" detail="filled as far as it is held" size={size} focus={undefined}>
+      <Diagram
+        title="Heap"
+        detail="filled as far as it is held"
+        size={size}
+        focus={undefined}
+        largestFit={1.5}
+      >
         <pattern id="hatch" width="7" height="7" patternUnits="userSpaceOnUse">
           <path class="hatch" d="M0 7L7 0" />
         </pattern>
@@ -98,7 +103,7 @@ function Shape({ piece, width, height }: { piece: HeapPiece; width: number; heig
   const radius = kind === "field" ? 0 : LINE / 2;
   const label = piece.label.replaceAll("--*", "−∗") + (piece.value ? ` ↦ ${piece.value}` : "");
   const fraction = amount.share === 1 ? "" : shorten(amount.text, 5);
-  const room = width - 16 - fraction.length * LETTER - (piece.target === null ? 0 : 16);
+  const room = width - 21 - fraction.length * LETTER - (piece.target === null ? 0 : 16);
   return (
     <g class={`piece ${kind}-piece ${change}`} {...pointsAt(origin)}>
       <title>{`${label}, amount ${amount.text}`}</title>
@@ -106,13 +111,13 @@ function Shape({ piece, width, height }: { piece: HeapPiece; width: number; heig
       <rect class="share" width={width * share} height={height} rx={radius} />
       {piece.isFrame && <path fill="url(#hatch)" d={`M4 2H${width - 4}V${height - 2}H4Z`} />}
       <rect class="edge" width={width} height={height} rx={radius} />
-      <text x="9" y={height / 2 + 4}>
+      <text x="16" y={height / 2 + 4}>
         {shorten(label, Math.floor(room / LETTER))}
       </text>
       <text x={width - (piece.target === null ? 8 : 22)} y={height / 2 + 4} class="fraction">
         {fraction}
       </text>
-      <text x="-16" y={height / 2 + 4} class="sign">
+      <text x="6" y={height / 2 + 4} class="sign">
         {SIGNS[change]}
       </text>
     </g>

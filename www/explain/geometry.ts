@@ -1,16 +1,16 @@
 // Turns the picture's rows and columns into coordinates.
 
-import type { Point } from "../engines/cegar/Diagram.tsx";
 import type { HeapObject, HeapPicture } from "../generated/types.ts";
+import type { Point } from "../ui/Diagram.tsx";
 
-export const WIDTH = 142;
+export const WIDTH = 150;
 export const LINE = 28;
-export const MARGIN = 20;
+export const MARGIN = 10;
 export const BAND = 66;
 const GAP = 34;
 /** Room above a box for the variables that point to it. */
-const HEAD = 50;
-const TOP = 24;
+const HEAD = 42;
+const TOP = 20;
 
 export function cornerOf({ row, column }: HeapObject, { rowSize }: HeapPicture): Point {
   return { x: MARGIN + column * (WIDTH + GAP), y: TOP + HEAD + row * (rowSize * LINE + HEAD + 12) };

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { pointsAt } from "../../editor/annotations.ts";
 import type { AutomatonView, Span } from "../../generated/types.ts";
 import type { Run } from "../../run/run.ts";
-import { Diagram, Label, LETTER, type Point, shorten, Tip } from "./Diagram.tsx";
+import { Diagram, Label, LETTER, type Point, shorten, Tip } from "../../ui/Diagram.tsx";
 
 const LONGEST_LABEL = 24;
 const HEIGHT = 24;

@@ -2,7 +2,7 @@ import { stratify, tree } from "d3-hierarchy";
 import { useMemo } from "preact/hooks";
 import { pointsAt } from "../../editor/annotations.ts";
 import type { AbstractState, GraphView } from "../../generated/types.ts";
-import { Diagram, Label, LETTER, type Point, shorten, Tip } from "./Diagram.tsx";
+import { Diagram, Label, LETTER, type Point, shorten, Tip } from "../../ui/Diagram.tsx";
 import { counted } from "./step.tsx";
 
 const LONGEST_FACTS = 30;

@@ -4,7 +4,6 @@ import { Outcome } from "./Outcome.tsx";
 import { Race } from "./Race.tsx";
 import { Refinement } from "./Refinement.tsx";
 import { Strategies } from "./Strategies.tsx";
-import "./diagrams.css";
 import "./refinement.css";
 import "./compare.css";
 

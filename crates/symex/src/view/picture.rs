@@ -26,7 +26,7 @@ const MOST_STEPS: usize = 2000;
 #[ts(rename = "HeapPicture")]
 pub struct Picture {
     pub objects: Vec<Object>,
-    /// The variables that point to no box, as `n = 3`.
+    /// The other variables whose values are known, as `n = 3`.
     pub variables: Vec<String>,
     /// The chunks that belong to no one object: wands, ranges and some predicates.
     pub bands: Vec<Piece>,
@@ -120,11 +120,16 @@ impl Verification {
             let shown = painter.naming.show(value);
             match painter.object(value) {
                 Some(object) => object.variables.push(name),
-                None if is_plain => picture.variables.push(name),
+                None if is_plain => {}
                 None => picture.variables.push(format!("{name} = {shown}")),
             }
         }
         picture.objects = painter.objects.into_values().collect();
+        let pieces = picture.objects.iter().flat_map(|object| &object.pieces);
+        let targets: Vec<_> = pieces.filter_map(|piece| piece.target).collect();
+        picture.objects.retain(|object| {
+            !(object.pieces.is_empty() && object.variables.is_empty()) || targets.contains(&object.key)
+        });
         picture.objects.sort_by_key(|object| object.key);
         let fields =
             self.agenda.shared.program.fields.iter().filter(|it| !it.name.starts_with('$'));

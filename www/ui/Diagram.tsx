@@ -1,8 +1,9 @@
 import { Download, ZoomIn, ZoomOut } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { download } from "../../state/files.ts";
-import { IconButton } from "../../ui/controls.tsx";
+import { download } from "../state/files.ts";
+import { IconButton } from "./controls.tsx";
+import "./diagrams.css";
 
 export interface Point {
   x: number;
@@ -17,6 +18,8 @@ interface Props {
   size: Point;
   /** It is kept in view. */
   focus: Point | undefined;
+  /** How far it may grow to fill its frame. */
+  largestFit?: number;
   children: ComponentChildren;
 }
 
@@ -42,12 +45,12 @@ export function shorten(text: string, letters: number): string {
 }
 
 /** A drawing that scrolls, zooms, follows the current step and can be saved. */
-export function Diagram({ title, detail, size, focus, children }: Props) {
+export function Diagram({ title, detail, size, focus, largestFit = 1, children }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const drawing = useRef<SVGSVGElement>(null);
   const [room, setRoom] = useState(size.x);
   const [chosen, setChosen] = useState<number | null>(null);
-  const zoom = chosen ?? Math.min(1, Math.max(SMALLEST_FIT, room / size.x));
+  const zoom = chosen ?? Math.min(largestFit, Math.max(SMALLEST_FIT, room / size.x));
   useLayoutEffect(() => {
     const measure = () => {
       const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
