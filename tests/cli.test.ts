@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { decodeLink, initSync } from "../pkg/heaplight.js";
+import { methodsForZ3 } from "../scripts/benchmark/inputs.ts";
 import { heaplight, reportsOf, write } from "./command.ts";
 
 initSync({ module: readFileSync("pkg/heaplight_bg.wasm") });
@@ -81,6 +82,21 @@ test("a pool of workers gives the same reports in the same order", () => {
   const withJobs = (jobs: string) =>
     reportsOf("check", "--jobs", jobs, ...files).map(({ stats, ...report }) => report);
   assert.deepEqual(withJobs("3"), withJobs("1"));
+});
+
+test("workers that share one file's members give the same report", () => {
+  const file = write(
+    "many.vpr",
+    methodsForZ3(400).replace(/n > (7|390)\n/g, "n > 0 ensures n > 1\n"),
+  );
+  const withJobs = (jobs: string) =>
+    reportsOf("check", "--jobs", jobs, file).map((report) => ({
+      ...report,
+      stats: { ...report.stats, ms: 0 },
+    }));
+  const alone = withJobs("1");
+  assert.equal(alone[0]?.errors.length, 2);
+  assert.deepEqual(withJobs("3"), alone);
 });
 
 test("a wrong option is named", () => {

@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 import test from "node:test";
 import { deflateSync, inflateSync } from "node:zlib";
 import { completeOptions, decodeLink, highlight, initSync, Verifier } from "../pkg/heaplight.js";
+import { damage } from "../scripts/hunt/damage.ts";
 import { FAULTS } from "../scripts/hunt/faults.ts";
 import { Dice, seedPrograms } from "../scripts/hunt/programs.ts";
 import type { EngineQuery, Program, Request } from "../www/generated/types.ts";
@@ -14,22 +15,6 @@ import { compileZ3, loadZ3Factory } from "../www/z3/node.ts";
 
 const COUNT = Number(process.env.HEAPLIGHT_PROGRAMS ?? 250);
 const FIRST = Number(process.env.HEAPLIGHT_SEED ?? 0);
-const TOKEN = /\s+|\w+|==>|--\*|[:=!<>]=|::|&&|\|\||./gsu;
-const ODDITIES = [
-  "0",
-  "-1",
-  "9".repeat(30),
-  "0x",
-  "1e999",
-  "é",
-  "😀",
-  "\0",
-  '"',
-  "'",
-  "/*",
-  "\\",
-  "#",
-];
 
 initSync({ module: readFileSync("pkg/heaplight_bg.wasm") });
 const z3 = await startZ3(loadZ3Factory(), await compileZ3());
@@ -41,34 +26,6 @@ const verifier = new Verifier({
     return z3(script.replace(/(?<=:rlimit )\d+/g, "20000"));
   },
 });
-
-/** Most changes put a word in the place of a like one, so that many get past the parser. */
-function damage(text: string, donor: string, dice: Dice): string {
-  const tokensOf = (text: string) => text.replace(/\/\/.*/g, "").match(TOKEN) ?? [""];
-  const [tokens, others] = [tokensOf(text), tokensOf(donor)];
-  for (let round = dice.below(2); round >= 0; round--) {
-    const [place, from] = [dice.below(tokens.length), dice.below(others.length)];
-    const kind = (token = "") =>
-      [/^\d/, /^\w/, /^\s/, /^[(){}[\],;]/].findIndex((it) => it.test(token));
-    const alike = tokens.filter((token) => kind(token) === kind(tokens[place]));
-    const lines = tokens.join("").split("\n");
-    const changes = [
-      () => tokens.splice(place, 1 + dice.below(3)),
-      () => tokens.splice(place, 1, dice.pick(ODDITIES)),
-      () => tokens.splice(place, 0, ...others.slice(from, from + dice.below(12))),
-      () => tokens.splice(place + 1),
-      () =>
-        tokens.splice(
-          tokens.indexOf(dice.pick(tokens.filter((it) => it.includes("\n"))), place),
-          0,
-          `\n${dice.pick(lines)}`,
-        ),
-      ...Array(7).fill(() => tokens.splice(place, 1, dice.pick(alike))),
-    ];
-    dice.pick(changes)();
-  }
-  return tokens.join("");
-}
 
 function viewsOf(step: number): EngineQuery[] {
   return [

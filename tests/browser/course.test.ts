@@ -95,3 +95,15 @@ for (const colorScheme of ["light", "dark"] as const) {
     );
   });
 }
+
+test("an exercise in C is solved only if some run reaches its fixed code", async (t) => {
+  const task =
+    "int main() {\nint x = 0;\nwhile (x < 3) x++;\n// begin fixed\nif (x != 4) reach_error();\n}";
+  const fragment = fragmentOf({ "a.c": task });
+  const page = await openPage(t, fragmentOf({ "a.c": task }, {}, { exercise: fragment.slice(1) }));
+  await page.locator("[data-exercise=open]").waitFor();
+  await replaceProgram(page, task.replace("x++", "x = 0"));
+  await page.locator("[data-exercise=refused]", { hasText: "No run was found" }).waitFor();
+  await replaceProgram(page, task.replace("< 3", "< 4"));
+  await page.locator("[data-exercise=solved]").waitFor();
+});

@@ -35,19 +35,23 @@ test("two tabs that edit one draft both keep their text", async (test) => {
   const second = await first.context().newPage();
   await second.goto(site);
   await shows(second, "common");
-  const before = await second.evaluate(() => Object.values(localStorage).join());
-  await replaceProgram(first, "method one() {}");
-  // A tab's writes take a moment to reach the others.
-  await second.waitForFunction((before) => Object.values(localStorage).join() !== before, before);
-  await replaceProgram(second, "method two() {}");
+  await Promise.all([
+    replaceProgram(first, "method one() {}"),
+    replaceProgram(second, "method two() {}"),
+  ]);
   await draftCount(first, 2);
+  const stored = await first.evaluate(() => Object.values(localStorage));
+  assert.equal(new Set(stored.map((item) => item.split(" ")[1])).size, 2);
 });
 
-test("a draft in the released format still opens", async (test) => {
-  const [{ fragment, link }] = JSON.parse(readFileSync("tests/fixtures/links.json", "utf8"));
-  const localStorage = [{ name: "heaplight.draft.1", value: `1700000000000 ${fragment}` }];
-  const storageState = { cookies: [], origins: [{ origin: new URL(site).origin, localStorage }] };
-  await shows(await openPage(test, "", { storageState }), link.request.programs[0].text);
+test("a draft of each frozen kind still opens", async (test) => {
+  for (const { fragment, link } of JSON.parse(readFileSync("tests/fixtures/links.json", "utf8"))) {
+    const localStorage = [{ name: "heaplight.draft.1", value: `1700000000000 ${fragment}` }];
+    const storageState = { cookies: [], origins: [{ origin: new URL(site).origin, localStorage }] };
+    const page = await openPage(test, "", { storageState });
+    await shows(page, link.request.programs.at(-1).text.split("\n").at(-1));
+    await page.close();
+  }
 });
 
 test("a link that was cut off gets a message, and the page still works", async (test) => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
+import { methodsForZ3 } from "../../scripts/benchmark/inputs.ts";
 import {
   fragmentOf,
   host,
@@ -137,6 +138,35 @@ test("markup stays text, and no other host is asked for anything", async (test) 
     requested.filter((url) => !url.startsWith(site)),
     [],
   );
+});
+
+test("the browser's stack holds 150 levels of each language", async (test) => {
+  const nested = `${"f(".repeat(150)}x${")".repeat(150)}`;
+  for (const [name, text] of Object.entries({
+    "a.vpr": `function f(x: Int): Int method m(x: Int) { var y: Int := ${nested} }`,
+    "a.chalice": `class C { function f(x: int): int { x } method m(x: int) { var y := ${nested} } }`,
+    "a.c": `int f(int x) { return x; } int main() { int x = 1; if (${nested} != 1) reach_error(); }`,
+  })) {
+    assert.equal(await verdictOf(await openPage(test, fragmentOf({ [name]: text }))), "verified");
+  }
+});
+
+test("an edit to one of many methods gives the verdict and the steps of a fresh run", async (test) => {
+  const text = methodsForZ3(120);
+  const page = await openPage(test, fragmentOf({ "a.vpr": text }));
+  assert.equal(await verdictOf(page), "verified");
+  const faulty = text.replace("{ x.f := x.f + n * n + 1}", "{ x.f := x.f + 1; x.f := 0 }");
+  await replaceProgram(page, faulty);
+  assert.equal(await verdictOf(page), "failed");
+  const fresh = await openPage(test, fragmentOf({ "a.vpr": faulty }));
+  const ends = [];
+  for (const each of [page, fresh]) {
+    await each.getByText("119 of 120 proved").waitFor();
+    await each.getByRole("slider").press("End");
+    await each.locator(".narration-place", { hasText: "m119" }).waitFor();
+    ends.push([await stepOf(each), await each.locator(".state").textContent()]);
+  }
+  assert.deepEqual(ends[0], ends[1]);
 });
 
 test("nesting beyond the browser's stack is named, and spoils no later run", async (test) => {

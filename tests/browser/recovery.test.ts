@@ -42,6 +42,19 @@ test("a download of Z3 that is cut off can be repeated, and then is not needed a
   assert.equal(downloads, 2);
 });
 
+test("Viper needs only the small module, and a failed download of the other can be repeated", async (test) => {
+  let downloads = 0;
+  const site = await host(({ url = "" }, response, next) =>
+    url.includes("/heaplight_bg") && downloads++ === 0 ? response.writeHead(503).end() : next(),
+  );
+  const page = await newPage(test);
+  await page.goto(site + FRAGMENT);
+  assert.deepEqual([await verdictOf(page), downloads], ["verified", 0]);
+  await page.goto(site + fragmentOf({ "a.vpr": NEEDS_Z3 }, { engine: "vcg" }));
+  await page.getByText("The engine could not be loaded").waitFor();
+  await assertRecovers(page, /Check the connection/);
+});
+
 test("Z3 starts in 256 MiB where more is refused", async (test) => {
   const refuse = `WebAssembly.Memory = class extends WebAssembly.Memory {
     constructor(size) { if (size.initial > 4096) throw new RangeError("refused"); super(size) } }`;

@@ -1,17 +1,31 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Grade, Request } from "../generated/types.ts";
 import { Run } from "../run/run.ts";
-import { loadBuild } from "../run/wasm.ts";
+import { engineOf, loadBuild } from "../run/wasm.ts";
 import { notify } from "../state/notices.ts";
 import { mainRun, request } from "../state/workspace.ts";
 import { gradeRun, type Rules } from "./grading.ts";
+import type { Call } from "./rules.ts";
 
 const PAUSE_MILLISECONDS = 200;
 
-async function loadRules(): Promise<Rules> {
-  const whole = await import("../../pkg/heaplight.js");
-  await whole.default({ module_or_path: await loadBuild("whole") });
-  return whole;
+function rulesOnWorkers(signal: AbortSignal): Rules {
+  const ask = async <Answer>(call: (module: WebAssembly.Module) => Call) => {
+    const message = call(await loadBuild("whole"));
+    signal.throwIfAborted();
+    const worker = new Worker(new URL("./rules.ts", import.meta.url), { type: "module" });
+    return new Promise<Answer>((resolve, reject) => {
+      worker.onmessage = ({ data }) => resolve(data);
+      worker.onerror = reject;
+      signal.onabort = reject;
+      worker.postMessage(message);
+    }).finally(() => worker.terminate());
+  };
+  return {
+    engineOf,
+    probes: (task, probes) => ask((module) => ({ module, task, probes })),
+    grade: (task, grade) => ask((module) => ({ module, task, grade })),
+  };
 }
 
 /** The grade of the workspace, once its run has finished and typing has paused. */
@@ -29,7 +43,7 @@ export function useGrade(task: Request): Grade | undefined {
       return { verdict: probed ?? "unknown", doubts: () => run.inspect("symex", "doubts") };
     };
     const timer = setTimeout(async () => {
-      const grading = loadRules().then((rules) => gradeRun(rules, task, own, examine));
+      const grading = gradeRun(rulesOnWorkers(leaving.signal), task, own, examine);
       const grade = await grading.catch(() => undefined);
       prober.dispose();
       if (leaving.signal.aborted) return;

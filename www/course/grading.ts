@@ -1,12 +1,11 @@
 // Gathers what the rule for exercises needs, in the page and on the command line alike.
 
-import type { engineOf, grade, probes } from "../../pkg/heaplight.js";
-import type { Doubt, Grade, Request, Verdict } from "../generated/types.ts";
+import type { Doubt, EngineKind, Grade, Request, Submission, Verdict } from "../generated/types.ts";
 
 export interface Rules {
-  engineOf: typeof engineOf;
-  grade: typeof grade;
-  probes: typeof probes;
+  engineOf(request: Request): EngineKind | null;
+  probes(task: Request, request: Request): Request[] | Promise<Request[]>;
+  grade(task: Request, submission: Submission): Grade | Promise<Grade>;
 }
 
 export interface Examination {
@@ -31,7 +30,7 @@ export async function gradeRun(
   const own = await verdictOf(request);
   const probes: Verdict[] = [];
   if (own === "verified") {
-    for (const probe of rules.probes(task, request)) probes.push(await verdictOf(probe));
+    for (const probe of await rules.probes(task, request)) probes.push(await verdictOf(probe));
   }
   // A dead branch is no way around a proof, so only the doubts about a whole member count.
   const unreached = doubts.flat().flatMap((doubt) => (doubt?.isTotal ? [doubt.span] : []));

@@ -6,8 +6,6 @@ import { keysStartingWith, readItem, writeItem } from "./storage.ts";
 
 export interface Draft {
   key: string;
-  /** The item as this tab last read or wrote it. */
-  stored: string;
 }
 
 export interface ListedDraft extends Draft {
@@ -18,10 +16,9 @@ export interface ListedDraft extends Draft {
 /** The latest first. */
 export function listDrafts(): ListedDraft[] {
   const drafts = keysStartingWith("draft.").flatMap((key) => {
-    const stored = readItem(key) ?? "";
-    const [time, fragment = ""] = stored.split(" ");
+    const [time, fragment = ""] = (readItem(key) ?? "").split(" ");
     try {
-      return { key, stored, savedAt: new Date(Number(time)), link: decodeLink(fragment) };
+      return { key, savedAt: new Date(Number(time)), link: decodeLink(fragment) };
     } catch {
       // It may be a later version's, so it stays in storage.
       return [];
@@ -30,12 +27,15 @@ export function listDrafts(): ListedDraft[] {
   return drafts.sort((one, other) => other.savedAt.getTime() - one.savedAt.getTime());
 }
 
-/** If another tab has changed the draft meanwhile, both texts are kept. Null if storage refuses. */
+/**
+ * An item is never written twice, so two tabs that save one draft at once both keep their text.
+ * Null if storage refuses.
+ */
 export function saveDraft(previous: Draft | null, fragment: string): Draft | null {
-  const isOurs = previous && readItem(previous.key) === previous.stored;
-  const key = isOurs ? previous.key : `draft.${crypto.getRandomValues(new BigUint64Array(1))}`;
-  const stored = `${Date.now()} ${fragment}`;
-  return writeItem(key, stored) ? { key, stored } : null;
+  const key = `draft.${crypto.getRandomValues(new BigUint64Array(1))}`;
+  if (!writeItem(key, `${Date.now()} ${fragment}`)) return null;
+  if (previous) deleteDraft(previous);
+  return { key };
 }
 
 export function deleteDraft(draft: Draft): void {

@@ -38,7 +38,7 @@ export function startSession(): void {
   if (!resume() && !follow(location.hash)) {
     const [latest] = listDrafts();
     const first = latest?.link ?? (examples[0] && linkTo(examples[0]));
-    if (first) begin(first, latest ? { key: latest.key, stored: latest.stored } : null);
+    if (first) begin(first, latest ? { key: latest.key } : null);
   }
   effect(() => {
     link.value;

@@ -1,6 +1,6 @@
 use heaplight_semantics::{Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
-use heaplight_source::{Diagnostic, Refusal, Sources, Span};
+use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
 use heaplight_trace::{Outcome, Statistics, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
@@ -135,7 +135,11 @@ impl Run {
             None => without_engine(Verdict::Unknown, None, Vec::new()),
             Some(Ok(engine)) => engine.get().outcome(),
             Some(Err(Refusal::Invalid(errors))) => {
-                return without_engine(Verdict::Rejected, None, errors.clone());
+                return without_engine(
+                    Verdict::Rejected,
+                    None,
+                    errors.iter().take(limits::ERRORS).cloned().collect(),
+                );
             }
             Some(Err(Refusal::Unsupported(cause))) => {
                 let place = Diagnostic::warning(&cause.id, cause.span, &cause.message);

@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
@@ -62,6 +62,7 @@ struct Tables {
     symbols: Interner<Signature>,
     compounds: Interner<Compound>,
     numbers: Interner<Rational>,
+    is_inexact: Cell<bool>,
 }
 
 /// Hands out references while it grows.
@@ -142,6 +143,16 @@ impl std::ops::Index<Symbol> for Terms {
 }
 
 impl Terms {
+    /// Notes that some term says less than the program does, as a limit was reached.
+    pub fn mark_inexact(&self) {
+        self.0.is_inexact.set(true);
+    }
+
+    /// If so, a proof still counts, but the lack of one shows nothing.
+    pub fn is_inexact(&self) -> bool {
+        self.0.is_inexact.get()
+    }
+
     pub fn declare(&self, signature: Signature) -> Symbol {
         Symbol(self.0.symbols.intern(signature))
     }

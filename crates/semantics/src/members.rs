@@ -120,8 +120,8 @@ pub(crate) fn outcome<'a>(
     }
     outcome.members =
         members.into_values().filter(|member| member.span.start < member.span.end).collect();
-    outcome.members.sort_by_key(|member| member.span);
-    outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    outcome.members.sort_by_cached_key(|member| member.span);
+    outcome.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span);
     outcome.diagnostics.dedup();
     outcome
 }

@@ -41,6 +41,7 @@ pub enum Answer {
     Refuted,
     /// Z3 has tried all that it can, but is not complete for these quantifiers or products.
     Incomplete,
+    /// Z3's budget is spent, or the terms are inexact.
     OutOfBudget,
 }
 
@@ -286,7 +287,8 @@ impl Prover {
                 ))),
             };
         };
-        Ok((answer, reply))
+        let is_open = answer != Answer::Proved && self.terms.is_inexact();
+        Ok((if is_open { Answer::OutOfBudget } else { answer }, reply))
     }
 }
 

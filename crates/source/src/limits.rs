@@ -11,3 +11,9 @@ pub const MACRO_EXPANSION: usize = 4_000_000;
 
 /// Digits in one integer literal.
 pub const LITERAL_DIGITS: usize = 1_000;
+
+/// Errors that a rejected program is shown.
+pub const ERRORS: usize = 100;
+
+/// Bits in a number that the verifier computes with. A proof that needs more gives `unknown`.
+pub const NUMBER_BITS: u64 = 16_384;

@@ -35,6 +35,8 @@ pub(crate) struct Executor {
     pub flow: Option<Rc<Flow>>,
     /// For each `refute`, whether some path has failed to prove its assertion.
     pub refutations: BTreeMap<Span, (Span, bool)>,
+    /// The function bodies entered since the latest outermost application.
+    pub expansions: u32,
     paths: Vec<Path>,
     running: Path,
     /// How much of the running path's log has been used.
@@ -108,6 +110,7 @@ impl Executor {
             findings: Findings::default(),
             flow: None,
             refutations: BTreeMap::new(),
+            expansions: 0,
             paths: vec![Path::default()],
             running: Path::default(),
             position: 0,

@@ -314,7 +314,12 @@ impl Executor {
         let mut error = scope.attempt.error(&self.shared.sources, &reason, obligation.culprit);
         if answer == Answer::OutOfBudget {
             let line = self.shared.sources.position(error.span.start).line;
-            error.message = format!("Z3 used up its budget on a question from line {line}.");
+            error.message = match self.terms.is_inexact() {
+                true => format!(
+                    "Line {line} may depend on numbers or nested function bodies past their limits."
+                ),
+                false => format!("Z3 used up its budget on a question from line {line}."),
+            };
             self.leave_undecided(error.message.clone());
         } else {
             self.findings.report(error.clone());

@@ -80,7 +80,7 @@ impl Store {
     /// In the order of declaration.
     pub fn entries(&self) -> Vec<(&Name, Term)> {
         let mut entries: Vec<_> = self.0.iter().collect();
-        entries.sort_by_key(|(_, entry)| entry.0);
+        entries.sort_by_cached_key(|(_, entry)| entry.0);
         entries.into_iter().map(|(name, entry)| (name, entry.1)).collect()
     }
 }

@@ -9,6 +9,8 @@ pub type StepId = u32;
 #[derive(Debug)]
 pub struct Trace<Content> {
     steps: Vec<Step<Content>>,
+    /// The steps' spans again. Naming a step scans them, which is quick if they lie together.
+    spans: Vec<Span>,
 }
 
 #[derive(Debug)]
@@ -34,12 +36,13 @@ pub struct StepName {
 
 impl<Content> Default for Trace<Content> {
     fn default() -> Self {
-        Trace { steps: Vec::new() }
+        Trace { steps: Vec::new(), spans: Vec::new() }
     }
 }
 
 impl<Content> Trace<Content> {
     pub fn push(&mut self, step: Step<Content>) -> StepId {
+        self.spans.push(step.span);
         self.steps.push(step);
         self.steps.len() as StepId - 1
     }
@@ -52,10 +55,6 @@ impl<Content> Trace<Content> {
         self.steps.get(id as usize)
     }
 
-    pub fn get_mut(&mut self, id: StepId) -> Option<&mut Step<Content>> {
-        self.steps.get_mut(id as usize)
-    }
-
     pub fn name(&self, id: StepId) -> Option<StepName> {
         let step = self.get(id)?;
         let occurrence = self.alike(step.span, step.kind).take_while(|&other| other < id).count();
@@ -65,15 +64,15 @@ impl<Content> Trace<Content> {
     /// The named step, or else the nearest one that this run has.
     pub fn find(&self, name: &StepName) -> Option<StepId> {
         let alike = self.alike(name.span, &name.kind).take(name.occurrence as usize + 1).last();
-        alike.or_else(|| self.ids(|step| step.span.contains(name.span)).next())
+        alike.or_else(|| self.ids(|span| span.contains(name.span)).next())
     }
 
     fn alike(&self, span: Span, kind: &str) -> impl Iterator<Item = StepId> {
-        self.ids(move |step| step.span == span && step.kind == kind)
+        self.ids(move |other| other == span).filter(move |&id| self.steps[id as usize].kind == kind)
     }
 
-    fn ids(&self, wanted: impl Fn(&Step<Content>) -> bool) -> impl Iterator<Item = StepId> {
-        (0..).zip(&self.steps).filter(move |(_, step)| wanted(step)).map(|(id, _)| id)
+    fn ids(&self, wanted: impl Fn(Span) -> bool) -> impl Iterator<Item = StepId> {
+        (0..).zip(&self.spans).filter(move |&(_, &span)| wanted(span)).map(|(id, _)| id)
     }
 }
 
@@ -83,8 +82,11 @@ mod tests {
 
     fn trace(kinds: &[&'static str]) -> Trace<()> {
         let span = Span { start: 0, end: 4 };
-        let step = |&kind| Step { parent: None, depth: 0, span, kind, content: () };
-        Trace { steps: kinds.iter().map(step).collect() }
+        let mut trace = Trace::default();
+        for &kind in kinds {
+            trace.push(Step { parent: None, depth: 0, span, kind, content: () });
+        }
+        trace
     }
 
     #[test]

@@ -68,7 +68,7 @@ fn analyse(
 }
 
 fn invalid(mut errors: Vec<Diagnostic>) -> Refusal {
-    errors.sort_by_key(|error| error.span.start);
+    errors.sort_by_cached_key(|error| error.span.start);
     errors.dedup();
     Refusal::Invalid(errors)
 }

@@ -2,13 +2,23 @@
 
 #![cfg(target_arch = "wasm32")]
 
+use std::alloc::System;
+
 use heaplight_api::link::Link;
 use heaplight_api::{Language, Memory, Options, Phase, Request, Run};
 use heaplight_solver::{Interrupt, Solver, Z3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use talc::cell::TalcSyncCell;
+use talc::source::GlobalAllocSource;
+use talc::wasm::WasmBinning;
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
+
+/// Growing a WebAssembly memory is slow, and the default allocator does it every 64 KiB.
+#[global_allocator]
+static ALLOCATOR: TalcSyncCell<GlobalAllocSource<System>, WasmBinning> =
+    TalcSyncCell::new_wasm(GlobalAllocSource::with_block_size(System, 16 << 20));
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"

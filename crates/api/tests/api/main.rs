@@ -1,6 +1,7 @@
 mod exercises;
 mod explanations;
 mod lessons;
+mod limits;
 mod reuse;
 
 use heaplight_api::course::{Grade, Submission, grade, probes};

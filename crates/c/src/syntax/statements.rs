@@ -7,13 +7,15 @@ use super::*;
 pub fn block<'a>(grammar: &Grammar<'a>, declarations: &Rules<'a>) -> Rule<'a, Vec<Statement<'a>>> {
     let statement = recursive(|statement| {
         let command = command(grammar, declarations, nested(statement.boxed()));
-        let labels = label(grammar, declarations).repeated().collect::<Vec<_>>();
+        let labels = label(grammar, declarations).repeated().at_least(1).collect::<Vec<_>>();
         // A label may also end a block.
-        let closes =
-            looking(|_, before, next| before == ":" && next == "}").map(|()| Command::Empty);
-        let command =
-            command.or(closes).map_with(|command, context| (Box::new(command), span_of(context)));
-        labels.then(command).map(|(labels, (command, span))| Statement { labels, command, span })
+        let closes = looking(|_, _, next| next == "}").map(|()| Command::Empty);
+        let spanned = |command: Rule<'a, Command<'a>>| {
+            command.map_with(|command, context| (Box::new(command), span_of(context)))
+        };
+        let labelled = labels.then(spanned(command.clone().or(closes).boxed()));
+        let plain = spanned(command).map(|command| (Vec::new(), command));
+        labelled.or(plain).map(|(labels, (command, span))| Statement { labels, command, span })
     });
     let close = token("a statement or `}`", |token, _| (token.text == "}").then_some(()));
     let statements = nested(statement.repeated().collect().boxed());

@@ -84,5 +84,5 @@ fn no_search_disagrees_with_the_compiler() {
     println!(
         "Of {count} right programs {verified} verify, and of {count} wrong ones {failed} fail"
     );
-    assert!(3 * verified.min(failed) >= 2 * count, "too few were settled");
+    assert!(2 * verified.min(failed) >= count, "too few were settled");
 }

@@ -199,7 +199,10 @@ impl Comparison {
                 "Each thread can be replaced by its twin in any schedule, so both versions \
                  have the same outputs for every input."
             }
-            _ => "On every input on which both versions end, their outputs agree.",
+            _ => {
+                "On every input on which both versions end, their outputs agree. That is for a \
+                 first call, with the globals at their initial values."
+            }
         };
         ("The versions are equivalent".into(), story.into())
     }

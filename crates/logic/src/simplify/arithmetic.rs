@@ -1,7 +1,8 @@
+use heaplight_source::limits;
 use num_traits::{Euclid, One, Signed, Zero};
 
 use super::boolean::through_choice;
-use crate::{Linear, Op, Rational, Sort, Term, Terms};
+use crate::{Linear, Notation, Op, Rational, Sort, Term, Terms};
 
 pub(super) fn compare(terms: &Terms, op: Op, left: Term, right: Term) -> Option<Term> {
     let is_sum =
@@ -21,6 +22,18 @@ pub(super) fn compare(terms: &Terms, op: Op, left: Term, right: Term) -> Option<
         (Some(order), Op::LessEqual) => Some(order.is_le().into()),
         (Some(order), _) => Some(order.is_eq().into()),
     }
+}
+
+pub(super) fn is_huge(terms: &Terms, term: Term) -> bool {
+    let bits = |number: &Rational| number.numer().bits().max(number.denom().bits());
+    terms.as_number(term).is_some_and(|number| bits(number) > limits::NUMBER_BITS)
+}
+
+/// Repeated squaring would fill any memory, here or in Z3, so the result becomes an unknown number.
+pub(super) fn left_open(terms: &Terms, op: Op, arguments: &[Term]) -> Term {
+    terms.mark_inexact();
+    let name = format!("huge{op:?}");
+    terms.call(&name, Notation::Plain, arguments, terms[arguments[0]].sort)
 }
 
 /// Collects like summands, but keeps the user's form unless that makes it shorter.

@@ -21,6 +21,11 @@ impl Terms {
             (Op::Less | Op::LessEqual, &[left, right]) => {
                 arithmetic::compare(self, op, left, right)
             }
+            (Op::Add | Op::Subtract | Op::Multiply | Op::Divide, _)
+                if arguments.iter().any(|&argument| arithmetic::is_huge(self, argument)) =>
+            {
+                Some(arithmetic::left_open(self, op, arguments))
+            }
             (Op::Negate | Op::Add | Op::Subtract | Op::Multiply, _) => {
                 arithmetic::linear(self, op, arguments)
             }

@@ -31,7 +31,7 @@ impl Verification {
                 doubts.extend(settled(self.doubts_among(steps, ids))?.unwrap_or_default());
             }
         }
-        doubts.sort_by_key(|doubt| doubt.span);
+        doubts.sort_by_cached_key(|doubt| doubt.span);
         doubts.dedup_by_key(|doubt| doubt.span);
         Ok(doubts)
     }

@@ -21,6 +21,8 @@ use crate::state::Topic;
 
 /// Bodies are followed no deeper than this, which bounds the stack.
 const DEEPEST: usize = 150;
+/// Nor are more than this many followed from one application: calls can fan out exponentially.
+const MOST_EXPANSIONS: u32 = 2000;
 /// How many opened snapshots a dormant application is compared with when a goal has failed.
 const MOST_COMPARED: usize = 12;
 
@@ -97,7 +99,12 @@ impl Executor {
             (&program[application.function], self.trust_in(application.function));
         let (scope, cycle) = (&application.scope, self.shared.calls.cycle(application.function));
         let level = scope.expanding.iter().filter(|&&other| other == cycle).count();
-        if trust == Trust::Nothing || level > 1 || scope.expanding.len() > DEEPEST {
+        if trust == Trust::Nothing || level > 1 {
+            return Ok(());
+        }
+        self.expansions = if scope.expanding.is_empty() { 0 } else { self.expansions + 1 };
+        if scope.expanding.len() > DEEPEST || self.expansions > MOST_EXPANSIONS {
+            self.terms.mark_inexact();
             return Ok(());
         }
         if !function.postconditions.is_empty()

@@ -16,7 +16,7 @@ impl Executor {
             .flat_map(Heap::chunks)
             .map(|chunk| self.chunk_view(chunk, Change::Kept))
             .collect();
-        views.sort_by_key(|view| view.key);
+        views.sort_by_cached_key(|view| view.key);
         views
     }
 
@@ -39,7 +39,7 @@ impl Executor {
             .map(|chunk| self.chunk_view(chunk, Change::Removed));
         let mut views: Vec<ChunkView> =
             after.chunks().map(|chunk| view(chunk)).chain(removed).collect();
-        views.sort_by_key(|view| view.key);
+        views.sort_by_cached_key(|view| view.key);
         link(&mut views, kind);
         views
     }

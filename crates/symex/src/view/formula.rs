@@ -22,7 +22,7 @@ impl Executor {
         let is_visible =
             |chunk: &&Chunk| !self.resource_name(chunk.claim.resource).starts_with('$');
         let mut chunks: Vec<_> = heap.chunks().map(|chunk| &**chunk).filter(is_visible).collect();
-        chunks.sort_by_key(|chunk| chunk.key);
+        chunks.sort_by_cached_key(|chunk| chunk.key);
         chunks
     }
 

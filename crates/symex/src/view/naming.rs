@@ -51,7 +51,7 @@ impl Naming {
             _ => false,
         };
         let mut waiting: Vec<_> = heap.chunks().filter(is_shown).collect();
-        waiting.sort_by_key(|chunk| chunk.key);
+        waiting.sort_by_cached_key(|chunk| chunk.key);
         let mut fields = Vec::new();
         for _ in 0..LONGEST_PATH {
             let is_named =

@@ -128,9 +128,10 @@ impl Verification {
         let pieces = picture.objects.iter().flat_map(|object| &object.pieces);
         let targets: Vec<_> = pieces.filter_map(|piece| piece.target).collect();
         picture.objects.retain(|object| {
-            !(object.pieces.is_empty() && object.variables.is_empty()) || targets.contains(&object.key)
+            !(object.pieces.is_empty() && object.variables.is_empty())
+                || targets.contains(&object.key)
         });
-        picture.objects.sort_by_key(|object| object.key);
+        picture.objects.sort_by_cached_key(|object| object.key);
         let fields =
             self.agenda.shared.program.fields.iter().filter(|it| !it.name.starts_with('$'));
         let sizes = picture.objects.iter().map(|object| object.pieces.len());
@@ -150,7 +151,7 @@ impl<'a> Painter<'a> {
             objects: BTreeMap::new(),
         };
         let mut cells: Vec<_> = grid.cells.iter().collect();
-        cells.sort_by_key(|(_, entry)| entry.0);
+        cells.sort_by_cached_key(|(_, entry)| entry.0);
         for (&term, &(key, (row, column))) in cells {
             let object = Object { key, row, column, variables: Vec::new(), pieces: Vec::new() };
             let class = painter.class(term);
@@ -197,7 +198,7 @@ impl<'a> Painter<'a> {
                 Some((chunk, self.piece(chunk, view, is_frame)))
             })
             .collect();
-        pieces.sort_by_key(|(chunk, _)| (chunk.claim.resource, chunk.key));
+        pieces.sort_by_cached_key(|(chunk, _)| (chunk.claim.resource, chunk.key));
         pieces
     }
 

@@ -88,7 +88,7 @@ impl Grammar<'_> {
     }
 
     pub(super) fn describe_all(&self, mut mismatches: Vec<Mismatch>) -> Vec<Diagnostic> {
-        mismatches.sort_by_key(|mismatch| mismatch.position);
+        mismatches.sort_by_cached_key(|mismatch| mismatch.position);
         mismatches.dedup_by_key(|mismatch| mismatch.position);
         mismatches.iter().take(MOST_ERRORS).map(|mismatch| self.describe(mismatch)).collect()
     }

@@ -61,6 +61,8 @@ int main(void) {
     rounds++;
   }
   assert(total == 22);
+  switch (total) { case 22: break; default: }
+  { goto last; total = 0; last: }
   int (*table[])(int) = {twice, square};
   for (int i = 0; i < 2; i++) total += table[i](3) + (*choose(i))(1);
   assert(total == 40 && ({ int local = total; local + 2; }) == 42);

@@ -162,9 +162,9 @@ impl Run {
 
     fn fold(&mut self, predicate: Resource, object: usize, share: Share) -> Result<(), End> {
         let body = self.body(predicate, object);
-        let least =
-            body.iter().map(|&(field, at, _)| self.heap.mask[field as usize][at]).min().unwrap();
-        let amount = amount_within(share, least)?;
+        let held = body.iter().map(|&(field, at, _)| self.heap.mask[field as usize][at]);
+        let finest = held.min_by_key(|&held| (held > 0, held.trailing_zeros())).unwrap();
+        let amount = amount_within(share, finest)?;
         for (field, at, divisor) in body {
             let held = &mut self.heap.mask[field as usize][at];
             *held = held.checked_sub(amount / divisor).ok_or(End::Fails)?;
@@ -300,12 +300,13 @@ impl Run {
     }
 }
 
-/// Whoever gives a wildcard away may make it as small as they like.
+/// Whoever gives a wildcard away may make it as small as they like: here, well below the smallest
+/// part that went into what is held.
 fn amount_within(share: Share, held: u64) -> Result<u64, End> {
     match share {
         Share::Quarters(count) => Ok(WHOLE / 4 * count),
         Share::Wildcard if held == 0 => Err(End::Fails),
-        Share::Wildcard if held < 1 << 16 => Err(End::Vanishes),
-        Share::Wildcard => Ok(1 << (held.ilog2() - 10)),
+        Share::Wildcard if held.trailing_zeros() < 12 => Err(End::Vanishes),
+        Share::Wildcard => Ok(1 << (held.trailing_zeros() - 8)),
     }
 }

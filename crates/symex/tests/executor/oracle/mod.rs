@@ -45,7 +45,7 @@ fn is_verified(outcome: &Outcome, name: &str) -> bool {
 #[test]
 fn what_fails_in_a_run_is_never_verified() {
     let count: u64 = std::env::var("HEAPLIGHT_PROGRAMS").map_or(90, |count| count.parse().unwrap());
-    let mut verified = 0;
+    let (mut verified, mut false_proofs) = (0, Vec::new());
     for seed in 0..count {
         let text = generate::program(seed);
         let outcome = match seed % 4 {
@@ -53,9 +53,13 @@ fn what_fails_in_a_run_is_never_verified() {
             1 => verify(&text, Techniques::default(), false).0.outcome(),
             _ => verify(&text, techniques(seed / 4), false).0.outcome(),
         };
-        assert!(!is_verified(&outcome, "faulty"), "seed {seed}:\n{text}");
+        if is_verified(&outcome, "faulty") {
+            println!("Seed {seed} has a false proof:\n{text}");
+            false_proofs.push(seed);
+        }
         verified += u64::from(is_verified(&outcome, "sound"));
     }
     println!("{verified} of {count} programs verify without their faulty last statement");
+    assert_eq!(false_proofs, [0; 0]);
     assert!(verified * 3 > count, "too few programs get as far as their fault: {verified}");
 }
