@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { build } from "vite";
 import { commandLineConfig, pageConfig } from "./bundles.ts";
 import { readExamples } from "./examples.ts";
+import { prepareFonts } from "./fonts.ts";
 import { strip } from "./sections.ts";
 import { run } from "./shell.ts";
 import { installBuildTools } from "./tools.ts";
@@ -37,6 +38,7 @@ if (!values["no-wasm"]) buildWasm(values.quick ?? false);
 
 mkdirSync("www/generated", { recursive: true });
 prepareZ3();
+await prepareFonts();
 const gallery = readExamples().map(({ paths, flags, errors, ...example }) => example);
 writeFileSync("www/generated/examples.json", JSON.stringify(gallery));
 

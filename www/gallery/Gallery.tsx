@@ -37,7 +37,7 @@ export function Gallery({ onClose }: { onClose(): void }) {
           </button>
         ))}
       </div>
-      <Drafts onOpen={({ link, key, stored }) => thenClose(() => open(link, { key, stored }))()} />
+      <Drafts onOpen={({ link, key }) => thenClose(() => open(link, { key }))()} />
       {groups.map((group) => (
         <section key={group}>
           <h3 class="eyebrow">{group}</h3>
