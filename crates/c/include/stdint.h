@@ -1,5 +1,5 @@
-typedef signed char int8_t, int_least8_t;
-typedef unsigned char uint8_t, uint_least8_t;
+typedef signed char int8_t, int_least8_t, int_fast8_t;
+typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t;
 #define INT8_MIN (-127 - 1)
 #define INT8_MAX 127
 #define UINT8_MAX 255
@@ -13,13 +13,13 @@ typedef unsigned int uint32_t, uint_least32_t;
 #define INT32_MIN (-2147483647 - 1)
 #define INT32_MAX 2147483647
 #define UINT32_MAX 4294967295U
-typedef signed long long int64_t, int_least64_t;
-typedef unsigned long long uint64_t, uint_least64_t;
+typedef signed long long int64_t, int_least64_t, int_fast64_t;
+typedef unsigned long long uint64_t, uint_least64_t, uint_fast64_t;
 #define INT64_MIN (-9223372036854775807LL - 1)
 #define INT64_MAX 9223372036854775807LL
 #define UINT64_MAX 18446744073709551615ULL
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+typedef long intptr_t, int_fast16_t, int_fast32_t;
+typedef unsigned long uintptr_t, uint_fast16_t, uint_fast32_t;
 typedef long long intmax_t;
 typedef unsigned long long uintmax_t;
 #define INTPTR_MAX __LONG_MAX__

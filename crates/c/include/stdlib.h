@@ -3,8 +3,10 @@
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
 void *malloc(size_t), *calloc(size_t, size_t), *realloc(void *, size_t), *alloca(size_t);
-void free(void *), exit(int), abort(void), srand(unsigned);
+void free(void *), exit(int), _Exit(int), quick_exit(int), abort(void), srand(unsigned);
 int abs(int), rand(void);
+typedef struct { int quot, rem; } div_t;
+__computes div_t div(int, int);
 long labs(long);
 long long llabs(long long);
 __computes int atoi(const char *);

@@ -21,6 +21,9 @@ pub fn stray_character(character: char) -> String {
         '×' | '∗' | '·' => ("a multiplication sign", "`*`"),
         '÷' => ("`÷`", "`/`"),
         '…' => ("an ellipsis", "`...`"),
+        '\u{FFFD}' | '\0' => {
+            return "This is no text in UTF-8. Save the file in that encoding.".into();
+        }
         _ if character.is_control() => {
             return format!("The control character U+{:04X} cannot stand here.", character as u32);
         }

@@ -27,6 +27,13 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Checked<Value> {
         let may_write = attributes.library_writes.unwrap_or(!self.options.pure_externals);
+        if may_write && arguments.iter().any(is_callback) {
+            return Ok(self.give_up(
+                result,
+                &format!("Handing a function to `{name}`, which may call it,"),
+                span,
+            ));
+        }
         let writes = if may_write { self.writable(arguments) } else { Vec::new() };
         let is_observed = self.options.purpose == Purpose::Equivalence
             && attributes.library_writes != Some(false);
@@ -38,11 +45,24 @@ impl Lowerer<'_> {
             };
             self.emit(Action::External { name: name.into(), arguments: shown, writes }, span);
         }
+        if may_write || attributes.library_writes.is_some() {
+            self.disturb_errno(name, arguments, span)?;
+        }
         if attributes.never_returns {
             self.emit_last(Action::Exit { status: None }, span);
         }
         let operands = if is_observed { &[] } else { arguments };
         self.unknown_result(name, result, attributes, operands, is_used, span)
+    }
+
+    fn disturb_errno(&mut self, name: &str, arguments: &[Value], span: Span) -> Checked<()> {
+        let Some(errno) = self.globals.get("errno").map(|global| global.operand.clone()) else {
+            return Ok(());
+        };
+        let before = self.read(errno.clone(), span)?;
+        let operands = arguments.iter().chain([&before]).map(|it| it.expression.clone()).collect();
+        let after = self.approximate(&errno.ty, &format!("`errno` after `{name}`"), operands, span);
+        self.write(&errno, after, span).map(drop)
     }
 
     pub fn unknown_result(
@@ -75,4 +95,9 @@ impl Lowerer<'_> {
             _ => self.input(ty, source, span),
         })
     }
+}
+
+fn is_callback(argument: &Value) -> bool {
+    matches!(&argument.ty, Type::Pointer(target) if matches!(**target, Type::Function(_)))
+        && argument.expression.as_constant().is_none()
 }

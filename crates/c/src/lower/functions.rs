@@ -175,7 +175,7 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// Its parameters are inputs: a count that is not negative, and pointers to fresh memory.
+    /// Its count is an input that is not negative. What its pointers lead to is not modelled.
     pub fn call_main(&mut self, start: Span) -> Checked<()> {
         let Some((index, _, main)) =
             self.callees.get_full("main").filter(|(.., main)| main.function.is_some())
@@ -186,7 +186,9 @@ impl<'a> Lowerer<'a> {
         let mut arguments = Vec::new();
         for ty in &signature.parameters {
             arguments.push(match ty {
-                Type::Pointer(_) => self.allocate(ty, self.word(library::UNKNOWN_SIZE), span),
+                Type::Pointer(_) => {
+                    self.approximate(ty, "the arguments of `main`", Vec::new(), span)
+                }
                 _ => self.input(ty, InputSource::Nondet("main".into()), span),
             });
         }

@@ -1,7 +1,7 @@
 //! What the functions without a definition mean.
 
 use super::*;
-use crate::BinaryOperator::{And, Less, Multiply};
+use crate::BinaryOperator::{Add, And, Less, Multiply};
 
 /// The bytes behind a pointer that an undefined function returns, and of an incomplete object.
 pub const UNKNOWN_SIZE: u64 = 1 << 20;
@@ -10,12 +10,13 @@ pub fn is_error(name: &str) -> bool {
     matches!(name, "reach_error" | "__VERIFIER_error" | "__assert_fail")
 }
 
-/// These run other code or leave the usual order of control.
+/// These run other code, leave the usual order of control, or write what they were not just handed.
 fn is_beyond_calls(name: &str) -> bool {
     matches!(
         name.trim_start_matches('_'),
         "setjmp" | "longjmp" | "sigsetjmp" | "siglongjmp" | "fork" | "vfork"
     ) || matches!(name, "atexit" | "signal" | "sigaction" | "raise" | "qsort" | "bsearch")
+        || matches!(name, "strtok" | "getopt" | "getopt_long" | "setbuf" | "setvbuf")
         || name.starts_with("pthread_")
         || name.starts_with("__sync_")
         || name.starts_with("__atomic_")
@@ -141,9 +142,10 @@ impl<'a> Lowerer<'a> {
             Some(_) if *result == Type::Void => Ok(self.constant(0, result)),
             Some(value) if name == "__builtin_expect" => Ok(value),
             Some(value) => self.assignable(value, result, span),
-            None if is_beyond_calls(plain) || attributes.is_alias => {
-                Ok(self.give_up(result, &format!("`{name}`"), span))
+            None if attributes.is_alias => {
+                Ok(self.give_up(result, &format!("The alias `{name}`"), span))
             }
+            None if is_beyond_calls(plain) => Ok(self.give_up(result, &format!("`{name}`"), span)),
             None if plain != name => {
                 let library_writes =
                     Some(!matches!(plain, "prefetch" | "object_size" | "return_address"));
@@ -216,7 +218,7 @@ impl<'a> Lowerer<'a> {
     ) -> Checked<Option<Value>> {
         let zero = self.constant(0, &Type::INT);
         Ok(Some(match (name.trim_start_matches("__builtin_"), arguments) {
-            ("exit" | "_exit" | "_Exit" | "abort" | "trap" | "unreachable", _) => {
+            ("exit" | "_exit" | "_Exit" | "quick_exit" | "abort" | "trap" | "unreachable", _) => {
                 let status =
                     arguments.first().map(|status| status.expression.clone().convert(Scalar::INT));
                 self.emit_last(Action::Exit { status }, span);
@@ -256,7 +258,20 @@ impl<'a> Lowerer<'a> {
                 self.unknown_result(name, &Type::INT, attributes, &[], is_used, span)?
             }
             ("scanf" | "__isoc99_scanf", [format, targets @ ..]) => {
-                self.scan(format, targets, span)?
+                self.scan(format, targets, is_used, span)?
+            }
+            ("getchar", []) | ("getc" | "fgetc", [_])
+                if self.options.purpose == Purpose::Reachability =>
+            {
+                let any = self.input(&Type::INT, InputSource::External(name.into()), span);
+                let unsigned = Scalar::unsigned(32);
+                let shifted = any
+                    .expression
+                    .clone()
+                    .convert(unsigned)
+                    .binary(Add, Expression::constant(1, unsigned));
+                self.assume(shifted.binary(Less, Expression::constant(257, unsigned)), span);
+                any
             }
             ("__VERIFIER_assume", [condition]) => {
                 self.assume(condition.expression.clone().is_nonzero(), span);
@@ -273,39 +288,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn text_of(&self, value: &Value) -> Option<&[u8]> {
+    pub fn text_of(&self, value: &Value) -> Option<&[u8]> {
         let ExpressionKind::Address { object, offset: 0 } = value.expression.kind else {
             return None;
         };
         let index = self.layouts.texts.binary_search_by_key(&object, |(object, _)| *object).ok()?;
         Some(&self.layouts.texts[index].1)
-    }
-
-    /// Each target gets any value, and so does the result. A string's length is not known.
-    fn scan(&mut self, format: &Value, targets: &[Value], span: Span) -> Checked<Value> {
-        let is_plain = |format: &[u8]| {
-            format.split(|&byte| byte == b'%').skip(1).all(|conversion| {
-                let letter = conversion.iter().find(|byte| !b"hlzj".contains(byte));
-                letter.is_some_and(|letter| b"diuxocfeg".contains(letter))
-            })
-        };
-        let source = || InputSource::Nondet("scanf".into());
-        if self.text_of(format).is_some_and(is_plain) {
-            for target in targets {
-                let operand = self.dereference(target.clone(), span)?;
-                if !operand.ty.is_scalar() {
-                    return invalid(span, "`scanf` needs the address of a number here.");
-                }
-                let value = self.input(&operand.ty, source(), span);
-                self.write(&operand, value, span)?;
-            }
-        } else {
-            let writes = self.writable(targets);
-            self.emit(
-                Action::External { name: "scanf".into(), arguments: writes.clone(), writes },
-                span,
-            );
-        }
-        Ok(self.input(&Type::INT, InputSource::External("scanf".into()), span))
     }
 }

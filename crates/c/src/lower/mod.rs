@@ -12,6 +12,7 @@ mod jumps;
 mod library;
 mod places;
 mod records;
+mod scanning;
 mod scope;
 mod specifiers;
 mod statements;

@@ -139,3 +139,30 @@ fn a_counterexample_names_its_inputs() {
     let message = &analysis.outcome().diagnostics[0].message;
     assert!(message.ends_with("`x = 7`, `y = -3`."), "{message}");
 }
+
+#[test]
+fn the_library_gives_only_results_that_it_can() {
+    let with_input =
+        |body| format!("#include <stdio.h>\nint main() {{ int x = 7, y = 8; {body} }}");
+    check(Verified, &with_input("int c = getchar(); assert(c >= EOF && c < 256);"));
+    check(Failed, &with_input("assert(getchar() != EOF);"));
+    check(
+        Verified,
+        &with_input(r#"int n = scanf("%d %d", &x, &y); assert(n <= 2 && (n == 2 || y == 8));"#),
+    );
+    check(Failed, &with_input(r#"if (scanf("%d %d", &x, &y) == 1) assert(x == 7);"#));
+    check(Failed, &with_input(r#"assert(scanf("%d", &x) != EOF);"#));
+    check(Verified, "int main() { quick_exit(0); assert(0); }");
+}
+
+#[test]
+fn what_the_library_does_out_of_sight_is_not_overlooked() {
+    for text in [
+        "#include <errno.h>\nint main() { errno = 0; strtol(\"1\", 0, 10); assert(!errno); }",
+        r#"int main() { char s[] = "a:b"; strtok(s, ":"); s[2] = ':'; strtok(0, ":"); assert(s[2]); }"#,
+        "void fail(void) { assert(0); } void run(void (*)(void)); int main() { run(fail); }",
+        "int main(int count, char **words) { if (count > 1) assert(words[1]); }",
+    ] {
+        check(Unknown, text);
+    }
+}

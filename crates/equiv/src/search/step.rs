@@ -246,7 +246,7 @@ impl Runner<'_> {
                 Some(self.input.scanned(state.shared.scanned - 1))
             }
             InputSource::Nondet(_) => Some(choice),
-            InputSource::External(name) if &**name == "scanf" => Some(1),
+            InputSource::External(name) if &**name == "scanf's shortfall" => Some(0),
             InputSource::External(name) => return Err(undefined(name)),
             InputSource::Uninitialised => None,
         })

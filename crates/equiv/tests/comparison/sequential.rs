@@ -163,3 +163,22 @@ fn the_entry_must_be_clear_and_keep_its_prototype() {
         matches!(start("int f() { return x; }", "int f( {"), Err(Refusal::Invalid(errors)) if errors.len() == 2)
     );
 }
+
+#[test]
+fn how_the_input_is_read_matters() {
+    for formats in [r#""%d"|"%x""#, r#""%c"|" %c""#, r#""%d"|"x=%d""#, r#""%5s"|"%4s""#] {
+        let text = format!("int f() {{ int a = 0; scanf(«{formats}», &a); return a; }}");
+        check(&text, Unknown);
+    }
+    let in_parts = r#"scanf("%d %u", &a, &b)|scanf("%d", &a); scanf("%u", &b)"#;
+    check(&format!("int f() {{ int a, b; «{in_parts}»; return a - b; }}"), Verified);
+    let counted = r#"int f() { int a, b; return scanf("%d %d", &a, &b) == 2 ? «a|b» : 0; }"#;
+    check(counted, Failed);
+    check(r#"int f() { int a = «0|1»; return scanf("%d", &a) ? 0 : a; }"#, Unknown);
+}
+
+#[test]
+fn a_function_that_is_handed_out_may_be_called() {
+    let text = "int run(int (*)()); int one() { return «1|2»; } int main() { return run(one); }";
+    check(text, Unknown);
+}
