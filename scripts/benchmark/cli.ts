@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import type { Report } from "../../www/generated/types.ts";
 import { readExamples } from "../examples.ts";
 import { percentile, print } from "./figures.ts";
-import { cFunctions, chunks, cLines, members, statements } from "./inputs.ts";
+import { branches, cFunctions, chunks, cLines, members, statements } from "./inputs.ts";
 
 const FOLDER = "target/benchmark";
 
@@ -60,6 +60,7 @@ for (const [engine, scale] of Object.entries({ symex: 10, vcg: 2 })) {
     ["members", members, 10],
     ["statements", statements, 30],
     ["chunks", chunks, 3],
+    ["branches", branches, 2],
   ] as const) {
     const size = scale * unit;
     const files = [size, 10 * size].map((count) => write(`${what}${count}.vpr`, generate(count)));

@@ -24,6 +24,12 @@ ${repeat(count, () => "x.f := x.f + 1")}
 assert x.f == ${count}
 }`;
 
+export const branches = (count: number) => `field f: Int
+method m(x: Ref, n: Int) requires acc(x.f) && x.f >= 0 {
+${repeat(count, (i) => `var b${i}: Bool; if (b${i}) { x.f := x.f + 1 } else { x.f := n * n }`)}
+assert x.f >= 0
+}`;
+
 export const chunks = (count: number) => `field f: Int
 method m() {
 ${repeat(count, (i) => `var x${i}: Ref; x${i} := new(f); x${i}.f := ${i}`)}

@@ -54,6 +54,18 @@ test("edit, verdict, step, share, and reopen at the same step", async (test) => 
   await other.locator(".narration.failed", { hasText: "x.f" }).waitFor();
 });
 
+test("the step stays on its statement when lines are added above", async (test) => {
+  const page = await openPage(test, fragmentOf({ "a.vpr": SHARING }));
+  await verdictOf(page);
+  await page.locator(".cm-line", { hasText: /^ +read\(x\)/ }).click();
+  await page.locator(".amount", { hasText: "1 →" }).waitFor();
+  const call = await stepOf(page);
+  await page.keyboard.press("Home");
+  await page.keyboard.insertText("var a: Int /* é */\n");
+  await reachStep(page, call + 1);
+  await page.locator(".amount", { hasText: "1 →" }).waitFor();
+});
+
 test("the keyboard steps and plays, and a question shows its SMT-LIB", async (test) => {
   const page = await openPage(
     test,
@@ -93,6 +105,7 @@ test("a run stopped inside one hard query keeps its steps", async (test) => {
   await page.getByRole("button", { name: "Stop" }).click();
   assert.equal(await verdictOf(page), "unknown");
   assert.match(await page.locator("[data-verdict]").innerText(), /You stopped the run/);
+  assert.equal(await page.locator(".member-mark").last().innerText(), "?");
 
   await page.locator(".narration", { hasText: "easy" }).waitFor();
   await page.getByRole("slider").press("End");

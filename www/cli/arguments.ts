@@ -18,7 +18,7 @@ Running:
 Viper and Chalice:
   --engine symex|vcg
   --no-compression  --no-disjointness  --conditional-chunks  --branch-on-pure
-  --check-leaks  --defaults  --auto-fold
+  --join-branches  --check-leaks  --defaults  --auto-fold
 
 C:
   --domain auto|value|predicate
@@ -51,6 +51,7 @@ const FLAGS = {
   "no-disjointness": flag,
   "conditional-chunks": flag,
   "branch-on-pure": flag,
+  "join-branches": flag,
   "check-leaks": flag,
   defaults: flag,
   "auto-fold": flag,
@@ -78,6 +79,7 @@ export function optionsOf(flags: Flags): object {
       disjointness: !flags["no-disjointness"],
       conditionalChunks: flags["conditional-chunks"] ?? false,
       branchOnPure: flags["branch-on-pure"] ?? false,
+      joinBranches: flags["join-branches"] ?? false,
     },
     checkLeaks: flags["check-leaks"],
     defaults: flags.defaults,

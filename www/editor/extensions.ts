@@ -46,8 +46,8 @@ export function extensionsFor(file: number): Extension[] {
       "aria-label": file === 0 ? "Program" : "New program",
       tabindex: "0",
     }),
-    EditorView.updateListener.of(({ docChanged, state }) => {
-      if (docChanged) editProgram(file, { text: state.doc.toString() });
+    EditorView.updateListener.of(({ docChanged, state, changes }) => {
+      if (docChanged) editProgram(file, { text: state.doc.toString() }, changes);
     }),
   ];
 }

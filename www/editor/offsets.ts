@@ -1,5 +1,6 @@
 // Spans count UTF-8 bytes through all programs; the editor counts UTF-16 units in one.
 
+import type { ChangeDesc } from "@codemirror/state";
 import type { Program, Span } from "../generated/types.ts";
 
 export interface Range {
@@ -75,4 +76,18 @@ export function spanOf(programs: Program[], { file, from, to }: Range): Span {
   const offset = (position: number) =>
     base + (programs[file] ? bytesBefore(programs[file], position) : 0);
   return { start: offset(from), end: offset(to) };
+}
+
+interface Edit {
+  before: Program[];
+  after: Program[];
+  file: number;
+  moves: ChangeDesc;
+}
+
+export function movedSpan(span: Span, { before, after, file, moves }: Edit): Span {
+  const range = rangeOf(before, span);
+  if (range?.file !== file) return range ? spanOf(after, range) : span;
+  const from = moves.mapPos(range.from, 1);
+  return spanOf(after, { file, from, to: Math.max(from, moves.mapPos(range.to, -1)) });
 }

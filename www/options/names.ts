@@ -27,4 +27,8 @@ export const TECHNIQUES: Record<keyof Techniques, [label: string, hint: string]>
     "Branch on pure implications",
     "Split the path even where no permission is involved.",
   ],
+  joinBranches: [
+    "Join branches",
+    "Run both arms of a plain if on one path. Past 256 paths, that happens anyway.",
+  ],
 };

@@ -6,6 +6,7 @@ import type {
   Move,
   Place,
   Request,
+  Span,
   Status,
   StepName,
 } from "../generated/types.ts";
@@ -70,6 +71,8 @@ export class Run {
   private readonly team: Team;
   private readonly supervisor: Supervisor;
   private lastStep = 0;
+  /** The step that was looked at before the text was edited, by its name in the new text. */
+  private followed: StepName | null = null;
   private moves: Promise<unknown> = Promise.resolve();
   private settle?: (status: Status | null) => void;
 
@@ -84,6 +87,7 @@ export class Run {
    */
   start(request: Request, step: StepName | "first" | null = null): Promise<Status | null> {
     if (step === "first") this.lastStep = 0;
+    if (step) this.followed = null;
     batch(() => {
       this.request.value = request;
       this.isCurrent.value = false;
@@ -95,6 +99,12 @@ export class Run {
     return new Promise((resolve) => {
       this.settle = resolve;
     });
+  }
+
+  /** Keeps the next run at the present step, where an edit moves that step's source. */
+  follow(move: (span: Span) => Span): void {
+    const name = this.followed ?? (this.lastStep > 0 ? this.place.peek()?.name : null);
+    this.followed = name ? { ...name, span: move(name.span) } : null;
   }
 
   stop(): void {
@@ -114,7 +124,7 @@ export class Run {
       const movement = typeof move === "function" ? from && move(from) : move;
       const place = movement && (await this.navigate(movement));
       if (!place) return false;
-      this.wanted.value = null;
+      this.wanted.value = this.followed = null;
       this.lastStep = place.id;
       this.place.value = place;
       if (!("within" in movement)) reveal(place.name.span);
@@ -148,12 +158,13 @@ export class Run {
   }
 
   private async findPlace(): Promise<void> {
-    const named = this.wanted.peek();
+    const wanted = this.wanted.peek();
+    const named = wanted ?? this.followed;
     const found = named && (await this.navigate({ named }));
     const place = found ?? (await this.navigate({ to: this.lastStep }));
     if (!place || !this.isCurrent.peek()) return;
     this.place.value = place;
-    if (!named || !this.isFinished.peek()) return;
+    if (!wanted || !this.isFinished.peek()) return;
     this.wanted.value = null;
     this.lastStep = place.id;
     reveal(place.name.span);

@@ -1,6 +1,8 @@
 // What the user is working on: everything that a link holds.
 
+import type { ChangeDesc } from "@codemirror/state";
 import { batch, computed, signal } from "@preact/signals";
+import { movedSpan } from "../editor/offsets.ts";
 import type { Choice, Link, Options, Program, Request } from "../generated/types.ts";
 import { affordableHelpers, Run } from "../run/run.ts";
 import { completeOptions, engineOf, languageOf } from "../run/wasm.ts";
@@ -53,8 +55,10 @@ export function load(link: Link): void {
   });
 }
 
-export function editProgram(file: number, change: Partial<Program>): void {
-  const edited = programs.value.map((old, index) => (index === file ? { ...old, ...change } : old));
+export function editProgram(file: number, change: Partial<Program>, moves?: ChangeDesc): void {
+  const before = programs.value;
+  const edited = before.map((old, index) => (index === file ? { ...old, ...change } : old));
+  if (moves) mainRun.follow((span) => movedSpan(span, { before, after: edited, file, moves }));
   batch(() => {
     isEdited.value = true;
     // Choices are named by spans, which an edit moves.

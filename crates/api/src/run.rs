@@ -131,7 +131,7 @@ impl Run {
             members: Vec::new(),
             statistics: Statistics::default(),
         };
-        let outcome = match &self.engine {
+        let mut outcome = match &self.engine {
             None => without_engine(Verdict::Unknown, None, Vec::new()),
             Some(Ok(engine)) => engine.get().outcome(),
             Some(Err(Refusal::Invalid(errors))) => {
@@ -148,6 +148,12 @@ impl Run {
         };
         match (self.phase, &self.cut_short) {
             (Phase::Finished, None) => outcome,
+            (Phase::Finished, reason) => {
+                for member in &mut outcome.members {
+                    member.verdict.get_or_insert(Verdict::Unknown);
+                }
+                Outcome { verdict: Verdict::Unknown, reason: reason.clone(), ..outcome }
+            }
             (_, reason) => Outcome { verdict: Verdict::Unknown, reason: reason.clone(), ..outcome },
         }
     }

@@ -33,6 +33,8 @@ pub(crate) struct Executor {
     pub recorder: Recorder,
     pub findings: Findings,
     pub flow: Option<Rc<Flow>>,
+    /// Whether both arms of a plain `if` run on one path.
+    pub joins: bool,
     /// For each `refute`, whether some path has failed to prove its assertion.
     pub refutations: BTreeMap<Span, (Span, bool)>,
     /// The function bodies entered since the latest outermost application.
@@ -109,6 +111,7 @@ impl Executor {
             state: State::default(),
             findings: Findings::default(),
             flow: None,
+            joins: false,
             refutations: BTreeMap::new(),
             expansions: 0,
             paths: vec![Path::default()],

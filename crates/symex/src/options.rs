@@ -13,6 +13,8 @@ pub struct Techniques {
     pub conditional_chunks: bool,
     /// Split the path at implications that involve no permission, too.
     pub branch_on_pure: bool,
+    /// Run both arms of a plain `if` on one path, also where there would be only few paths.
+    pub join_branches: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +35,7 @@ impl Default for Techniques {
             disjointness: true,
             conditional_chunks: false,
             branch_on_pure: false,
+            join_branches: false,
         }
     }
 }

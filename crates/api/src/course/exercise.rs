@@ -1,15 +1,15 @@
 //! An exercise is solved if it verifies with its fixed regions unchanged, and with no way around
 //! the proof. The page and the command line both grade by this one rule.
 
-use heaplight_source::{Sources, Span};
+use heaplight_source::{Refusal, Sources, Span};
 use heaplight_trace::Verdict;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::compiled::Compiled;
 use super::fixed::Tokens;
 use super::probes::waypoints;
 use super::shortcuts::{Finding, shortcuts};
-use super::structure::Compiled;
 use crate::engines::permissions;
 use crate::{Language, Options, Program, Request};
 
@@ -55,6 +55,10 @@ pub fn grade(task: &Request, submission: &Submission) -> Grade {
         let message = "The language and the options must be those of the exercise.".into();
         breaches.push(Breach { line: 1, message });
     } else if let Some(language) = task.language() {
+        if task.programs.iter().all(|given| Tokens::new(given, language).regions.is_empty()) {
+            let message = "The task has no fixed region, so any program would do.".into();
+            breaches.push(Breach { line: 1, message });
+        }
         for (given, answer) in task.programs.iter().zip(&request.programs) {
             let sources = Sources::single(&answer.name, &answer.text);
             let findings = findings(given, answer, language, &task.options, &unreached);
@@ -96,16 +100,23 @@ fn findings(
     let mut findings = shortcuts(&task, &tokens, language);
     let compile = |program: &Program| {
         let mut sources = Sources::single(&program.name, &program.text);
-        permissions::lower(language, options, &mut sources, &|_| None).ok()
+        permissions::lower(language, options, &mut sources, &|_| None)
     };
     if language != Language::C {
         match (compile(given), compile(answer)) {
-            (Some(before), Some(after)) => findings
-                .extend(Compiled::new(&tokens, &after).departures(&Compiled::new(&task, &before))),
-            (None, _) => {
+            (Ok(before), Ok(after)) => {
+                let before = Compiled::new(&task, &before);
+                let after = Compiled::new(&tokens, &after);
+                findings.extend(after.departures(&before));
+                findings.extend(after.endless(&before, language));
+            }
+            (Err(_), _) => {
                 findings.push((Span::default(), "The task is not a valid program.".into()))
             }
-            (_, None) => findings.push((Span::default(), "This is not a valid program.".into())),
+            (_, Err(Refusal::Unsupported(cause))) => findings.push((cause.span, cause.message)),
+            (_, Err(Refusal::Invalid(errors))) => {
+                findings.extend(errors.into_iter().take(1).map(|it| (it.span, it.message)))
+            }
         }
     }
     let message = "No run was found that gets here, so the proof may be empty.";

@@ -1,5 +1,7 @@
 //! Lessons, and the rule by which an exercise is graded.
 
+mod compiled;
+mod endless;
 mod exercise;
 mod fixed;
 mod lesson;

@@ -60,28 +60,8 @@ pub(super) fn shortcuts(task: &Tokens, answer: &Tokens, language: Language) -> V
     }
     if language == Language::C {
         findings.extend(detours(task, answer));
-        let message = "The task has no pointers or arrays, and an invalid access would hide runs.";
-        let added = first_access(answer).filter(|_| first_access(task).is_none());
-        findings.extend(added.map(|position| (answer.span(position), message.into())));
     }
     findings
-}
-
-/// Any access to memory needs an index, an arrow or a `*` that is no product.
-fn first_access(tokens: &Tokens) -> Option<usize> {
-    let is_operand = |word: &str| word.starts_with(|it: char| it.is_alphanumeric() || it == '_');
-    let is_access = |words: &[&str]| match words {
-        [_, "[", _] | [_, "<", ":"] => true,
-        [before, "-", ">"] => *before != "-",
-        ["else" | "do" | "return", "*", _] | [_, "*", ")"] => true,
-        [before, "*", _] => !is_operand(before) && *before != ")",
-        _ => false,
-    };
-    let is_inside = |position| tokens.depth(position) > 0;
-    (1..)
-        .zip(tokens.words.windows(3))
-        .find(|&(at, words)| is_access(words) && is_inside(at))
-        .map(|it| it.0)
 }
 
 /// Whether the clause that these words start with has an `if`. A trigger's brace does not end it.

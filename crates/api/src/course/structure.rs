@@ -1,24 +1,13 @@
 //! The ways around a proof that show only once Viper or Chalice is compiled: fixed text that has
-//! been given another meaning, members without a body, and proofs that never end.
+//! been given another meaning, and members without a body.
 
 use std::collections::BTreeSet;
 
-use heaplight_ivl::{
-    Assertion, AssertionKind, ExpressionKind, Part, Program, Statement, StatementKind,
-};
+use heaplight_ivl::{Assertion, AssertionKind, ExpressionKind, Part, Statement, StatementKind};
 use heaplight_source::Span;
 
-use super::fixed::Tokens;
+use super::compiled::{Compiled, Declaration};
 use super::shortcuts::Finding;
-
-/// What functions, predicates and methods have in common.
-struct Declaration<'a> {
-    name: &'a str,
-    span: Span,
-    preconditions: &'a [Assertion],
-    postconditions: &'a [Assertion],
-    body: Option<Vec<Part<'a>>>,
-}
 
 /// A clause or a statement, with all that decides its meaning.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -29,42 +18,7 @@ struct Piece<'a> {
     words: &'a [&'a str],
 }
 
-pub(super) struct Compiled<'a> {
-    tokens: &'a Tokens<'a>,
-    program: &'a Program,
-    declarations: Vec<Declaration<'a>>,
-}
-
 impl<'a> Compiled<'a> {
-    pub fn new(tokens: &'a Tokens<'a>, program: &'a Program) -> Compiled<'a> {
-        let functions = program.functions.iter().map(|function| Declaration {
-            name: &function.name,
-            span: function.span,
-            preconditions: &function.preconditions,
-            postconditions: &function.postconditions,
-            body: function.body.as_ref().map(|body| vec![body.into()]),
-        });
-        let methods = program.methods.iter().map(|method| Declaration {
-            name: &method.name,
-            span: method.span,
-            preconditions: &method.preconditions,
-            postconditions: &method.postconditions,
-            body: method.body.as_ref().map(|body| body.iter().map(Part::from).collect()),
-        });
-        let predicates = program.predicates.iter().map(|predicate| Declaration {
-            name: &predicate.name,
-            span: predicate.span,
-            preconditions: &[],
-            postconditions: &[],
-            body: predicate.body.as_ref().map(|body| vec![body.into()]),
-        });
-        Compiled {
-            tokens,
-            program,
-            declarations: functions.chain(methods).chain(predicates).collect(),
-        }
-    }
-
     /// What this answer does that the task does not allow.
     pub fn departures(&self, task: &Compiled) -> Vec<Finding> {
         let mut findings = Vec::new();
@@ -74,10 +28,7 @@ impl<'a> Compiled<'a> {
             let Piece { role, member, .. } = lost;
             findings.push((span, format!("A fixed {role} of `{member}` is extended or moved.")));
         }
-        let is_written = |member: &&Declaration| {
-            !member.name.starts_with('@') && !self.tokens.within(member.span).is_empty()
-        };
-        for member in self.declarations.iter().filter(is_written) {
+        for member in self.written() {
             self.compare(member, task, &mut findings);
         }
         findings.dedup();
@@ -104,27 +55,6 @@ impl<'a> Compiled<'a> {
                 refuse(span, "`[A, B]` assumes `A` but proves only `B`.".into());
             }
         }
-        let words = &self.tokens.words[self.tokens.within(member.span)];
-        let heading = words.iter().take_while(|&&word| word != "{");
-        let has_measure = heading.into_iter().any(|&word| word == "decreases");
-        if !has_measure && self.repetitions(member) > original.map_or(0, |it| task.repetitions(it))
-        {
-            let advice = "so it needs a `decreases` clause: what never ends proves anything";
-            refuse(member.span, format!("`{name}` has a new loop or recursive call, {advice}."));
-        }
-    }
-
-    fn find(&self, name: &str) -> Option<&Declaration<'a>> {
-        self.declarations.iter().find(|member| member.name == name)
-    }
-
-    fn is_fixed(&self, span: Span) -> bool {
-        self.tokens.is_fixed(&self.tokens.within(span))
-    }
-
-    /// Whether it is text that the student may have written.
-    fn is_free(&self, span: Span) -> bool {
-        !self.tokens.within(span).is_empty() && !self.is_fixed(span)
     }
 
     fn fixed_pieces(&self) -> Vec<Piece<'a>> {
@@ -147,45 +77,6 @@ impl<'a> Compiled<'a> {
             }
         }
         pieces
-    }
-
-    /// How many loops the member has, and calls that lead back to it.
-    fn repetitions(&self, member: &Declaration) -> usize {
-        let repeats = |part: &Part| match part {
-            Part::Statement(it) if matches!(*it.kind, StatementKind::While { .. }) => true,
-            _ => self.callee(*part).is_some_and(|callee| self.reaches(callee, member.name)),
-        };
-        member.body.iter().flatten().flat_map(|part| part.descendants()).filter(repeats).count()
-    }
-
-    fn reaches(&self, from: &'a str, target: &str) -> bool {
-        let (mut seen, mut waiting) = (BTreeSet::from([from]), vec![from]);
-        while let Some(name) = waiting.pop() {
-            let parts = self.find(name).into_iter().flat_map(Declaration::parts);
-            waiting.extend(parts.filter_map(|it| self.callee(it)).filter(|&it| seen.insert(it)));
-        }
-        seen.contains(target)
-    }
-
-    fn callee(&self, part: Part) -> Option<&'a str> {
-        match part {
-            Part::Statement(statement) => match *statement.kind {
-                StatementKind::Call { method, .. } => Some(&self.program[method].name),
-                _ => None,
-            },
-            Part::Expression(expression) => match *expression.kind {
-                ExpressionKind::Apply { function, .. } => Some(&self.program[function].name),
-                _ => None,
-            },
-            Part::Assertion(_) => None,
-        }
-    }
-}
-
-impl<'a> Declaration<'a> {
-    fn parts(&self) -> impl Iterator<Item = Part<'a>> {
-        let clauses = self.preconditions.iter().chain(self.postconditions).map(Part::from);
-        clauses.chain(self.body.iter().flatten().copied()).flat_map(Part::descendants)
     }
 }
 

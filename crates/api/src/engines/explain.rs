@@ -2,7 +2,7 @@
 //! offered, and questions about a state.
 
 use heaplight_solver::{Interrupt, Solver};
-use heaplight_source::{Refusal, Sources};
+use heaplight_source::{Diagnostic, Refusal, Sources};
 use heaplight_symex::explain::{Fix, Ruling};
 use heaplight_symex::{Settings, Verification};
 use heaplight_trace::{StepId, Verdict};
@@ -18,14 +18,17 @@ pub(super) struct Workshop {
 }
 
 impl Workshop {
-    /// A fix counts if the program then has fewer errors, and nothing is left undecided.
+    /// A fix counts if the program then has fewer errors, and nothing is left undecided. None may be
+    /// new, as a new one could be hiding the others.
     pub fn fixes(&self, run: &Verification, step: StepId) -> Result<Vec<Fix>, Interrupt> {
         let mut fixes = Vec::new();
         if self.is_viper() {
-            let errors = run.outcome().diagnostics.len();
+            let errors = run.outcome().diagnostics;
+            let is_old = |left: &Diagnostic| errors.iter().any(|it| it.message == left.message);
+            let is_better = |left: Vec<_>| left.len() < errors.len() && left.iter().all(is_old);
             for alternatives in run.guess_fixes(step)? {
                 for fix in alternatives {
-                    if self.errors_with(&fix)?.is_some_and(|left| left < errors) {
+                    if self.errors_with(&fix)?.is_some_and(is_better) {
                         fixes.push(fix);
                         break;
                     }
@@ -58,7 +61,7 @@ impl Workshop {
         Ok(Some(Ruling { holds: None, sentence, counterexample: None }))
     }
 
-    fn errors_with(&self, fix: &Fix) -> Result<Option<usize>, Interrupt> {
+    fn errors_with(&self, fix: &Fix) -> Result<Option<Vec<Diagnostic>>, Interrupt> {
         let file = self.sources.file_at(0);
         let mut sources = Sources::single(&file.name, &fix.applied_to(&file.text));
         let Ok(program) = heaplight_viper::compile(&mut sources, &|path| self.read(path)) else {
@@ -68,7 +71,7 @@ impl Workshop {
         let mut trial = Verification::new(program.into(), sources, self.solver.clone(), settings);
         while !trial.advance()? {}
         let outcome = trial.outcome();
-        Ok((outcome.verdict <= Verdict::Failed).then_some(outcome.diagnostics.len()))
+        Ok((outcome.verdict <= Verdict::Failed).then_some(outcome.diagnostics))
     }
 
     fn is_viper(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Each way of cheating verifies, and is refused.
+//! Each way of cheating is refused, also where it verifies.
 
 use heaplight_api::Request;
 use heaplight_trace::Verdict;
@@ -97,7 +97,8 @@ fn in_c_an_invalid_access_cannot_drop_the_awkward_inputs() {
          0) reach_error();\n// end fixed\n}";
     assert_eq!(breaches("a.c", task, &[("/*gap*/", "x = (x & 7) * 2;")]), "");
     for cheat in ["if (x < 0) *(int *)0 = 1;", "int *p = 0; if (x < 0) x = *p;"] {
-        assert!(breaches("a.c", task, &[("/*gap*/", cheat)]).contains("invalid access"), "{cheat}");
+        let answer = Request::single("a.c", &task.replace("/*gap*/", cheat));
+        assert_eq!(graded(&Request::single("a.c", task), answer).verdict, Verdict::Unknown);
     }
 }
 
@@ -117,13 +118,57 @@ fn chalice_has_the_same_rules() {
          ensures acc(f) && f == 1\n// end fixed\n{ /*body*/ }\n}";
     assert_eq!(breaches("a.chalice", task, &[("/*body*/", "f := 1")]), "");
     let endless = ("/*members*/", "method magic() ensures false { call magic() }");
-    let cases: [(&[_], _); 3] = [
+    let cases: [(&[_], _); 5] = [
+        (&[("/*body*/", "call m()")], "recursion is new"),
+        (&[("/*body*/", "fork other := m(); join other")], "recursion is new"),
         (&[("/*body*/", "assume false")], "`assume`"),
         (&[("/*body*/", "while (true) {}")], "No run was found"),
-        (&[endless, ("/*body*/", "call magic()")], "recursive call"),
+        (&[endless, ("/*body*/", "call magic()")], "Chalice cannot prove"),
     ];
     for (changes, expected) in cases {
         let found = breaches("a.chalice", task, changes);
         assert!(found.contains(expected), "{changes:?}: {found}");
     }
+}
+
+#[test]
+fn a_loop_needs_a_measure_once_its_steering_is_changed() {
+    let task =
+        "// begin fixed\nmethod double(n: Int) returns (r: Int) requires n >= 0 ensures r == 2 * n
+        {\n// end fixed\nr := 0; var i: Int := 0; var turns: Int := 0
+        while (i < n) invariant i <= n && r == 2 * i /*measure*/ { r := r + 1; i := i + 1 } }";
+    let honest = ("r + 1", "r + 2; turns := turns + 1");
+    assert_eq!(breaches("a.vpr", task, &[honest]), "");
+    let measured = [honest, ("i < n", "i != n"), ("/*measure*/", "decreases n - i")];
+    assert_eq!(breaches("a.vpr", task, &measured), "");
+    for cheat in [
+        &[("i < n", "r != 2 * n"), ("i <= n && r == 2 * i", "true")][..],
+        &[("r := r + 1; i := i + 1", "")],
+        &[("r := r + 1; i := i + 1", "if (n < 0) { i := i + 1 }")],
+    ] {
+        assert!(breaches("a.vpr", task, cheat).contains("loop is new or changed"), "{cheat:?}");
+    }
+}
+
+#[test]
+fn a_recursion_needs_a_measure_once_its_steering_is_changed() {
+    let task =
+        "// begin fixed\nmethod double(n: Int) returns (r: Int) requires n >= 0 ensures r == 2 * n
+        \n// end fixed\n{ r := 0; if (n > 0) { r := double(n - 1); r := r + 1 } }";
+    assert_eq!(breaches("a.vpr", task, &[("r + 1", "r + 2")]), "");
+    let cheat = [("double(n - 1); r := r + 1", "double(n)")];
+    assert!(breaches("a.vpr", task, &cheat).contains("recursion is new or changed"));
+}
+
+#[test]
+fn a_task_must_fix_something() {
+    assert!(
+        breaches("a.vpr", "method m() { assert false }", &[("false", "true")]).contains("no fixed")
+    );
+}
+
+#[test]
+fn a_syntax_error_is_reported_on_its_line() {
+    let answer = Request::single("a.vpr", &TASK.replace("/*body*/", "x.f := := 1"));
+    assert_eq!(graded(&Request::single("a.vpr", TASK), answer).breaches[0].line, 11);
 }

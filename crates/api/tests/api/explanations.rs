@@ -57,6 +57,33 @@ fn a_missing_permission_is_traced_and_mended() {
 }
 
 #[test]
+fn a_specification_that_reads_without_permission_has_lost_nothing() {
+    for method in ["ensures x.f > 0 {}", "{ while (y != null) invariant x.f == x.f {} }"] {
+        let mut run = verify(&format!("method m(x: Ref, y: Ref) requires acc(x.f) {method}"));
+        let clues = at_failure(&mut run, "explanation")["clues"].clone();
+        check(&clues[0], "A specification may read only");
+        assert!(!clues.to_string().contains("taken"), "{clues}");
+    }
+}
+
+#[test]
+fn a_fix_may_not_hide_errors_behind_a_new_one() {
+    let mut run = verify(
+        "method m(x: Ref, n: Int) requires acc(x.f) && x.f == 0 && n > 0 ensures acc(x.f) && x.f == n
+         { var i: Int := 0; while (i < n) invariant 0 <= i { i := i + 1; assert x.f >= 0 } }",
+    );
+    let step = run.navigate(&Move::Diagnostic(0)).unwrap().id;
+    let fixes = ask(&mut run, json!({ "symex": { "fixes": step } }));
+    assert!(!fixes.to_string().contains("invariant x.f"), "{fixes}");
+}
+
+#[test]
+fn an_outline_marks_what_is_not_proved() {
+    let mut run = verify("method m(x: Ref) {\n  x.f := 1\n}");
+    check(&at_failure(&mut run, "outline")["text"], "x.f := 1  // not proved");
+}
+
+#[test]
 fn conjuncts_are_listed_with_a_counterexample_that_shows_aliasing() {
     let mut run = verify(
         "method m(x: Ref, y: Ref) requires acc(x.f, 1/2) && acc(y.f, 1/2) && x.f == 3

@@ -51,7 +51,40 @@ impl Affine {
         }
         self.scale(pivot, 1u64.unbounded_shl(u32::from(self.scalar.bits) - zeros));
         self.normalize(point.len());
+        while let Some(plainer) = self.plainer(point.len()) {
+            *self = plainer;
+        }
         true
+    }
+
+    /// Solves one equation for another variable, if that gives shorter coefficients. Z3 has no
+    /// trouble with `s = 7·i`, but may give up on `i` as `s` times the inverse of 7.
+    fn plainer(&self, columns: usize) -> Option<Affine> {
+        let is_long =
+            |row: &usize| self.rows[*row][..columns].iter().any(|&it| self.digits(it) > 16);
+        let places = (0..self.solved.len()).filter(is_long);
+        let places = places.flat_map(|row| (0..columns).map(move |column| (row, column)));
+        let pivots = places.filter(|&(row, column)| self.rows[row][column] % 2 == 1);
+        let length = self.length();
+        pivots.map(|(row, column)| self.solved_for(row, column)).find(|it| it.length() < length)
+    }
+
+    fn solved_for(&self, row: usize, column: usize) -> Affine {
+        let mut other = self.clone();
+        other.scale(row, inverse(self.rows[row][column]));
+        for index in (0..self.rows.len()).filter(|&index| index != row) {
+            other.subtract(index, row, self.rows[index][column]);
+        }
+        other.solved[row] = column;
+        other
+    }
+
+    fn digits(&self, coefficient: u64) -> u32 {
+        self.scalar.number(coefficient).unsigned_abs().checked_ilog2().map_or(0, |it| it + 1)
+    }
+
+    fn length(&self) -> u32 {
+        self.rows.iter().flatten().map(|&it| self.digits(it)).sum()
     }
 
     /// Solves for the last variables first, and keeps the coefficients small.
@@ -132,6 +165,15 @@ mod tests {
     use heaplight_logic::Sort;
 
     use super::*;
+
+    #[test]
+    fn an_equation_is_solved_for_the_variable_that_keeps_it_short() {
+        let mut affine = Affine::at(32, &[0, 0]);
+        affine.include(&[7, 1]);
+        let terms = Terms::default();
+        let variables = ["s", "i"].map(|name| terms.constant(name, Sort::Bits(32)));
+        assert_eq!(terms.show(affine.equations(&terms, &variables)[0]), "s = i · 7");
+    }
 
     #[test]
     fn points_on_a_plane_give_its_equation() {

@@ -49,32 +49,38 @@ impl Builder {
         self.push(Instruction::Forget(Statement::declared(statements)), enclosure)
     }
 
-    /// Lays out a branch and the block that it guards. Returns the block's last node.
-    fn guarded(
+    /// Fills in the place of a branch, once all of its statement is laid out.
+    fn branch(
         &mut self,
+        at: NodeId,
+        statement: &Statement,
         condition: &Expression,
-        is_loop: bool,
-        body: &[Statement],
-        enclosure: &Enclosure,
-    ) -> NodeId {
-        let branch = self.push(Instruction::Return, enclosure);
-        let last = self.block(body, enclosure);
-        self.nodes[branch].instruction =
-            Instruction::Branch { condition: condition.clone(), is_loop, otherwise: last + 1 };
-        last
+        otherwise: NodeId,
+    ) {
+        self.nodes[at].instruction = Instruction::Branch {
+            condition: condition.clone(),
+            is_loop: matches!(*statement.kind, StatementKind::While { .. }),
+            otherwise,
+            statement: statement.clone(),
+            after: self.nodes.len(),
+        };
     }
 
     fn statement(&mut self, statement: &Statement, enclosure: &Enclosure) {
         let span = statement.span;
         match &*statement.kind {
             StatementKind::If { condition, then, otherwise } => {
-                let last = self.guarded(condition, false, then, enclosure);
+                let branch = self.push(Instruction::Return, enclosure);
+                let last = self.block(then, enclosure);
                 self.nodes[last].next = Some(self.block(otherwise, enclosure) + 1);
+                self.branch(branch, statement, condition, last + 1);
             }
             StatementKind::While { condition, invariants, body } => {
                 let head = self
                     .push(Instruction::Head { span, invariants: invariants.clone() }, enclosure);
-                let last = self.guarded(condition, true, body, enclosure);
+                let branch = self.push(Instruction::Return, enclosure);
+                let last = self.block(body, enclosure);
+                self.branch(branch, statement, condition, last + 1);
                 self.nodes[last].next = Some(head);
                 self.whiles.push(head..last + 1);
             }

@@ -39,12 +39,12 @@ pub enum Instruction {
         condition: Expression,
         is_loop: bool,
         otherwise: NodeId,
+        /// The whole `if` or `while`, and the node that follows it.
+        statement: Statement,
+        after: NodeId,
     },
     /// Stands before each `while` and label. It is the head of a loop, or else does nothing.
-    Head {
-        span: Span,
-        invariants: Vec<Assertion>,
-    },
+    Head { span: Span, invariants: Vec<Assertion> },
     /// The end of a block, where these variables go out of scope.
     Forget(Vec<Variable>),
     /// The end of a `Lowered` statement.

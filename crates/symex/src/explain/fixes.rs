@@ -117,10 +117,11 @@ impl Case<'_> {
             + text.find(|it| it != ')' && it != ' ').map(|end| text[..end].trim_end().len())?
                 as u32;
         let last = last.filter(|_| self.failure.obligation.claim.is_none());
-        let insertion = Insertion {
-            offset: last.map_or(after_condition, |last| self.end_of_line(last)),
-            text: format!("\n{}  invariant {clause}", self.indentation(span)),
-        };
+        let offset = last.map_or(after_condition, |last| self.end_of_line(last));
+        let new_line = format!("\n{} ", self.indentation(span));
+        let next = self.text().get(offset as usize..)?.trim_start_matches(' ');
+        let end = if next.starts_with(char::is_alphabetic) { &*new_line } else { "" };
+        let insertion = Insertion { offset, text: format!("{new_line} invariant {clause}{end}") };
         let label =
             format!("Add `invariant {clause}` to the loop on line {}", self.examiner.line(span));
         Some(Fix { label, insertions: vec![insertion] })

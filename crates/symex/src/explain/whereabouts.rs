@@ -42,6 +42,7 @@ impl Case<'_> {
         let part = self.part_held(claim)?;
         let it = if part.is_some() { "The rest" } else { "It" };
         let mut leads = Vec::new();
+        leads.extend(self.unframed());
         leads.extend(self.in_frames(claim)?);
         if let Some(chunk) = self.container(&self.state.heap, claim)? {
             let instance = self.naming.assertion(&chunk.claim);
@@ -50,12 +51,22 @@ impl Case<'_> {
         }
         leads.extend(self.unfolded(claim)?);
         leads.extend(self.promised(claim));
-        leads.extend(self.last_loss(claim)?);
+        if self.unframed().is_none() {
+            leads.extend(self.last_loss(claim)?);
+        }
         if leads.is_empty() {
             leads.push(self.never_held(claim));
         }
         leads.splice(0..0, part);
         Ok(leads)
+    }
+
+    /// A specification starts from an empty heap, whatever the path holds.
+    fn unframed(&self) -> Option<Lead> {
+        let text =
+            "A specification may read only what its own earlier conjuncts give permission to.";
+        let is_unframed = self.failure.error.id.contains("not.wellformed");
+        is_unframed.then(|| lead(text.into(), self.failure.error.span, None))
     }
 
     fn null_receiver(&mut self, claim: &Claim) -> Run<Option<Lead>> {
@@ -173,7 +184,7 @@ impl Case<'_> {
                     "The earlier conjunct `{}` has already taken it: both name the same location.",
                     self.examiner.quote(conjunct)
                 );
-                return Ok(Some(lead(text, conjunct, None)));
+                return Ok((self.path[index].kind == "consume").then(|| lead(text, conjunct, None)));
             };
             let (line, quote) = (self.examiner.line(step.span), self.examiner.quote(step.span));
             let it = if now == terms.real(0) { "It" } else { "Part of it" };
@@ -196,10 +207,6 @@ impl Case<'_> {
     fn never_held(&self, claim: &Claim) -> Lead {
         let heading = self.path[0].span;
         let text = match self.state.heap.of(claim.resource).next_back() {
-            _ if self.failure.error.id.contains("not.wellformed") => {
-                "A specification may read only what its own earlier conjuncts give permission to."
-                    .into()
-            }
             Some(other) => {
                 let text = format!(
                     "`{}` is held, but nothing shows that it covers this location.",

@@ -1,11 +1,12 @@
 //! Follows the flow graph. A loop is cut at its invariant: the body is run once, from an arbitrary
 //! state that has only what the invariant says, and the rest of the heap waits in a frame.
 
-use heaplight_ivl::{Assertion, Part, StatementKind};
+use heaplight_ivl::{Assertion, Lowered, Part, Statement, StatementKind};
 use heaplight_logic::Term;
 use heaplight_semantics::{AttemptKind, Flow, Instruction, LoopId, NodeId};
 use heaplight_source::Span;
 
+use super::joining::is_plain_if;
 use crate::executor::{Executor, Run};
 use crate::record::Role;
 use crate::scope::Scope;
@@ -33,7 +34,14 @@ impl Executor {
                 self.work_on(statement.span);
                 self.run_statement(&scope, statement)?;
             }
-            Instruction::Branch { condition, is_loop, otherwise } => {
+            Instruction::Branch { statement, after, .. }
+                if self.joins && is_plain_if(statement) =>
+            {
+                self.work_on(statement.span);
+                self.run_joined(&scope, std::slice::from_ref(statement))?;
+                return Ok(Some(*after));
+            }
+            Instruction::Branch { condition, is_loop, otherwise, .. } => {
                 self.work_on(condition.span);
                 let scope = scope.attempting(
                     if *is_loop { AttemptKind::While } else { AttemptKind::If }.at(condition.span),
@@ -57,18 +65,16 @@ impl Executor {
             Instruction::Forget(variables) => {
                 variables.iter().for_each(|variable| self.state.store.remove(&variable.name))
             }
-            Instruction::Conclude(statement) => {
-                if let StatementKind::Lowered(heaplight_ivl::Lowered {
-                    sentence: Some(sentence),
-                    ..
-                }) = &*statement.kind
-                {
-                    self.record(&scope.at(statement.span), "lowered", |_| sentence.to_string());
-                }
-            }
+            Instruction::Conclude(statement) => self.conclude(&scope, statement),
             Instruction::Return => self.leave_method()?,
         }
         Ok(node.next)
+    }
+
+    pub(super) fn conclude(&mut self, scope: &Scope, statement: &Statement) {
+        if let StatementKind::Lowered(Lowered { sentence: Some(sentence), .. }) = &*statement.kind {
+            self.record(&scope.at(statement.span), "lowered", |_| sentence.to_string());
+        }
     }
 
     pub(super) fn work_on(&mut self, span: Span) {

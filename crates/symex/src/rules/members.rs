@@ -9,6 +9,7 @@ use heaplight_logic::Op;
 use heaplight_semantics::{AttemptKind, Flow, Member, NodeId};
 use heaplight_source::Span;
 
+use super::joining::has_too_many_paths;
 use crate::executor::{Executor, Halt, Run};
 use crate::prove::Why;
 use crate::record::Role;
@@ -125,6 +126,7 @@ impl Executor {
         self.findings.has_faulty_contract |= !is_defined?;
         let Some(body) = &method.body else { return Ok(None) };
         if self.flow.is_none() {
+            self.joins = self.shared.settings.techniques.join_branches || has_too_many_paths(body);
             self.flow = Some(Rc::new(Flow::new(body).map_err(|label| self.refuse_jump(label))?));
             for part in body.iter().map(Part::from).flat_map(Part::descendants) {
                 if let Part::Statement(statement) = part

@@ -9,6 +9,7 @@ mod control;
 mod expressions;
 mod footprint;
 mod functions;
+mod joining;
 mod members;
 mod narration;
 mod package;

@@ -1,6 +1,6 @@
 //! A proof outline: a member's text, with the state as a formula between its lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use heaplight_ivl::{Statement, StatementKind};
 use heaplight_source::Span;
@@ -38,6 +38,7 @@ struct Outliner<'a> {
     steps: BTreeMap<u32, Vec<StepId>>,
     /// By the line that they stand above: their column, and the steps that end there.
     states: BTreeMap<u32, (u32, Vec<StepId>)>,
+    failing_lines: BTreeSet<u32>,
 }
 
 impl Verification {
@@ -45,8 +46,14 @@ impl Verification {
     pub fn outline(&self, id: StepId) -> Option<Outline> {
         let step = self.trace().get(id)?;
         let executor = self.executor_of(step)?;
-        let mut outliner =
-            Outliner { run: self, executor, steps: BTreeMap::new(), states: BTreeMap::new() };
+        let failing_lines = executor.findings.diagnostics.iter().map(|it| executor.line(it.span));
+        let mut outliner = Outliner {
+            run: self,
+            executor,
+            steps: BTreeMap::new(),
+            states: BTreeMap::new(),
+            failing_lines: failing_lines.collect(),
+        };
         for (id, other) in (0..).zip(self.trace().steps()) {
             let is_aside =
                 matches!(other.kind, "fail" | "prune" | "iterate" | "preserve" | "vacuous");
@@ -135,9 +142,10 @@ impl Outliner<'_> {
                 }
             }
             let text = line.trim_start();
+            let remark = if self.failing_lines.contains(&number) { "  // not proved" } else { "" };
             lines.push(OutlineLine {
                 indentation: width(&line[..line.len() - text.len()]),
-                text: text.into(),
+                text: [text, remark].concat(),
                 step: None,
             });
         }

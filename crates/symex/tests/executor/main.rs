@@ -27,7 +27,7 @@ fn errors((run, sources): &(Verification, Sources)) -> Vec<(u32, String)> {
 }
 
 /// The defaults, then each technique switched the other way.
-fn all_techniques() -> [Techniques; 5] {
+fn all_techniques() -> [Techniques; 6] {
     let usual = Techniques::default();
     [
         usual,
@@ -35,5 +35,6 @@ fn all_techniques() -> [Techniques; 5] {
         Techniques { disjointness: !usual.disjointness, ..usual },
         Techniques { conditional_chunks: !usual.conditional_chunks, ..usual },
         Techniques { branch_on_pure: !usual.branch_on_pure, ..usual },
+        Techniques { join_branches: !usual.join_branches, ..usual },
     ]
 }

@@ -71,3 +71,28 @@ fn only_impure_implications_fork_and_conditional_chunks_avoid_that() {
     };
     assert_eq!([paths(false, false), paths(true, false), paths(false, true)], [2, 1, 4]);
 }
+
+#[test]
+fn many_ifs_in_a_row_share_one_path() {
+    let outcome = |count: usize, bound: usize| {
+        let ifs =
+            (0..count).map(|it| format!("if (b[{it}]) {{ x.f := x.f + 1 }} else {{ keep(x) }}"));
+        let text = format!(
+            "field f: Int method keep(x: Ref) requires acc(x.f) ensures acc(x.f) && x.f == old(x.f)
+             method m(x: Ref, b: Seq[Bool]) requires acc(x.f) && |b| == {count}
+             ensures acc(x.f) && x.f <= old(x.f) + {bound} {{ {} }}",
+            ifs.collect::<String>()
+        );
+        let outcome = verify(&text, Techniques::default(), false).0.outcome();
+        (outcome.diagnostics.len(), outcome.statistics.paths)
+    };
+    assert_eq!([outcome(3, 3), outcome(12, 12), outcome(12, 11)], [(0, 9), (0, 2), (1, 2)]);
+}
+
+#[test]
+fn a_joined_arm_does_not_assign_a_variable_on_the_other_side() {
+    let text =
+        "method m(b: Bool) { goto on; var x: Int; label on; if (b) { x := 1 } assert x == 1 }";
+    let techniques = Techniques { join_branches: true, ..Techniques::default() };
+    assert_eq!(verify(text, techniques, false).0.outcome().diagnostics.len(), 1);
+}

@@ -63,7 +63,7 @@ impl Encoder<'_> {
                 Instruction::Run(statement) => {
                     self.statement(statement, &node.enclosure, &mut scope)?
                 }
-                Instruction::Branch { condition, is_loop, otherwise } => {
+                Instruction::Branch { condition, is_loop, otherwise, .. } => {
                     self.branch(&mut walk, id, (condition, *is_loop, *otherwise), &mut scope)?;
                 }
                 Instruction::Head { span, .. } => {

@@ -30,9 +30,9 @@ fn by_verification_conditions(text: &str) -> Outcome {
 
 /// Each bit of the number sets one switch.
 fn techniques(number: u64) -> Techniques {
-    let [compression, disjointness, conditional_chunks, branch_on_pure] =
-        [1, 2, 4, 8].map(|bit| (number ^ 3) & bit != 0);
-    Techniques { compression, disjointness, conditional_chunks, branch_on_pure }
+    let [join_branches, compression, disjointness, conditional_chunks, branch_on_pure] =
+        [1, 2, 4, 8, 16].map(|bit| (number ^ 7) & bit != 0);
+    Techniques { compression, disjointness, conditional_chunks, branch_on_pure, join_branches }
 }
 
 fn is_verified(outcome: &Outcome, name: &str) -> bool {
