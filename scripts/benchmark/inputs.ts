@@ -25,8 +25,8 @@ assert x.f == ${count}
 }`;
 
 export const branches = (count: number) => `field f: Int
-method m(x: Ref, n: Int) requires acc(x.f) && x.f >= 0 {
-${repeat(count, (i) => `var b${i}: Bool; if (b${i}) { x.f := x.f + 1 } else { x.f := n * n }`)}
+method m(x: Ref, n: Int) requires acc(x.f) && x.f >= 0 && n > 0 {
+${repeat(count, (i) => `var b${i}: Bool; if (b${i}) { x.f := x.f + 1 } else { x.f := x.f + n }`)}
 assert x.f >= 0
 }`;
 

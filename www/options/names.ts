@@ -29,6 +29,6 @@ export const TECHNIQUES: Record<keyof Techniques, [label: string, hint: string]>
   ],
   joinBranches: [
     "Join branches",
-    "Run both arms of a plain if on one path. Past 256 paths, that happens anyway.",
+    "Go on after a plain if with one path. Past 1,024 paths, that happens anyway.",
   ],
 };

@@ -33,7 +33,7 @@ pub(crate) struct Executor {
     pub recorder: Recorder,
     pub findings: Findings,
     pub flow: Option<Rc<Flow>>,
-    /// Whether both arms of a plain `if` run on one path.
+    /// Whether the arms of each plain `if` are joined.
     pub joins: bool,
     /// For each `refute`, whether some path has failed to prove its assertion.
     pub refutations: BTreeMap<Span, (Span, bool)>,

@@ -7,6 +7,7 @@
 mod executor;
 pub mod explain;
 mod heap;
+mod join;
 mod names;
 mod options;
 mod prove;

@@ -13,7 +13,7 @@ pub struct Techniques {
     pub conditional_chunks: bool,
     /// Split the path at implications that involve no permission, too.
     pub branch_on_pure: bool,
-    /// Run both arms of a plain `if` on one path, also where there would be only few paths.
+    /// Join the arms of each plain `if`, also where there would be only few paths.
     pub join_branches: bool,
 }
 

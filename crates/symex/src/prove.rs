@@ -148,7 +148,7 @@ impl Executor {
     pub fn truth(&mut self, scope: &Scope, condition: Term) -> Run<Option<bool>> {
         let root = self.representative(condition)?;
         for value in [true, false] {
-            let literal = if value { condition } else { self.terms.not(condition) };
+            let literal = self.literal(condition, value);
             let is_likely =
                 root == value.into() || self.terms.implies(scope.guard, literal) == Term::TRUE;
             if is_likely && self.knows(scope.guard, literal)? {
@@ -206,39 +206,48 @@ impl Executor {
     /// Follows each side of the condition that is possible, on a path of its own.
     pub fn branch(&mut self, scope: &Scope, condition: Term, span: Span) -> Run<bool> {
         let forced = self.forced_side(scope, condition)?;
-        let literal =
-            |this: &Executor, side: bool| if side { condition } else { this.terms.not(condition) };
-        let label = |this: &Executor, side: bool| match (this.shared.sources.quote(span), side) {
-            (text, true) => text,
-            (text, false) => format!("!({text})"),
-        };
         let shown = scope.at(span);
         if let Some(side) = forced {
             self.record_pruned(&shown, |this| {
-                let impossible = this.terms.show(literal(this, !side));
+                let impossible = this.terms.show(this.literal(condition, !side));
                 (
-                    label(this, !side),
+                    this.side_label(span, !side),
                     format!("This branch is pruned: the path conditions rule out `{impossible}`."),
                 )
             });
         }
         let side = forced.map_or_else(|| self.fork(), Ok)?;
-        let term = literal(self, side);
-        if term != Term::TRUE {
-            self.state.facts.push(Fact {
-                term,
-                origin: span,
-                reason: Why::Branch.word(),
-                branch: forced.is_none(),
-            });
-        }
-        self.record_as(&shown, "branch", |this| {
-            let sentence =
-                format!("Take the branch where `{}` is {side}.", this.shared.sources.quote(span));
-            (Role::Branch(label(this, side)), sentence)
-        });
-        self.compress_after(&shown, term)?;
+        self.enter_side(&shown, condition, side, forced.is_none())?;
         Ok(side)
+    }
+
+    /// Assumes one side of the condition at the scope's origin, and returns what that says.
+    pub fn enter_side(
+        &mut self,
+        scope: &Scope,
+        condition: Term,
+        side: bool,
+        is_open: bool,
+    ) -> Run<Term> {
+        let (term, origin) = (self.literal(condition, side), scope.origin);
+        if term != Term::TRUE {
+            let reason = Why::Branch.word();
+            self.state.facts.push(Fact { term, origin, reason, branch: is_open });
+        }
+        self.record_as(scope, "branch", |this| {
+            let sentence = format!("Take the branch where `{}` is {side}.", this.quote(origin));
+            (Role::Branch(this.side_label(origin, side)), sentence)
+        });
+        self.compress_after(scope, term)?;
+        Ok(term)
+    }
+
+    fn literal(&self, condition: Term, side: bool) -> Term {
+        if side { condition } else { self.terms.not(condition) }
+    }
+
+    fn side_label(&self, condition: Span, side: bool) -> String {
+        if side { self.quote(condition) } else { format!("!({})", self.quote(condition)) }
     }
 
     fn forced_side(&mut self, scope: &Scope, condition: Term) -> Run<Option<bool>> {

@@ -77,6 +77,10 @@ impl Store {
         self.0.remove_mut(name);
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, Term)> {
+        self.0.iter().map(|(name, entry)| (name, entry.1))
+    }
+
     /// In the order of declaration.
     pub fn entries(&self) -> Vec<(&Name, Term)> {
         let mut entries: Vec<_> = self.0.iter().collect();
@@ -96,6 +100,12 @@ impl OldHeaps {
 }
 
 impl State {
+    /// The names that have been given out since stay taken.
+    pub fn go_back_to(&mut self, earlier: &State) {
+        let (name_counts, chunk_count) = (self.name_counts.clone(), self.chunk_count);
+        *self = State { name_counts, chunk_count, ..earlier.clone() };
+    }
+
     pub fn memory_for(&mut self, has_variables: bool) -> &mut Memory {
         if has_variables { &mut self.bound_memory } else { &mut self.memory }
     }

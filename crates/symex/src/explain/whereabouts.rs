@@ -193,6 +193,7 @@ impl Case<'_> {
                 "establish" => format!(
                     "{it} went into the loop on line {line}, whose invariant does not give it back."
                 ),
+                "join" => format!("It is given up in one arm of the `if` on line {line}."),
                 "call" => format!("{it} was given to `{}` on line {line}.", self.callee(step)),
                 "fold" => format!("{it} was folded away by `{quote}` on line {line}."),
                 "unfold" => format!("{it} was opened by `{quote}` on line {line}."),

@@ -80,6 +80,14 @@ impl Heap {
         self.chunks.get(&(resource, *self.written.get(&(resource, arguments.clone()))?))
     }
 
+    /// A chunk for the same amount of the same location, in a heap that has a common past.
+    pub fn counterpart(&self, chunk: &Rc<Chunk>) -> Option<&Rc<Chunk>> {
+        let Claim { resource, ref arguments, amount, .. } = chunk.claim;
+        let untouched = self.find(chunk).filter(|own| Rc::ptr_eq(own, chunk));
+        let is_alike = |own: &&Rc<Chunk>| own.claim.amount == amount && own.claim.has_one_value();
+        untouched.or_else(|| self.written_as(resource, arguments).filter(is_alike))
+    }
+
     /// Adds the chunk, or replaces the one with its key.
     pub fn put(&mut self, chunk: impl Into<Rc<Chunk>>) {
         let chunk: Rc<Chunk> = chunk.into();

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use heaplight_ivl::Type;
-use heaplight_logic::{Compound, Term};
+use heaplight_logic::{Compound, Term, Terms};
 use heaplight_source::Span;
 
 use super::{Chunk, Heap, is_positive};
@@ -34,6 +34,17 @@ pub(crate) enum Unspoken {
 }
 
 impl Unspoken {
+    /// The same note, about a heap that exists only where the condition holds.
+    pub fn under(&self, terms: &Terms, condition: Term) -> Unspoken {
+        let mut note = self.clone();
+        if let Unspoken::Neighbours { others: heap, .. } | Unspoken::Allocation { heap, .. } =
+            &mut note
+        {
+            heap.guard = terms.and(heap.guard, condition);
+        }
+        note
+    }
+
     /// The terms that the note's facts are about.
     pub fn subjects(&self) -> Vec<Term> {
         match self {
@@ -162,7 +173,7 @@ impl Executor {
                 _ => continue,
             };
             self.spend()?;
-            self.say(origin, terms.not(holds_it), Why::Allocation)?;
+            self.say(origin, terms.implies(heap.guard, terms.not(holds_it)), Why::Allocation)?;
         }
         Ok(())
     }

@@ -37,8 +37,7 @@ impl Executor {
             Instruction::Branch { statement, after, .. }
                 if self.joins && is_plain_if(statement) =>
             {
-                self.work_on(statement.span);
-                self.run_joined(&scope, std::slice::from_ref(statement))?;
+                self.run_joined(&scope, statement)?;
                 return Ok(Some(*after));
             }
             Instruction::Branch { condition, is_loop, otherwise, .. } => {

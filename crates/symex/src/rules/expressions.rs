@@ -88,7 +88,7 @@ impl Executor {
     }
 
     /// A variable whose declaration was jumped over has an arbitrary value.
-    pub(super) fn look_up(&self, scope: &Scope, variable: &Variable) -> Term {
+    fn look_up(&self, scope: &Scope, variable: &Variable) -> Term {
         let sort = self.pure().sort(&variable.ty);
         let value = scope.store.get(&variable.name).filter(|&value| self.terms[value].sort == sort);
         value.unwrap_or_else(|| self.terms.constant(&format!("{}#undeclared", variable.name), sort))

@@ -1,31 +1,26 @@
-//! Running both arms of an `if` on one path, one after the other, each under its condition.
+//! Where paths would multiply, the two arms of an `if` are run to its end and joined there.
 
 use heaplight_ivl::{Expression, Part, Statement, StatementKind};
 use heaplight_semantics::{AttemptKind, Enclosure};
 
-use crate::executor::{Executor, Run};
+use crate::executor::{Executor, Halt, Run};
+use crate::join::Arm;
+use crate::record::Role;
 use crate::scope::Scope;
 
-/// Separate paths are easier to follow, so `if`s are joined only where they would multiply past this.
-const MOST_PATHS: u64 = 256;
+/// Separate paths are easier to follow and to prove, so up to this many are kept apart.
+const MOST_PATHS: u64 = 1024;
 
-/// Whether it is an `if` of the user's whose arms leave the shape of the heap to their contracts.
+/// Whether it is an `if` of the user's, with no loop, label or ghost operation in it.
 pub(super) fn is_plain_if(statement: &Statement) -> bool {
     use StatementKind::*;
     let is_plain = |part: Part| match part {
-        Part::Statement(statement) => matches!(
-            *statement.kind,
-            Declare(_)
-                | Assign(..)
-                | Write(..)
-                | Call { .. }
-                | Inhale(_)
-                | Exhale(_)
-                | Assert(_)
-                | If { .. }
-                | Block(_)
-                | Lowered(_)
-        ),
+        Part::Statement(statement) => match *statement.kind {
+            Declare(_) | Assign(..) | Write(..) | New(..) | Call { .. } => true,
+            Inhale(_) | Exhale(_) | Assert(_) | If { .. } | Block(_) | Lowered(_) => true,
+            While { .. } | Label { .. } | Goto(_) | Refute(_) | Havoc { .. } => false,
+            Fold(_) | Unfold(_) | Package(..) | Apply(_) => false,
+        },
         _ => true,
     };
     matches!(*statement.kind, If { .. })
@@ -57,51 +52,62 @@ fn paths(block: &[Statement], branches: &mut u64) -> u64 {
 }
 
 impl Executor {
-    /// The statements have no loop, jump or `New`.
-    pub(super) fn run_joined(&mut self, scope: &Scope, statements: &[Statement]) -> Run {
-        statements.iter().try_for_each(|statement| match &*statement.kind {
+    /// Runs a plain `if`, or a statement inside one, and ends on a single path.
+    pub(super) fn run_joined(&mut self, scope: &Scope, statement: &Statement) -> Run {
+        let scope = &Scope { may_fork: false, ..scope.clone() };
+        self.work_on(statement.span);
+        match &*statement.kind {
             StatementKind::If { condition, then, otherwise } => {
                 self.run_arms(scope, condition, [then, otherwise])
             }
             StatementKind::Block(body) => self.run_block(scope, body),
             StatementKind::Lowered(lowered) => {
-                let enclosure = Enclosure::default().enter(lowered, statement.span);
-                self.run_joined(&scope.enclosed(&enclosure), &lowered.body)?;
+                let inside = scope.enclosed(&Enclosure::default().enter(lowered, statement.span));
+                lowered.body.iter().try_for_each(|it| self.run_joined(&inside, it))?;
                 self.conclude(scope, statement);
                 Ok(())
             }
             _ => self.run_statement(scope, statement),
-        })
-    }
-
-    fn run_arms(&mut self, scope: &Scope, condition: &Expression, arms: [&[Statement]; 2]) -> Run {
-        let terms = self.terms.clone();
-        let test = self.current(scope).attempting(AttemptKind::If.at(condition.span));
-        let (value, side) = self.choose(&test.deeper(), condition, false)?;
-        self.record(&scope.at(condition.span), "join", |this| {
-            let condition = this.quote(condition.span);
-            match side {
-                Some(side) => format!("`{condition}` is {side} here, so only one arm runs."),
-                None => format!(
-                    "Both arms run on this one path. What each does counts only where \
-                     `{condition}` chooses it."
-                ),
-            }
-        });
-        if let Some(side) = side {
-            return self.run_block(scope, arms[usize::from(!side)]);
         }
-        for (arm, guard) in arms.into_iter().zip([value, terms.not(value)]) {
-            let old = self.state.old.clone();
-            self.run_block(&scope.assuming(&terms, guard), arm)?;
-            self.state.old = old;
-        }
-        Ok(())
     }
 
     fn run_block(&mut self, scope: &Scope, block: &[Statement]) -> Run {
-        self.run_joined(scope, block)?;
+        block.iter().try_for_each(|statement| self.run_joined(scope, statement))?;
         Statement::declared(block).iter().for_each(|it| self.state.store.remove(&it.name));
+        Ok(())
+    }
+
+    fn run_arms(&mut self, scope: &Scope, test: &Expression, blocks: [&[Statement]; 2]) -> Run {
+        let testing = self.current(scope).attempting(AttemptKind::If.at(test.span));
+        let condition = self.evaluate(&testing.deeper(), test)?;
+        self.mention(&testing, condition);
+        if self.truth(scope, condition)?.is_some() {
+            let side = self.branch(scope, condition, test.span)?;
+            return self.run_block(scope, blocks[usize::from(!side)]);
+        }
+        let (before, last_step, shown) =
+            (self.state.clone(), self.recorder.last, scope.at(test.span));
+        let mut arms = Vec::new();
+        for (block, side) in blocks.into_iter().zip([true, false]) {
+            let literal = self.enter_side(&shown, condition, side, true)?;
+            match self.run_block(scope, block) {
+                Ok(()) => {
+                    let sentence = "This arm ends here, and waits to be joined.";
+                    self.record_as(&shown.deeper(), "wait", |_| (Role::End, sentence.into()));
+                    arms.push(Arm { literal, state: self.state.clone() });
+                }
+                Err(Halt::Stuck) => {}
+                Err(halt) => return Err(halt),
+            }
+            self.state.go_back_to(&before);
+            self.recorder.last = last_step;
+        }
+        self.join(&shown, arms)?;
+        self.record(&shown, "join", |_| {
+            "The arms are joined into one path. What only one of them knows or holds is kept \
+             under its condition."
+                .into()
+        });
         Ok(())
     }
 }

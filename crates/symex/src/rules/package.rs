@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{Moment, Statement, Wand};
+use heaplight_ivl::{Moment, Statement, StatementKind, Wand};
 use heaplight_logic::{Op, Symbol, Term};
 use heaplight_solver::Fact;
 use rustc_hash::FxHashSet;
@@ -38,7 +38,7 @@ impl Executor {
         };
         let (lasting, hypothetical): (Vec<Fact>, Vec<Fact>) =
             self.state.facts.since(outside.facts.len()).into_iter().partition(is_lasting);
-        let reserves = self.leave_package(outside);
+        let reserves = self.leave_package(&outside);
         lasting.into_iter().for_each(|fact| self.state.facts.push(fact));
         self.settle_footprint(reserves, &symbols)?;
         let snapshot = self.fresh_value(scope, claim.resource, &claim.arguments);
@@ -70,10 +70,49 @@ impl Executor {
         });
         self.state.old = self.state.old.with(Moment::WandLeft, self.state.heap.clone());
         let scope = Scope { old: self.state.old.clone(), ..scope.clone() };
-        self.run_joined(&scope, script)?;
+        self.run_script(&scope, script)?;
         let mut right = Walk::new(&self.terms, &scope, Mode::Consume { checks: true });
         self.walk(&self.exhaling(&scope), &wand.right, &mut right)?;
         Ok((left.slots, right.slots))
+    }
+
+    /// Runs both arms of each `if`, one after the other, each under its condition.
+    fn run_script(&mut self, scope: &Scope, script: &[Statement]) -> Run {
+        let terms = self.terms.clone();
+        for statement in script {
+            match &*statement.kind {
+                StatementKind::If { condition, then, otherwise } => {
+                    let attempt = heaplight_semantics::AttemptKind::If.at(condition.span);
+                    let (condition, side) =
+                        self.choose(&self.current(scope).attempting(attempt), condition, false)?;
+                    for (arm, wanted) in [(then, true), (otherwise, false)] {
+                        let old = self.state.old.clone();
+                        match side {
+                            None => self.run_script(
+                                &scope.assuming(
+                                    &terms,
+                                    if wanted { condition } else { terms.not(condition) },
+                                ),
+                                arm,
+                            )?,
+                            Some(side) if side == wanted => self.run_script(scope, arm)?,
+                            Some(_) => {}
+                        }
+                        if side.is_none() {
+                            self.state.old = old;
+                        }
+                    }
+                }
+                StatementKind::Block(body) => self.run_script(scope, body)?,
+                StatementKind::Lowered(lowered) => {
+                    let enclosure =
+                        heaplight_semantics::Enclosure::default().enter(lowered, statement.span);
+                    self.run_script(&scope.enclosed(&enclosure), &lowered.body)?;
+                }
+                _ => self.run_statement(scope, statement)?,
+            }
+        }
+        Ok(())
     }
 
     /// The symbols made in the package whose meaning depends on its left side or its script.
@@ -95,9 +134,9 @@ impl Executor {
     }
 
     /// Goes back to the state before the package, and returns what it has left of the heaps outside.
-    fn leave_package(&mut self, outside: State) -> Vec<Heap> {
-        let inside = std::mem::replace(&mut self.state, outside);
-        (self.state.name_counts, self.state.chunk_count) = (inside.name_counts, inside.chunk_count);
+    fn leave_package(&mut self, outside: &State) -> Vec<Heap> {
+        let inside = self.state.clone();
+        self.state.go_back_to(outside);
         if !self.state.reserves.is_empty() {
             self.state.package_symbols = inside.package_symbols;
         }

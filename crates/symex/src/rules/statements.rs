@@ -81,7 +81,7 @@ impl Executor {
 
     fn declare(&mut self, scope: &Scope, variable: &Variable) -> Run {
         let value = self.fresh_for(scope, variable);
-        self.state.store.set(&variable.name, value);
+        self.set_variable(scope, variable, value);
         Ok(())
     }
 
@@ -93,10 +93,12 @@ impl Executor {
     }
 
     fn set_variable(&mut self, scope: &Scope, variable: &Variable, value: Term) {
-        let value = match scope.condition {
-            Term::TRUE => value,
-            guard => self.terms.ite(guard, value, self.look_up(&self.current(scope), variable)),
-        };
+        let before = self
+            .state
+            .store
+            .get(&variable.name)
+            .filter(|&before| self.terms[before].sort == self.terms[value].sort);
+        let value = before.map_or(value, |before| self.terms.ite(scope.condition, value, before));
         let value = self.shorten(scope, value, |_| variable.name.to_string());
         self.state.store.set(&variable.name, value);
     }
@@ -110,9 +112,6 @@ impl Executor {
         let value = self.evaluate(scope, value)?;
         self.mention(scope, value);
         let value = self.shorten(scope, value, |this| this.hint(claim.resource, &claim.arguments));
-        if scope.condition != Term::TRUE {
-            return self.write_under_condition(scope, claim, value, location.span);
-        }
         match &self.take(scope, &claim, Term::FALSE, Some(location.span))?.parts[..] {
             [(chunk, _)]
                 if !chunk.claim.is_quantified() && self.state.heap.find(chunk).is_none() =>
@@ -129,18 +128,6 @@ impl Executor {
             }
             _ => self.add(scope, claim, value, true),
         }
-    }
-
-    fn write_under_condition(&mut self, scope: &Scope, claim: Claim, value: Term, at: Span) -> Run {
-        let held = self.state.heap.written_as(claim.resource, &claim.arguments).cloned();
-        let Some(whole) = held.filter(|chunk| chunk.claim.amount == claim.amount) else {
-            self.take(scope, &claim, Term::FALSE, Some(at))?;
-            return self.add(scope, claim, value, true);
-        };
-        let value = self.terms.ite(scope.condition, value, whole.value);
-        let value = self.shorten(scope, value, |this| this.hint(claim.resource, &claim.arguments));
-        self.state.heap.put(Chunk { value, ..Chunk::clone(&whole) });
-        Ok(())
     }
 
     fn allocate(&mut self, scope: &Scope, variable: &Variable, fields: &[FieldId]) -> Run {

@@ -96,3 +96,24 @@ fn a_joined_arm_does_not_assign_a_variable_on_the_other_side() {
     let techniques = Techniques { join_branches: true, ..Techniques::default() };
     assert_eq!(verify(text, techniques, false).0.outcome().diagnostics.len(), 1);
 }
+
+#[test]
+fn what_one_arm_learns_or_holds_does_not_count_for_the_other() {
+    let techniques = Techniques { join_branches: true, ..Techniques::default() };
+    for (arms, fact) in [
+        ("{ inhale acc(x.f) } else { inhale acc(y.f) }", "acc(x.f)"),
+        ("{ inhale acc(x.f) && acc(y.f) }", "x != y"),
+        ("{ inhale acc(x.f, 1/2) && acc(y.f, 1/2) && x.f != y.f }", "x != y"),
+        ("{ inhale forall r: Ref :: r in s ==> acc(r.f) }", "x in s ==> acc(x.f)"),
+        ("{ var z: Ref; z := new(f) }", "!(forall r: Ref :: r in s)"),
+        ("{ assume false }", "false"),
+    ] {
+        let errors = |claim: &str| {
+            let text = format!(
+                "field f: Int method m(b: Bool, x: Ref, y: Ref, s: Set[Ref]) {{ if (b) {arms} assert {claim} }}"
+            );
+            verify(&text, techniques, false).0.outcome().diagnostics.len()
+        };
+        assert_eq!([errors(&format!("b ==> ({fact})")), errors(fact)], [0, 1], "{arms}");
+    }
+}
