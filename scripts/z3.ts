@@ -1,24 +1,56 @@
 // Prepares z3-solver's files for the page.
 
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { minifySync } from "vite";
 import { MEMORY_MEBIBYTES, PAGES_PER_MEBIBYTE } from "../www/z3/bridge.ts";
 import { encodeNumber } from "../www/z3/encoding.ts";
 import { z3Paths } from "../www/z3/node.ts";
 import { decodeNumber, strip } from "./sections.ts";
+import { run } from "./shell.ts";
 
 /** Not `.gz`, which some hosts unpack on the way and others do not. */
 const BINARY = "www/generated/z3.bin";
+
+const FEATURES = [
+  "threads",
+  "bulk-memory",
+  "bulk-memory-opt",
+  "exception-handling",
+  "sign-ext",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "multivalue",
+  "reference-types",
+];
+
+/** These take 20 seconds. All of `-Os` takes six minutes, and saves only 4% more. */
+const PASSES = [
+  "duplicate-function-elimination",
+  "remove-unused-module-elements",
+  "coalesce-locals",
+  "reorder-locals",
+  "duplicate-function-elimination",
+  "reorder-functions",
+];
 
 export function prepareZ3(): void {
   const isOlder = (path: string) => statSync(path).mtimeMs < statSync(BINARY).mtimeMs;
   if (existsSync(BINARY) && [z3Paths.binary, import.meta.filename].every(isOlder)) return;
   const script = `${readFileSync(z3Paths.script, "utf8")}\nexport default initZ3;`;
   writeFileSync("www/generated/z3.js", minifySync("z3.js", script).code);
-  const packed = gzipSync(strip(readFileSync(z3Paths.binary), lowerMemory), { level: 9 });
+  const packed = gzipSync(strip(optimised(), lowerMemory), { level: 9 });
   writeFileSync("www/generated/z3.json", JSON.stringify({ bytes: packed.length }));
   writeFileSync(BINARY, packed);
+}
+
+function optimised(): Buffer {
+  const output = "www/generated/z3.wasm";
+  const flags = [...FEATURES.map((name) => `--enable-${name}`), ...PASSES.map((it) => `--${it}`)];
+  run("node", "node_modules/binaryen/bin/wasm-opt", ...flags, z3Paths.binary, "-o", output);
+  const binary = readFileSync(output);
+  rmSync(output);
+  return binary;
 }
 
 /** Lets the binary start in less memory. */
