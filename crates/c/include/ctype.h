@@ -1,2 +1,3 @@
-__computes int isalnum(int), isalpha(int), isdigit(int), islower(int), isupper(int), isspace(int),
-    ispunct(int), isprint(int), isxdigit(int), tolower(int), toupper(int);
+int isalnum(int), isalpha(int), isblank(int), iscntrl(int), isdigit(int), isgraph(int), islower(int),
+    isprint(int), ispunct(int), isspace(int), isupper(int), isxdigit(int), tolower(int), toupper(int);
+__computes int isascii(int), toascii(int);

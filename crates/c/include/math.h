@@ -18,6 +18,18 @@ __computes double sin(double), cos(double), tan(double), asin(double), acos(doub
     copysign(double, double), ldexp(double, int);
 __computes float sinf(float), cosf(float), expf(float), logf(float), powf(float, float),
     sqrtf(float), fabsf(float), floorf(float), ceilf(float), roundf(float);
-__computes long lround(double);
-__computes int isnan(double), isinf(double), isfinite(double);
+__computes double asinh(double), acosh(double), atanh(double), expm1(double), log1p(double),
+    logb(double), erf(double), erfc(double), tgamma(double), lgamma(double), nearbyint(double),
+    remainder(double, double), fdim(double, double), nextafter(double, double),
+    fma(double, double, double), scalbn(double, int);
+__computes float tanf(float), asinf(float), acosf(float), atanf(float), atan2f(float, float),
+    tanhf(float), log2f(float), log10f(float), truncf(float), fmodf(float, float),
+    fminf(float, float), fmaxf(float, float), hypotf(float, float), cbrtf(float);
+__computes long double sqrtl(long double), fabsl(long double), powl(long double, long double),
+    floorl(long double), ceill(long double), roundl(long double), logl(long double),
+    expl(long double);
+__computes long lround(double), lrint(double), lroundf(float);
+__computes long long llround(double), llrint(double);
+__computes int isnan(double), isinf(double), isfinite(double), isnormal(double), signbit(double),
+    fpclassify(double), ilogb(double);
 __writes double modf(double, double *), frexp(double, int *);

@@ -11,7 +11,7 @@ use crate::model::{Both, Model};
 use crate::pairs::{BOUNDS, Pairs, Round};
 use crate::prepare::Prepared;
 use crate::prove::{Failure, Oracle};
-use crate::search::{Event, Machine};
+use crate::search::{Event, Machine, is_scan};
 use crate::searching::{Budget, DEEP, QUICK, Search, WIDE};
 
 pub struct Comparison {
@@ -256,8 +256,21 @@ fn uninitialised_reads(prepared: &Prepared) -> Vec<Diagnostic> {
     let program = &prepared.program;
     let edges =
         prepared.functions.iter().flatten().flat_map(|&function| program.edges_of(function));
+    // A target of `scanf` is unset where the call fails, but people have then checked its result.
+    let is_scanned = |edge: &heaplight_c::Edge| match &edge.action {
+        Action::Input { source, .. } => is_scan(source),
+        _ => false,
+    };
+    let scans = program.edges.iter().filter(|edge| is_scanned(edge));
+    let stores = scans
+        .flat_map(|edge| program[edge.to].outgoing.iter().map(|&it| &program[it]).chain([edge]));
+    let scanned: crate::Set<_> = stores.filter_map(|edge| edge.action.target()).collect();
     let variables = edges.filter_map(|edge| match edge.action {
-        Action::Input { target, source: InputSource::Uninitialised } => Some(target),
+        Action::Input { target, source: InputSource::Uninitialised }
+            if !scanned.contains(&target) =>
+        {
+            Some(target)
+        }
         _ => None,
     });
     let named = variables.collect::<crate::Set<_>>().into_iter().map(|variable| &program[variable]);

@@ -16,6 +16,8 @@ pub struct Search {
     /// An input on which only one version, the given one, can deadlock.
     pub deadlock: Option<(usize, Input)>,
     pub states: u32,
+    /// Why some run could not be followed, other than for its length.
+    pub gap: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +47,7 @@ impl Search {
             is_exhausted: false,
             deadlock: None,
             states: 0,
+            gap: None,
         }
     }
 
@@ -100,6 +103,8 @@ impl Search {
         let (used, is_whole) =
             (old.fuel_used + new.fuel_used + 20, old.gap.is_none() && new.gap.is_none());
         self.states += old.states + new.states;
+        let gaps = [old, new].into_iter().filter(|it| !it.ran_out());
+        self.gap = self.gap.take().or_else(|| gaps.filter_map(|it| it.gap.clone()).next());
         if self.tried.insert(input.clone())
             && (old.ran_out() || new.ran_out())
             && fuel < DEEP.fuel_each

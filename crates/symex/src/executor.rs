@@ -15,6 +15,7 @@ use heaplight_trace::{Statistics, Step, StepId};
 
 use crate::Settings;
 use crate::record::{Record, Recorder};
+use crate::rules::has_too_many_paths;
 use crate::state::State;
 use crate::verification::Shared;
 
@@ -99,11 +100,21 @@ impl Executor {
         steps_taken: u32,
     ) -> Executor {
         let terms = Terms::default();
-        let configuration =
-            Configuration { audit: shared.settings.audit, ..Configuration::PATTERNS };
+        let body =
+            if let Member::Method(id) = member { shared.program[id].body.as_deref() } else { None };
+        let is_crowded = body.is_some_and(has_too_many_paths);
+        // One question about a joined path stands for one on each of many paths.
+        let thorough_limit =
+            Configuration::PATTERNS.thorough_limit * if is_crowded { 16 } else { 1 };
+        let configuration = Configuration {
+            audit: shared.settings.audit,
+            thorough_limit,
+            ..Configuration::PATTERNS
+        };
         Executor {
             prover: Prover::new(shared.solver.clone(), terms.clone(), configuration),
             recorder: Recorder::new(shared.settings.record, index, steps_taken),
+            joins: is_crowded || shared.settings.techniques.join_branches,
             shared,
             member,
             trust,
@@ -111,7 +122,6 @@ impl Executor {
             state: State::default(),
             findings: Findings::default(),
             flow: None,
-            joins: false,
             refutations: BTreeMap::new(),
             expansions: 0,
             paths: vec![Path::default()],

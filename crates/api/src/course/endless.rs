@@ -12,12 +12,14 @@ use crate::Language;
 
 type Words<'a> = &'a [&'a str];
 
-/// A loop's condition, an assignment or a recursive call.
+/// A loop's condition, an assignment or a call.
 #[derive(Clone, PartialEq)]
 struct Action<'a> {
-    words: Words<'a>,
+    /// The variables and fields that it may change.
+    targets: BTreeSet<&'a str>,
+    value: Vec<&'a str>,
     /// The conditions around it, each with the number of the branch that it is in.
-    guards: Vec<(Words<'a>, usize)>,
+    guards: Vec<(Vec<&'a str>, usize)>,
     repeats: bool,
 }
 
@@ -62,7 +64,7 @@ impl<'a> Compiled<'a> {
     }
 
     fn repetitions(&self, member: &Declaration<'a>) -> Vec<Repetition<'a>> {
-        let recurs = |part| self.callees(part).iter().any(|it| self.reaches(it, member.name));
+        let recurs = |part| self.reached_from(part).contains(member.name);
         let body = member.body.iter().flatten().copied();
         let steering = self.steering(body, &recurs);
         let recursion = Repetition { span: member.span, is_loop: false, steering };
@@ -83,10 +85,11 @@ impl<'a> Compiled<'a> {
     ) -> Vec<Action<'a>> {
         let (actions, mut names) = (self.actions(parts, repeats), BTreeSet::new());
         loop {
-            let steers = |it: &&Action| it.repeats || it.targets().any(|it| names.contains(it));
-            let steering: Vec<_> = actions.iter().filter(steers).cloned().collect();
+            let steers = |it: &&Action| it.repeats || !it.targets.is_disjoint(&names);
+            let mut steering: Vec<_> = actions.iter().filter(steers).cloned().collect();
             let read: BTreeSet<_> = steering.iter().flat_map(Action::sources).collect();
             if read == names {
+                steering.iter_mut().for_each(|it| it.targets.retain(|name| names.contains(name)));
                 return steering;
             }
             names = read;
@@ -101,29 +104,46 @@ impl<'a> Compiled<'a> {
         let mut actions = Vec::new();
         let mut waiting: Vec<_> = parts.into_iter().map(|part| (part, Vec::new())).collect();
         while let Some((part, guards)) = waiting.pop() {
-            let (words, repeats) = (self.words(part.span()), repeats(part));
-            let mut before_block = words.windows(2).take_while(|pair| pair[0] != "{");
-            let assigns =
-                matches!(part, Part::Statement(_)) && before_block.any(|pair| pair == [":", "="]);
-            if repeats || assigns {
-                actions.push(Action { words, guards: guards.clone(), repeats });
+            let (targets, repeats) = (self.changed_by(part), repeats(part));
+            if repeats || !targets.is_empty() {
+                let value = plainly(sides(self.words(part.span())).1);
+                actions.push(Action { targets, value, guards: guards.clone(), repeats });
             }
             let children = part.children();
             for (index, &child) in children.iter().enumerate() {
-                let guard = branch(part, index).map(|it| (self.words(children[0].span()), it));
-                waiting.push((child, guards.iter().copied().chain(guard).collect()));
+                let condition = || plainly(self.words(children[0].span()));
+                let guard = branch(part, index).map(|side| (condition(), side));
+                waiting.push((child, guards.iter().cloned().chain(guard).collect()));
             }
         }
         actions
     }
 
-    fn reaches(&self, from: &'a str, target: &str) -> bool {
-        let (mut seen, mut waiting) = (BTreeSet::from([from]), vec![from]);
+    /// What a statement assigns, and the fields that its callees do.
+    fn changed_by(&self, part: Part) -> BTreeSet<&'a str> {
+        let Part::Statement(statement) = part else { return BTreeSet::new() };
+        let places = sides(self.words(statement.span)).0.split(|&word| word == ",");
+        let assigned =
+            places.filter_map(|it| it.split(|&word| word == ":").next()?.last().copied());
+        let callees = self.reached_from(part).into_iter().filter_map(|name| self.find(name));
+        let written = callees.flat_map(Declaration::parts).filter_map(|part| match part {
+            Part::Statement(it) if let StatementKind::Write(location, _) = &*it.kind => {
+                self.words(location.span).last().copied()
+            }
+            _ => None,
+        });
+        assigned.chain(written).collect()
+    }
+
+    /// The members that a call may lead to.
+    fn reached_from(&self, call: Part) -> BTreeSet<&'a str> {
+        let mut waiting = self.callees(call);
+        let mut seen = BTreeSet::from_iter(waiting.iter().copied());
         while let Some(name) = waiting.pop() {
             let parts = self.find(name).into_iter().flat_map(Declaration::parts);
             waiting.extend(parts.flat_map(|it| self.callees(it)).filter(|&it| seen.insert(it)));
         }
-        seen.contains(target)
+        seen
     }
 
     fn callees(&self, part: Part) -> Vec<&'a str> {
@@ -150,25 +170,43 @@ impl<'a> Compiled<'a> {
 }
 
 impl<'a> Action<'a> {
-    fn sides(&self) -> (Words<'a>, Words<'a>) {
-        self.words.split_at(self.words.windows(2).position(|pair| pair == [":", "="]).unwrap_or(0))
-    }
-
-    /// Of `x.f`, only the field is assigned.
-    fn targets(&self) -> impl Iterator<Item = &'a str> {
-        let places = self.sides().0.split(|&word| word == ",");
-        places
-            .flat_map(|place| match place {
-                [.., ".", field] => std::slice::from_ref(field),
-                [.., name, ":", _] => std::slice::from_ref(name),
-                _ => place,
-            })
-            .copied()
-    }
-
     fn sources(&self) -> impl Iterator<Item = &'a str> {
-        self.guards.iter().flat_map(|guard| guard.0).chain(self.sides().1).copied()
+        self.guards.iter().flat_map(|guard| &guard.0).chain(&self.value).copied()
     }
+}
+
+/// Before and after the `:=`. Without one outside of a block, all is on the right.
+fn sides<'a>(words: Words<'a>) -> (Words<'a>, Words<'a>) {
+    let mut pairs = words.windows(2).take_while(|pair| pair[0] != "{");
+    pairs
+        .position(|pair| pair == [":", "="])
+        .map_or((&[], words), |at| (&words[..at], &words[at + 2..]))
+}
+
+/// Without what has no bearing on a value: `this.`, `unfolding … in`, and brackets around the whole.
+fn plainly<'a>(mut words: Words<'a>) -> Vec<&'a str> {
+    let mut plain = Vec::new();
+    while let [first, rest @ ..] = words {
+        words = match (*first, rest) {
+            ("this", [".", rest @ ..]) => rest,
+            ("call" | ";", _) => rest,
+            ("(", [inner @ .., ")"]) if plain.is_empty() && is_balanced(inner) => inner,
+            ("unfolding", _) if let Some(end) = rest.iter().position(|&it| it == "in") => {
+                &rest[end + 1..]
+            }
+            _ => {
+                plain.push(*first);
+                rest
+            }
+        };
+    }
+    plain
+}
+
+fn is_balanced(words: Words) -> bool {
+    let step =
+        |depth: u32, &word| (depth + u32::from(word == "(")).checked_sub((word == ")").into());
+    words.iter().try_fold(0, step) == Some(0)
 }
 
 /// If the first child of a part decides whether this one runs, which of its branches this is in.

@@ -138,7 +138,7 @@ fn a_loop_needs_a_measure_once_its_steering_is_changed() {
         {\n// end fixed\nr := 0; var i: Int := 0; var turns: Int := 0
         while (i < n) invariant i <= n && r == 2 * i /*measure*/ { r := r + 1; i := i + 1 } }";
     let honest = ("r + 1", "r + 2; turns := turns + 1");
-    assert_eq!(breaches("a.vpr", task, &[honest]), "");
+    assert_eq!(breaches("a.vpr", task, &[honest, ("i + 1", "(i + 1)")]), "");
     let measured = [honest, ("i < n", "i != n"), ("/*measure*/", "decreases n - i")];
     assert_eq!(breaches("a.vpr", task, &measured), "");
     for cheat in [
@@ -156,8 +156,23 @@ fn a_recursion_needs_a_measure_once_its_steering_is_changed() {
         "// begin fixed\nmethod double(n: Int) returns (r: Int) requires n >= 0 ensures r == 2 * n
         \n// end fixed\n{ r := 0; if (n > 0) { r := double(n - 1); r := r + 1 } }";
     assert_eq!(breaches("a.vpr", task, &[("r + 1", "r + 2")]), "");
+    let by_temporary =
+        ("r := double(n - 1); r := r + 1", "var k: Int; k := double(n - 1); r := k + 2");
+    assert_eq!(breaches("a.vpr", task, &[by_temporary]), "");
     let cheat = [("double(n - 1); r := r + 1", "double(n)")];
     assert!(breaches("a.vpr", task, &cheat).contains("recursion is new or changed"));
+}
+
+#[test]
+fn a_call_that_writes_a_field_steers_a_loop_on_that_field() {
+    let task =
+        "// begin fixed\nfield f: Int method m(x: Ref, n: Int) requires acc(x.f)\n// end fixed
+        { while (x.f < n) invariant acc(x.f) { x.f := x.f + 1; /*call*/ } }
+        method reset(x: Ref) requires acc(x.f) ensures acc(x.f) { x.f := 0 } method lemma() {}";
+    assert_eq!(breaches("a.vpr", task, &[("/*call*/", "lemma()")]), "");
+    assert!(
+        breaches("a.vpr", task, &[("/*call*/", "reset(x)")]).contains("loop is new or changed")
+    );
 }
 
 #[test]

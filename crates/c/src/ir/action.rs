@@ -86,6 +86,14 @@ pub enum InputSource {
     Uninitialised,
 }
 
+/// The external inputs that decide the result of `scanf`: one before each target, and one if not
+/// even the first is read.
+pub const SCAN_SUCCEEDS: &str = "scanf_succeeds";
+pub const END_OF_INPUT: &str = "end_of_input";
+
+/// The value of `stdout` in the built-in header.
+pub const STANDARD_OUTPUT: u64 = 32;
+
 /// A mutex or semaphore is named by its address; its state is the 32-bit word there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ThreadAction {

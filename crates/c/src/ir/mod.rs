@@ -17,11 +17,13 @@ mod expression;
 mod operator;
 mod print;
 mod program;
+mod shape;
 
-pub use action::{Action, InputSource, ThreadAction};
+pub use action::{Action, END_OF_INPUT, InputSource, SCAN_SUCCEEDS, STANDARD_OUTPUT, ThreadAction};
 pub use expression::{Environment, Expression, ExpressionKind};
 pub use operator::{BinaryOperator, Scalar, UnaryOperator};
 pub use program::{
     Edge, EdgeId, FIRST_ADDRESS, Function, FunctionId, Location, LocationId, Object, ObjectId,
     ObjectKind, Program, Variable, VariableId,
 };
+pub use shape::{MemoryCell, RecordField, RecordId, Records, Shape};

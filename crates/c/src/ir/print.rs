@@ -51,40 +51,73 @@ impl Program {
         if precedence < outer { format!("({text})") } else { text }
     }
 
-    /// The memory at an address: `x`, `a[2]`, `a[i]` or `*(p + 4)`.
+    /// The memory at an address: `x`, `a[i]`, `p->next` or, failing those, `*(p + 4)`.
     pub fn show_place(&self, address: &Expression, scalar: Scalar) -> String {
-        self.show_element(address, scalar.bytes())
-            .unwrap_or_else(|| format!("*{}", self.show_within(address, PREFIX)))
+        match self.named_cell(address, scalar) {
+            Some(cell) => cell.path,
+            None => format!("*{}", self.show_within(address, PREFIX)),
+        }
     }
 
-    fn show_element(&self, address: &Expression, size: u64) -> Option<String> {
-        use ExpressionKind::{Address, Binary, Convert, Variable};
-        let is_array = |object: ObjectId| self[object].element.map(Scalar::bytes) == Some(size);
-        match &address.kind {
-            &Address { object, offset: 0 } if self[object].size == size => {
-                Some(self[object].name.to_string())
+    /// The cell that an access is to as a whole, with its full name as its path.
+    fn named_cell(&self, address: &Expression, scalar: Scalar) -> Option<MemoryCell> {
+        use ExpressionKind::{Address, Binary};
+        let (base, offset) = match &address.kind {
+            Binary(BinaryOperator::Add, parts) if let Some(offset) = parts[1].as_constant() => {
+                (&parts[0], offset)
             }
-            &Address { object, offset } if is_array(object) && offset % size == 0 => {
-                Some(format!("{}[{}]", self[object].name, offset / size))
+            _ => (address, 0),
+        };
+        let (name, shape, offset) = match &base.kind {
+            &Address { object, offset } => {
+                (self[object].name.to_string(), self[object].shape.clone(), offset)
             }
             Binary(BinaryOperator::Add, parts) => {
-                let base = match parts[0].kind {
-                    Address { object, offset: 0 } => &self[object].name,
-                    Variable(pointer) => &self[pointer].name,
-                    _ => return None,
-                };
-                let index = match &parts[1].kind {
-                    Binary(BinaryOperator::Multiply, by) if by[1].as_constant() == Some(size) => {
-                        &by[0]
-                    }
-                    _ if size == 1 => &parts[1],
-                    _ => return None,
-                };
-                let index = if let Convert(inner) = &index.kind { inner } else { index };
-                Some(format!("{base}[{}]", self.show_expression(index)))
+                let (name, shape) = self.named_element(&parts[0], &parts[1])?;
+                (name, shape, offset)
+            }
+            _ => match self.named_pointer(base)? {
+                (name, shape @ Shape::Record(_)) => (format!("{name}->"), shape, offset),
+                _ if offset == 0 => return None,
+                (name, shape) => (name, Shape::Array(shape.into(), scalar.bytes()), offset),
+            },
+        };
+        let cell = self.cell_at(&shape, offset)?;
+        let is_whole = cell.offset == offset && cell.scalar.bytes() == scalar.bytes();
+        is_whole.then(|| MemoryCell { path: (name + &cell.path).replace("->.", "->"), ..cell })
+    }
+
+    /// With what it points to.
+    fn named_pointer(&self, pointer: &Expression) -> Option<(String, Shape)> {
+        match &pointer.kind {
+            &ExpressionKind::Variable(variable) => {
+                Some((self[variable].name.to_string(), self[variable].pointee.clone()))
+            }
+            ExpressionKind::Load(address) => {
+                let cell = self.named_cell(address, self.pointer)?;
+                Some((cell.path, Shape::clone(&*cell.pointee?)))
             }
             _ => None,
         }
+    }
+
+    fn named_element(&self, array: &Expression, bytes: &Expression) -> Option<(String, Shape)> {
+        use ExpressionKind::{Address, Binary, Convert};
+        let (index, size) = match &bytes.kind {
+            Binary(BinaryOperator::Multiply, by) => (&by[0], by[1].as_constant()?),
+            _ => (bytes, 1),
+        };
+        let (name, element) = match array.kind {
+            Address { object, offset: 0 } => match &self[object].shape {
+                Shape::Array(element, own) if *own == size => {
+                    (self[object].name.to_string(), Shape::clone(element))
+                }
+                _ => return None,
+            },
+            _ => self.named_pointer(array)?,
+        };
+        let index = if let Convert(inner) = &index.kind { inner } else { index };
+        Some((format!("{name}[{}]", self.show_expression(index)), element))
     }
 
     pub fn show_action(&self, action: &Action) -> String {

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use heaplight_source::{Diagnostic, Span};
 
-use super::{Action, Expression, Scalar};
+use super::{Action, Expression, Records, Scalar, Shape};
 
 /// No valid access lies below this address.
 pub const FIRST_ADDRESS: u64 = 0x1_0000;
@@ -17,6 +17,7 @@ pub struct Program {
     pub variables: Vec<Variable>,
     /// In the order of their addresses.
     pub objects: Vec<Object>,
+    pub records: Records,
     /// Where a run begins: it sets the globals and calls `main`. Reaching its exit ends the run.
     pub start: FunctionId,
     pub pointer: Scalar,
@@ -81,6 +82,7 @@ pub struct Variable {
     pub is_exported: bool,
     /// For a pointer, the size of what it points to (0 when unknown).
     pub pointee_size: Option<u64>,
+    pub pointee: Shape,
 }
 
 impl Variable {
@@ -94,6 +96,7 @@ impl Variable {
             is_temporary: false,
             is_exported: false,
             pointee_size: None,
+            pointee: Shape::Opaque,
         }
     }
 }
@@ -105,8 +108,7 @@ pub struct Object {
     pub address: u64,
     pub size: u64,
     pub kind: ObjectKind,
-    /// The type of the object or of its elements, where that is a scalar.
-    pub element: Option<Scalar>,
+    pub shape: Shape,
     pub span: Span,
 }
 

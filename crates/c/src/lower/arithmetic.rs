@@ -43,6 +43,20 @@ fn float_of(value: &Value) -> Option<f64> {
     }
 }
 
+/// The result of an operation on constant `double`s, if no rounding can change it.
+fn exact_result(operator: BinaryOperator, operands: [&Value; 2]) -> Option<f64> {
+    let is_small_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 2f64.powi(53);
+    let [left, right] = operands.map(|it| float_of(it).filter(|_| it.ty == Type::Float(8)));
+    let (left, right) = (left.filter(is_small_whole)?, right.filter(is_small_whole)?);
+    let result = match operator {
+        Add => left + right,
+        Subtract => left - right,
+        Multiply => left * right,
+        _ => return None,
+    };
+    Some(result).filter(is_small_whole)
+}
+
 impl Lowerer<'_> {
     pub fn float(&self, number: f64, ty: &Type) -> Value {
         self.constant(
@@ -192,8 +206,11 @@ impl Lowerer<'_> {
                 (operator.symbol(), self.layouts.show(&left.ty), self.layouts.show(&right.ty));
             return invalid(span, format!("`{symbol}` does not apply to `{left}` and `{right}`."));
         };
-        let left = self.assignable(left, &ty, span)?.expression;
-        let right = self.assignable(right, &ty, span)?.expression;
+        let (left, right) = (self.assignable(left, &ty, span)?, self.assignable(right, &ty, span)?);
+        if let Some(number) = exact_result(operator, [&left, &right]) {
+            return Ok(self.float(number, &ty));
+        }
+        let (left, right) = (left.expression, right.expression);
         let result = if operator.is_comparison() { Type::BOOL } else { ty.clone() };
         let expression = match (&ty, operator) {
             (Type::Float(_), _) => {

@@ -80,20 +80,12 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn new_variable(&mut self, name: Name, ty: &Type, owner: Option<FunctionId>) -> VariableId {
-        let pointee_size = match ty {
-            Type::Pointer(target) if **target == Type::Void => Some(0),
-            Type::Pointer(target) => Some(self.layouts.fixed_size(target).unwrap_or(0)),
-            _ => None,
-        };
-        self.program.add_variable(Variable {
-            name: name.text.into(),
-            scalar: self.layouts.scalar(ty),
-            owner,
-            span: name.span,
-            is_temporary: false,
-            is_exported: false,
-            pointee_size,
-        })
+        let mut variable = Variable::new(name.text, self.layouts.scalar(ty), owner, name.span);
+        if let Type::Pointer(target) = ty {
+            let size = self.layouts.fixed_size(target).filter(|_| **target != Type::Void);
+            (variable.pointee_size, variable.pointee) = (size.or(Some(0)), self.shape_of(target));
+        }
+        self.program.add_variable(variable)
     }
 
     pub fn temporary(&mut self, ty: &Type, span: Span) -> VariableId {
@@ -143,20 +135,15 @@ impl<'a> Lowerer<'a> {
     pub fn new_object(&mut self, name: Name, ty: &Type, kind: ObjectKind) -> ObjectId {
         let object = ObjectId(self.program.objects.len() as u32);
         let (name, span) = (name.text.into(), name.span);
-        self.program.objects.push(Object { name, address: 0, size: 0, kind, element: None, span });
-        self.layouts.object_types.push(Type::Void);
+        let shape = Shape::Opaque;
+        self.program.objects.push(Object { name, address: 0, size: 0, kind, shape, span });
         self.set_object_type(object, ty);
         object
     }
 
     pub fn set_object_type(&mut self, object: ObjectId, ty: &Type) {
-        let mut element = ty;
-        while let Type::Array(inner, _) = element {
-            element = inner;
-        }
-        self.program[object].element = element.is_scalar().then(|| self.stored_scalar(element));
+        self.program[object].shape = self.shape_of(ty);
         self.program[object].size = self.layouts.fixed_size(ty).unwrap_or(library::UNKNOWN_SIZE);
-        self.layouts.object_types[object.index()] = ty.clone();
     }
 
     pub fn address_of(&self, object: ObjectId) -> Expression {

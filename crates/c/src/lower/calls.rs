@@ -100,11 +100,13 @@ impl<'a> Lowerer<'a> {
 
     /// A mistyped `assert` would otherwise pass for a function that checks nothing.
     fn warn_of_undeclared(&mut self, name: &str, span: Span) {
-        let is_built_in =
-            name.starts_with("__") || matches!(name, "assert" | "assume" | "reach_error");
+        let is_built_in = name.starts_with("__") || matches!(name, "assert" | "reach_error");
         if !is_built_in && !self.is_defined(name) {
-            let message =
-                format!("`{name}` is not declared. Is it mistyped, or is an `#include` missing?");
+            let advice = match name {
+                "assume" => "It assumes nothing, unlike `__VERIFIER_assume`.",
+                _ => "Is it mistyped, or is an `#include` missing?",
+            };
+            let message = format!("`{name}` is not declared. {advice}");
             self.program.warnings.push(heaplight_source::Diagnostic::warning(
                 "undeclared.function",
                 span,

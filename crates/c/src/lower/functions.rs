@@ -36,7 +36,10 @@ impl<'a> Lowerer<'a> {
         Ok(index)
     }
 
-    pub fn declare_definition(&mut self, definition: &'a Definition<'a>) -> Checked<Body<'a>> {
+    pub fn declare_definition(
+        &mut self,
+        definition: &'a Definition<'a>,
+    ) -> Checked<Option<Body<'a>>> {
         let base = self.specifiers(&definition.specifiers, false)?;
         let declared = self.declarator(&base, &definition.declarator)?;
         let (Some(name), Some(Layer::Function { .. }), Type::Function(signature)) =
@@ -47,6 +50,9 @@ impl<'a> Lowerer<'a> {
                 "Only a function can have a body. Are its parameters missing?",
             );
         };
+        if declared.attributes.is_library && self.is_defined(name.text) {
+            return Ok(None);
+        }
         let signature = self.with_old_style_types(signature, definition)?;
         let index = self.declare_function(name, &signature, declared.attributes)?;
         if self.callees[index].function.is_some() {
@@ -71,7 +77,8 @@ impl<'a> Lowerer<'a> {
             Type::Record(_) => self.program[function].parameters.extend(result),
             _ => self.program[function].result = result,
         }
-        Ok(Body { definition, function, signature, marks: (self.names.mark(), self.tags.mark()) })
+        let marks = (self.names.mark(), self.tags.mark());
+        Ok(Some(Body { definition, function, signature, marks }))
     }
 
     fn with_old_style_types(
@@ -189,7 +196,7 @@ impl<'a> Lowerer<'a> {
                 Type::Pointer(_) => {
                     self.approximate(ty, "the arguments of `main`", Vec::new(), span)
                 }
-                _ => self.input(ty, InputSource::Nondet("main".into()), span),
+                _ => self.input(ty, InputSource::Nondet("argc".into()), span),
             });
         }
         if let [

@@ -15,7 +15,8 @@ fn is_beyond_calls(name: &str) -> bool {
     matches!(
         name.trim_start_matches('_'),
         "setjmp" | "longjmp" | "sigsetjmp" | "siglongjmp" | "fork" | "vfork"
-    ) || matches!(name, "atexit" | "signal" | "sigaction" | "raise" | "qsort" | "bsearch")
+    ) || matches!(name, "at_quick_exit" | "ungetc" | "freopen" | "strtok_r")
+        || matches!(name, "atexit" | "signal" | "sigaction" | "raise" | "qsort" | "bsearch")
         || matches!(name, "strtok" | "getopt" | "getopt_long" | "setbuf" | "setvbuf")
         || name.starts_with("pthread_")
         || name.starts_with("__sync_")
@@ -68,6 +69,8 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Checked<Option<Value>> {
         match (name, arguments) {
+            ("__CPROVER_assume", _) => self.special_form("__VERIFIER_assume", arguments, span),
+            ("__CPROVER_assert", [_, _]) => self.special_form("assert", &arguments[..1], span),
             ("assert" | "__VERIFIER_assert" | "__VERIFIER_assume", [condition]) => {
                 let (yes, no) = (self.location(), self.location());
                 self.branch(condition, yes, no)?;
@@ -136,6 +139,9 @@ impl<'a> Lowerer<'a> {
             modelled = self.threads(name, &arguments, span)?;
         }
         if modelled.is_none() && fits {
+            modelled = self.print(plain, &arguments, is_used, span)?;
+        }
+        if modelled.is_none() && fits {
             modelled = self.standard(name, &arguments, is_used, span)?;
         }
         match modelled {
@@ -187,6 +193,7 @@ impl<'a> Lowerer<'a> {
             }
             // Copying the new size reads past the old block, which makes the new bytes wrong.
             ("realloc", _) => return Some(self.give_up(&pointer, "`realloc`", span)),
+            ("aligned_alloc", _) => return Some(self.give_up(&pointer, "`aligned_alloc`", span)),
             ("memset" | "memcpy" | "memmove", [destination, source, size]) => {
                 let address = self
                     .settle(Value { ty: pointer.clone(), expression: destination.clone() }, span)
@@ -237,25 +244,19 @@ impl<'a> Lowerer<'a> {
                         .select(expression.clone().unary(UnaryOperator::Negate), expression),
                 }
             }
-            ("rand", []) => {
+            ("srand" | "srandom" | "sleep" | "usleep", [_]) | ("nanosleep", [_, _]) => zero,
+            ("time", [place])
+                if self.options.purpose == Purpose::Equivalence
+                    && place.expression.as_constant() == Some(0) =>
+            {
+                self.approximate(&self.implicit_result("long"), "the time", Vec::new(), span)
+            }
+            ("rand" | "random", []) => {
                 let any = self.input(&Type::INT, InputSource::Nondet(name.into()), span).expression;
                 Value {
                     ty: Type::INT,
                     expression: any.binary(And, Expression::constant(i32::MAX as u64, Scalar::INT)),
                 }
-            }
-            ("printf" | "fprintf" | "puts" | "putchar" | "fflush", _) => {
-                if arguments
-                    .iter()
-                    .filter_map(|argument| self.text_of(argument))
-                    .any(|format| format.windows(2).any(|pair| pair == b"%n"))
-                {
-                    return Ok(Some(self.give_up(&Type::INT, "`%n`", span)));
-                }
-                let attributes =
-                    Attributes { library_writes: Some(false), ..Attributes::default() };
-                self.output(name, arguments, span);
-                self.unknown_result(name, &Type::INT, attributes, &[], is_used, span)?
             }
             ("scanf" | "__isoc99_scanf", [format, targets @ ..]) => {
                 self.scan(format, targets, is_used, span)?
@@ -279,13 +280,6 @@ impl<'a> Lowerer<'a> {
             }
             _ => return Ok(None),
         }))
-    }
-
-    fn output(&mut self, name: &str, arguments: &[Value], span: Span) {
-        if self.options.purpose == Purpose::Equivalence {
-            let arguments = arguments.iter().map(|argument| argument.expression.clone()).collect();
-            self.emit(Action::External { name: name.into(), arguments, writes: Vec::new() }, span);
-        }
     }
 
     pub fn text_of(&self, value: &Value) -> Option<&[u8]> {

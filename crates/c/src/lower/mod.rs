@@ -11,9 +11,11 @@ mod initializers;
 mod jumps;
 mod library;
 mod places;
+mod printing;
 mod records;
 mod scanning;
 mod scope;
+mod shapes;
 mod specifiers;
 mod statements;
 mod terms;
@@ -62,6 +64,8 @@ struct Lowerer<'a> {
     callees: Table<&'a str, Callee>,
     texts: Table<Vec<u8>, ObjectId>,
     indirect_calls: Vec<IndirectCall>,
+    /// The calls of `pthread_exit`, to be filled in once all callers are known.
+    thread_exits: Vec<(LocationId, Expression, Span)>,
     /// The names that follow a `&` in the current function; outside functions, anywhere.
     addressed: FxHashSet<&'a str>,
     addressed_anywhere: FxHashSet<&'a str>,
@@ -95,7 +99,7 @@ pub fn lower<'a>(
     for item in &unit.items {
         match item {
             Item::Declaration(declaration) => lowerer.declaration(declaration)?,
-            Item::Function(definition) => bodies.push(lowerer.declare_definition(definition)?),
+            Item::Function(definition) => bodies.extend(lowerer.declare_definition(definition)?),
         }
     }
     // Each body reports its own first error, and an invalid body outranks an unsupported one.
@@ -121,6 +125,7 @@ impl<'a> Lowerer<'a> {
             edges: Vec::new(),
             variables: Vec::new(),
             objects: Vec::new(),
+            records: Records::default(),
             start: FunctionId(0),
             pointer: Scalar::unsigned(options.data_model.word_bits()),
             heap_start: FIRST_ADDRESS,
@@ -136,6 +141,7 @@ impl<'a> Lowerer<'a> {
             callees: Table::default(),
             texts: Table::default(),
             indirect_calls: Vec::new(),
+            thread_exits: Vec::new(),
             addressed: FxHashSet::default(),
             addressed_anywhere: unit.addressed.iter().copied().collect(),
             at: LocationId(0),
@@ -155,6 +161,8 @@ impl<'a> Lowerer<'a> {
         for call in std::mem::take(&mut self.indirect_calls) {
             self.dispatch(call)?;
         }
+        self.end_threads();
+        self.describe_records();
         self.at = self.start_at;
         self.initialize_remaining_globals()?;
         if self.options.purpose == Purpose::Reachability {

@@ -1,7 +1,6 @@
 //! What `scanf` means.
 
 use super::*;
-use crate::BinaryOperator::{Less, Subtract};
 
 /// A format's conversions, each with the text before it, and then the text after the last. `None`
 /// if one has a width, reads a string or stores nothing.
@@ -33,15 +32,10 @@ impl Lowerer<'_> {
             let arguments = [std::slice::from_ref(format), targets].concat();
             return self.external("scanf", &Type::INT, attributes, &arguments, is_used, span);
         };
-        let count = if is_used { Some(self.count_scanned(targets.len(), span)?) } else { None };
-        let end = self.location();
+        let (count, end) = (is_used.then(|| self.temporary(&Type::INT, span)), self.location());
         for (index, (target, conversion)) in (0..).zip(targets.iter().zip(conversions)) {
-            if let Some(count) = &count {
-                let is_read =
-                    Expression::constant(index, Scalar::INT).binary(Less, count.expression.clone());
-                let next = self.location();
-                self.split(is_read, next, end, span);
-                self.at = next;
+            if let Some(count) = count {
+                self.stop_short(count, index, end, span);
             }
             let operand = self.dereference(target.clone(), span)?;
             if !operand.ty.is_scalar() {
@@ -53,22 +47,28 @@ impl Lowerer<'_> {
         if !rest.is_empty() && self.options.purpose == Purpose::Equivalence {
             self.input(&Type::BOOL, self.source_of(rest), span);
         }
+        let all = self.constant(targets.len() as u64, &Type::INT);
+        let Some(count) = count else { return Ok(all) };
+        self.emit(Action::Assign { target: count, value: all.expression }, span);
         self.join(end, span);
-        Ok(count.unwrap_or_else(|| self.constant(0, &Type::INT)))
+        Ok(Value { ty: Type::INT, expression: self.program.read(count) })
     }
 
-    /// From `EOF` to the number of targets. The input is how many fall short.
-    fn count_scanned(&mut self, targets: usize, span: Span) -> Checked<Value> {
-        let source = InputSource::External("scanf's shortfall".into());
-        let missing =
-            self.input(&Type::Integer(Scalar::BYTE), source, span).expression.convert(Scalar::INT);
-        let [most, end_of_file] =
-            [targets as u64, u64::MAX].map(|it| Expression::constant(it, Scalar::INT));
-        let expression = most
-            .clone()
-            .binary(Less, missing.clone())
-            .select(end_of_file, most.binary(Subtract, missing));
-        self.settle(Value { ty: Type::INT, expression }, span)
+    /// Lets the call end after so many targets.
+    fn stop_short(&mut self, count: VariableId, read: u64, end: LocationId, span: Span) {
+        let ask = |this: &mut Self, name: &str| {
+            this.input(&Type::BOOL, InputSource::External(name.into()), span).expression
+        };
+        let (succeeds, next, stop) = (ask(self, SCAN_SUCCEEDS), self.location(), self.location());
+        self.split(succeeds, next, stop, span);
+        self.at = stop;
+        let mut value = Expression::constant(read, Scalar::INT);
+        if read == 0 {
+            value =
+                ask(self, END_OF_INPUT).select(Expression::constant(u64::MAX, Scalar::INT), value);
+        }
+        self.edge(end, Action::Assign { target: count, value }, span);
+        self.at = next;
     }
 
     /// Two versions read the same value only if they read it in the same way.

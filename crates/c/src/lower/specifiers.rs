@@ -20,6 +20,8 @@ pub struct Attributes {
     pub is_packed: bool,
     pub never_returns: bool,
     pub is_alias: bool,
+    /// A built-in definition, which gives way to the user's own.
+    pub is_library: bool,
     /// For a library function whose result is approximated: whether it writes through pointers.
     pub library_writes: Option<bool>,
     /// The width that `mode` gives an integer.
@@ -124,6 +126,7 @@ impl<'a> Lowerer<'a> {
                 ("packed", _) => into.is_packed = true,
                 ("noreturn", _) => into.never_returns = true,
                 ("alias", _) => into.is_alias = true,
+                ("library", _) => into.is_library = true,
                 ("computes" | "writes", _) => into.library_writes = Some(name.text == "writes"),
                 ("aligned", _) => {
                     let alignment = match argument {

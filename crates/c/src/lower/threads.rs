@@ -27,6 +27,11 @@ impl Lowerer<'_> {
                 self.write(&operand, value, span)?;
                 return Ok(Some(self.constant(0, &Type::INT)));
             }
+            ("pthread_exit", [_]) => {
+                self.thread_exits.push((self.at, word(0), span));
+                self.at = self.location();
+                return Ok(Some(self.constant(0, &Type::INT)));
+            }
             ("pthread_mutex_lock", [_]) => ThreadAction::Lock(word(0)),
             ("pthread_mutex_unlock", [_]) => ThreadAction::Unlock(word(0)),
             ("sem_wait", [_]) => ThreadAction::Wait(word(0)),
@@ -52,6 +57,26 @@ impl Lowerer<'_> {
         };
         self.emit(Action::Thread(action), span);
         Ok(Some(self.constant(0, &Type::INT)))
+    }
+
+    /// In a function that nothing calls, `pthread_exit` is a `return`.
+    pub fn end_threads(&mut self) {
+        for (at, value, span) in std::mem::take(&mut self.thread_exits) {
+            self.at = at;
+            let function = self.function();
+            let calls = |edge: &Edge| matches!(edge.action, Action::Call { callee, .. } if callee == function);
+            if self.program.edges.iter().any(calls) {
+                self.give_up(&Type::Void, "`pthread_exit` in a function that is called", span);
+                continue;
+            }
+            let Function { result, exit, ref name, .. } = self.program[function];
+            let value = if &**name == "main" { self.word(0) } else { value };
+            if let Some(target) = result {
+                let value = value.convert(self.program[target].scalar);
+                self.emit(Action::Assign { target, value }, span);
+            }
+            self.jump(exit, span);
+        }
     }
 
     fn spawn(

@@ -57,7 +57,6 @@ pub struct Layouts {
     /// The contents of the string literals.
     pub texts: Vec<(ObjectId, Vec<u8>)>,
     pub(super) records: Vec<Record>,
-    pub(super) object_types: Vec<Type>,
 }
 
 impl Type {
@@ -95,7 +94,7 @@ impl Signature {
 
 impl Layouts {
     pub fn new(pointer: Scalar) -> Layouts {
-        Layouts { pointer, texts: Vec::new(), records: Vec::new(), object_types: Vec::new() }
+        Layouts { pointer, texts: Vec::new(), records: Vec::new() }
     }
 
     /// What carries a value of the type; for a struct, that is its address.
@@ -158,31 +157,6 @@ impl Layouts {
         let Type::Array(element, _) = ty else { return self.members(ty)?.get(index).cloned() };
         let offset = self.fixed_size(element)?.checked_mul(index as u64)?;
         Some(Member { name: None, ty: (**element).clone(), offset, bits: None })
-    }
-
-    /// How C names the scalar at an offset of an object, such as `.points[2].x`.
-    pub fn path_at(&self, object: ObjectId, mut offset: u64) -> String {
-        let (mut ty, mut path) = (self.object_types[object.index()].clone(), String::new());
-        loop {
-            let index = match &ty {
-                Type::Array(element, _) => offset
-                    .checked_div(self.fixed_size(element).unwrap_or(0))
-                    .map(|index| index as usize),
-                _ => self
-                    .members(&ty)
-                    .and_then(|members| members.iter().rposition(|member| member.offset <= offset)),
-            };
-            let Some((index, part)) = index.and_then(|index| Some((index, self.part(&ty, index)?)))
-            else {
-                return path;
-            };
-            match (&ty, &part.name) {
-                (Type::Array(..), _) => path += &format!("[{index}]"),
-                (_, Some(name)) => path += &format!(".{name}"),
-                _ => {}
-            }
-            (ty, offset) = (part.ty, offset - part.offset);
-        }
     }
 
     pub(super) fn show(&self, ty: &Type) -> String {

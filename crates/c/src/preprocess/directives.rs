@@ -97,7 +97,8 @@ impl<'a> Preprocessor<'a> {
             return unsupported(span, &format!("The header `{name}`"));
         };
         // Each inclusion of this one looks at `NDEBUG` anew.
-        if self.included.insert(name.into()) || name == "assert.h" {
+        if !self.included.contains_key(name) || name == "assert.h" {
+            self.included.insert(name.into(), span);
             self.read(text, Some(span))?;
         }
         Ok(())

@@ -1,5 +1,5 @@
-//! The built-in headers. Functions that are modelled exactly are known by name (`lower/library.rs`);
-//! `__computes` and `__writes` mark those whose result is approximated.
+//! The built-in headers. Functions that are modelled exactly are known by name (`lower/library.rs`),
+//! or written in C (`library/`); `__computes` and `__writes` mark those whose result is approximated.
 
 use crate::DataModel;
 
@@ -27,12 +27,26 @@ pub fn named(name: &str) -> Option<&'static str> {
         "semaphore.h" => header!("semaphore"),
         "stdarg.h" => header!("stdarg"),
         "stdbool.h" => header!("stdbool"),
-        "stddef.h" | "sys/types.h" => header!("stddef"),
+        "stddef.h" => header!("stddef"),
         "stdint.h" | "inttypes.h" => header!("stdint"),
         "stdio.h" => header!("stdio"),
         "stdlib.h" | "malloc.h" | "alloca.h" => header!("stdlib"),
         "string.h" | "memory.h" => header!("string"),
-        "time.h" | "unistd.h" => header!("time"),
+        "strings.h" => header!("strings"),
+        "sys/types.h" => header!("types"),
+        "time.h" => header!("time"),
+        "unistd.h" => header!("unistd"),
         _ => return None,
     })
+}
+
+/// The functions that come with a header, each as its name and its text. None calls another.
+pub fn definitions(header: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let library = match header {
+        "ctype.h" => include_str!("../../library/ctype.c"),
+        "string.h" | "memory.h" => include_str!("../../library/string.c"),
+        _ => "",
+    };
+    let name = |text: &'static str| text.split_once('(')?.0.rsplit([' ', '*']).next();
+    library.split("\n\n").filter_map(move |text| Some((name(text)?, text)))
 }

@@ -9,7 +9,8 @@ use std::rc::Rc;
 
 use elsa::FrozenVec;
 use heaplight_source::{File, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::DataModel;
 use crate::error::{Checked, malformed, unsupported};
@@ -25,7 +26,8 @@ struct Preprocessor<'a> {
     texts: &'a Texts,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     expanding: FxHashSet<&'a str>,
-    included: FxHashSet<String>,
+    /// Each header with the place of its first `#include`.
+    included: IndexMap<String, Span, FxBuildHasher>,
     conditionals: Vec<Conditional>,
     expanded_tokens: usize,
     argument_depth: usize,
@@ -44,7 +46,7 @@ pub fn preprocess<'a>(
         texts,
         macros: FxHashMap::default(),
         expanding: FxHashSet::default(),
-        included: FxHashSet::default(),
+        included: IndexMap::default(),
         conditionals: Vec::new(),
         expanded_tokens: 0,
         argument_depth: 0,
@@ -57,6 +59,7 @@ pub fn preprocess<'a>(
     if let Some(open) = preprocessor.conditionals.last() {
         return malformed(open.span, "This condition has no `#endif`.");
     }
+    preprocessor.add_library();
     let mut tokens = preprocessor.output;
     tokens.retain(|token| token.text != "__extension__");
     tokens.iter_mut().try_for_each(classify)?;
@@ -84,6 +87,20 @@ impl<'a> Preprocessor<'a> {
             self.directive(token, &line)?;
         }
         self.flush(&mut code)
+    }
+
+    /// Appends the definitions of the functions that are named again after their header.
+    fn add_library(&mut self) {
+        let mut added = Vec::new();
+        for (header, &span) in &self.included {
+            for (name, text) in headers::definitions(header) {
+                if self.output.iter().filter(|token| token.text == name).nth(1).is_some() {
+                    let tokens = lex("__attribute__((library))", 0).chain(lex(text, 0));
+                    added.extend(tokens.map(|token| Token { span, ..token }));
+                }
+            }
+        }
+        self.output.extend(added);
     }
 
     fn flush(&mut self, code: &mut Vec<Token<'a>>) -> Checked<()> {

@@ -19,6 +19,7 @@ pub fn rebuild(mut old: Program, kept: &[FunctionId]) -> Program {
         edges: Vec::new(),
         variables: std::mem::take(&mut old.variables),
         objects: std::mem::take(&mut old.objects),
+        records: std::mem::take(&mut old.records),
         warnings: std::mem::take(&mut old.warnings),
         ..old
     };

@@ -66,7 +66,8 @@ impl Program {
             };
             if is_chosen(object, &self[owner]) {
                 let pointer = Variable::new(&format!("&{name}"), self.pointer, Some(owner), span);
-                let target = self.add_variable(Variable { pointee_size: Some(size), ..pointer });
+                let (pointee_size, pointee) = (Some(size), self[object].shape.clone());
+                let target = self.add_variable(Variable { pointee_size, pointee, ..pointer });
                 let size = Expression::constant(size, self.pointer);
                 self.prepend(owner, [Action::Allocate { target, size }].into_iter(), span);
                 pointers.insert(object, target);

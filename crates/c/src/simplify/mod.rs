@@ -17,7 +17,7 @@ pub fn simplify(mut program: Program, layouts: &Layouts, purpose: Purpose) -> Ch
     program = program.normalized();
     let reachable = unused::reachable_functions(&program, purpose);
     program = automata::rebuild(program, &reachable);
-    promote::promote(&mut program, layouts, purpose);
+    promote::promote(&mut program, purpose);
     unused::drop_dead_writes(&mut program);
     let is_used = unused::drop_unused_data(&mut program, purpose);
     write_texts(&mut program, layouts, &is_used);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::lower::Layouts;
 use crate::*;
 
 /// A larger object stays in memory, where filling it is one edge.
@@ -33,13 +32,13 @@ fn fixed_fill(action: &Action) -> Option<(ObjectId, std::ops::Range<u64>)> {
         .then_some((object, start..start.checked_add(size)?))
 }
 
-pub fn promote(program: &mut Program, layouts: &Layouts, purpose: Purpose) {
+pub fn promote(program: &mut Program, purpose: Purpose) {
     let mut uses = vec![Uses::default(); program.objects.len()];
     program.edges.iter().for_each(|edge| note_action(&edge.action, &mut uses));
     let mut cells: Cells = vec![BTreeMap::new(); uses.len()];
     let mut is_promoted = vec![false; uses.len()];
     for (object, uses) in program.object_ids().zip(uses) {
-        let Object { name, kind, size, span, .. } = program[object].clone();
+        let Object { name, kind, size, span, shape, .. } = program[object].clone();
         let owner = match kind {
             ObjectKind::Local(function) => Some(function),
             // All its bytes are outputs, used or not.
@@ -51,15 +50,14 @@ pub fn promote(program: &mut Program, layouts: &Layouts, purpose: Purpose) {
         for (offset, scalar) in uses.cells.into_iter().filter(|_| is_promoted[object.index()]) {
             let (is_temporary, is_exported) =
                 (&*name == "tmp", kind == ObjectKind::Global { is_exported: true });
-            let name = format!("{name}{}", layouts.path_at(object, offset)).into();
+            let cell = program.cell_at(&shape, offset);
+            let name = format!("{name}{}", cell.as_ref().map_or("", |cell| &cell.path));
+            let pointee = cell.and_then(|cell| cell.pointee).as_deref().cloned();
             let variable = Variable {
-                name,
-                scalar,
-                owner,
-                span,
                 is_temporary,
                 is_exported,
-                pointee_size: None,
+                pointee: pointee.unwrap_or(Shape::Opaque),
+                ..Variable::new(&name, scalar, owner, span)
             };
             cells[object.index()].insert(offset, program.add_variable(variable));
         }

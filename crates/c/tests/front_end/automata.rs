@@ -46,6 +46,15 @@ fn a_mistyped_assertion_gets_a_warning() {
 }
 
 #[test]
+fn places_in_memory_are_named_as_in_the_source() {
+    let text = "struct node { int key; struct node *next; } all[9];
+        int main() { struct node *p = all; int i = rand(); p->next->key = all[i].key + p[i].key; }";
+    let program = program(text);
+    let shown = program.show_function(program.function_named("main").unwrap());
+    assert!(shown.contains("p->next->key = all[i].key + p[i].key"), "{shown}");
+}
+
+#[test]
 fn every_local_is_written_before_it_is_read() {
     let program = program(include_str!("programs/control.c"));
     let liveness = Liveness::of(&program);

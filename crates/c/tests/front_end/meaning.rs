@@ -7,7 +7,8 @@ use proptest::test_runner::RngSeed;
 use crate::interpreter::{End, run};
 use crate::{compile_with, program};
 
-const PROGRAMS: [&str; 5] = [
+const PROGRAMS: [&str; 6] = [
+    include_str!("programs/library.c"),
     include_str!("programs/integers.c"),
     include_str!("programs/control.c"),
     include_str!("programs/data.c"),

@@ -121,15 +121,8 @@ impl Flow {
     pub fn add_variable(&mut self, name: &str, scalar: Scalar) -> VariableId {
         let variable = VariableId(self.origins.len() as u32);
         self.origins.push((variable, 1));
-        self.program.variables.push(Variable {
-            name: name.into(),
-            scalar,
-            owner: None,
-            span: Span::default(),
-            is_temporary: true,
-            is_exported: false,
-            pointee_size: None,
-        });
+        let temporary = Variable::new(name, scalar, None, Span::default());
+        self.program.variables.push(Variable { is_temporary: true, ..temporary });
         variable
     }
 

@@ -244,7 +244,8 @@ pub(crate) fn describe_inputs(
                 target,
                 source: InputSource::Nondet(name) | InputSource::External(name),
             } if program[*target].is_temporary => {
-                format!("{}()", name.trim_start_matches("__VERIFIER_"))
+                let call = if &**name == "argc" { "" } else { "()" };
+                format!("{}{call}", name.trim_start_matches("__VERIFIER_"))
             }
             action => {
                 action.target().map(|target| program[target].name.to_string()).unwrap_or_default()

@@ -166,3 +166,31 @@ fn what_the_library_does_out_of_sight_is_not_overlooked() {
         check(Unknown, text);
     }
 }
+
+#[test]
+fn no_bug_is_claimed_from_a_result_that_a_library_function_cannot_give() {
+    for (header, claim) in [
+        ("stdlib", r#"strtoull("5", 0, 10) == 5"#),
+        ("stdio", "getchar() == EOF || !feof(stdin)"),
+        ("stdio", "fread(&cell, 1, 4, stdin) <= 4"),
+        ("strings", r#"strcasecmp("a", "A") == 0"#),
+        ("unistd", "read(0, &cell, 4) <= 4"),
+        ("time", "clock() <= clock()"),
+    ] {
+        check(
+            Unknown,
+            &format!("#include <{header}.h>\nint main() {{ int cell; assert({claim}); }}"),
+        );
+    }
+    check(
+        Verified,
+        "int main() { int n = any; __CPROVER_assume(n > 0); assert(n + sleep(1) > 0); }",
+    );
+}
+
+#[test]
+fn a_definition_of_the_user_replaces_the_built_in_one() {
+    let main = "int main() { assert(toupper('a') == 'A'); }";
+    check(Verified, &format!("#include <ctype.h>\n{main}"));
+    check(Failed, &format!("#include <ctype.h>\n{main} int toupper(int c) {{ return c; }}"));
+}

@@ -9,6 +9,7 @@ use super::{Both, Model};
 
 pub fn merge([mut program, mut new]: Both<Program>, entries: Both<FunctionId>) -> Model {
     let shift = program.functions.len() as u32;
+    program.records.extend(std::mem::take(&mut new.records));
     let moved = |function: FunctionId| FunctionId(function.0 + shift);
     let (old_variables, old_objects) = (program.variables.len(), program.objects.len());
     let twins = pair_up([&program, &new].map(variable_keys));

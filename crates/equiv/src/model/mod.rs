@@ -1,6 +1,7 @@
 //! The two versions as one program, in which the globals and objects of equal names are one.
 
 mod accesses;
+mod layouts;
 mod merge;
 
 use heaplight_c::*;
@@ -41,6 +42,7 @@ impl Model {
             })
         };
         let entries = [find(&versions[0], "old")?, find(&versions[1], "new")?];
+        layouts::compare(&versions, entries)?;
         let mut model = merge::merge(versions, entries);
         if !model.have_one_prototype(model.entries) {
             let message = format!(
@@ -57,7 +59,35 @@ impl Model {
         model.has_threads =
             edges.any(|edge| matches!(edge.action, Action::Thread(ThreadAction::Spawn { .. })));
         drop(edges);
+        model.end_main_by_exit();
         Ok(model)
+    }
+
+    pub fn is_main(&self) -> bool {
+        let entry = &self.program[self.entries[0]];
+        &*entry.name == "main"
+            && entry.result.is_some_and(|it| self.program[it].scalar == Scalar::INT)
+    }
+
+    /// Where `exit` is used at all, it takes the place of each `return` from `main`, which means the
+    /// same. With threads it does not, as the run then waits for them.
+    fn end_main_by_exit(&mut self) {
+        let exits = |edge: &Edge| matches!(edge.action, Action::Exit { status: Some(_) });
+        let is_recursive = self.entries.iter().any(|&entry| self.program[entry].is_recursive);
+        if self.has_threads
+            || is_recursive
+            || !self.is_main()
+            || !self.program.edges.iter().any(exits)
+        {
+            return;
+        }
+        for entry in self.entries {
+            let Function { exit, result, span, .. } = self.program[entry];
+            let status = result.map(|result| self.program.read(result));
+            self.program.insert_at(exit, Action::Exit { status }, span);
+            self.program[entry].exit = self.program.add_location(entry);
+        }
+        self.program = self.program.clone().normalized();
     }
 
     pub fn have_one_prototype(&self, pair: Both<FunctionId>) -> bool {

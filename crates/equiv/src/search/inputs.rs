@@ -9,8 +9,8 @@ use super::machine::Machine;
 /// The elements behind a pointer parameter.
 pub const BUFFER_CELLS: u64 = 8;
 
-/// The values that `scanf` reads before it reads only zeros.
-const SCANNED: usize = 8;
+/// The values that `scanf` reads. Then the input ends or, if no call asks about that, goes on with zeros.
+pub const SCANNED: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Input {

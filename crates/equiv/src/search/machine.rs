@@ -14,6 +14,10 @@ pub struct Machine {
     pub roots: Both<FunctionId>,
     starts: Both<FunctionId>,
     pub has_threads: bool,
+    /// Whether the entry is `main`, whose result is the status of an `exit`.
+    pub is_main: bool,
+    /// Whether some call of `scanf` asks if it succeeded.
+    pub checks_scans: bool,
     pub observed: Vec<Observed>,
     pub choices: Choices,
     /// For each parameter of the entry, whether either version reads it.
@@ -108,7 +112,12 @@ impl Machine {
         };
         let is_used = (0..program[model.entries[0]].parameters.len())
             .map(|index| model.entries.iter().any(|entry| reads(entry, index)));
+        let check = InputSource::External(SCAN_SUCCEEDS.into());
+        let checks =
+            |edge: &Edge| matches!(&edge.action, Action::Input { source, .. } if *source == check);
         Machine {
+            is_main: model.is_main(),
+            checks_scans: program.edges.iter().any(checks),
             is_used: is_used.collect(),
             roots: model.roots,
             starts: model.starts,

@@ -10,7 +10,7 @@ mod printing;
 mod state;
 mod step;
 
-pub use choices::is_from_outside;
+pub use choices::{is_from_outside, is_scan};
 pub use explore::Exploration;
 pub use inputs::{Input, Inputs};
 pub use machine::Machine;

@@ -5,7 +5,7 @@ use heaplight_c::*;
 use super::inputs::{BUFFER_CELLS, cell_of};
 use super::machine::{Machine, buffer_address};
 use super::memory::Word;
-use super::state::{Halt, STACKS, State};
+use super::state::{HANDLES, Halt, STACKS, State};
 use crate::model::Model;
 
 /// One number of the output.
@@ -31,7 +31,7 @@ pub struct Output {
     pub printed: Vec<u8>,
 }
 
-const MOST_CELLS: u64 = 4096;
+const MOST_CELLS: usize = 4096;
 
 impl Observed {
     pub fn all(model: &Model) -> Vec<Observed> {
@@ -48,32 +48,26 @@ impl Observed {
                 Source::Variable(variable),
             );
         }
-        for (index, &parameter) in root.parameters.iter().enumerate() {
-            for (cell, position) in
-                cell_of(&program[parameter]).into_iter().cycle().zip(0..BUFFER_CELLS)
-            {
-                add(
-                    format!("{}[{position}]", program[parameter].name),
-                    cell,
-                    Source::Memory(buffer_address(index) + position * cell.bytes()),
-                );
+        let buffers = root.parameters.iter().enumerate().filter_map(|(index, &parameter)| {
+            let (parameter, cell) = (&program[parameter], cell_of(&program[parameter])?);
+            let shape = match (&parameter.pointee, parameter.pointee_size) {
+                (record @ Shape::Record(_), Some(size @ 1..)) => {
+                    Shape::Array(record.clone().into(), size)
+                }
+                _ => Shape::Array(Shape::Number(cell).into(), cell.bytes()),
+            };
+            Some((&parameter.name, shape, buffer_address(index), BUFFER_CELLS * cell.bytes()))
+        });
+        let objects = model.output_objects.iter().map(|&object| &program[object]);
+        let objects = objects.map(|it| (&it.name, it.shape.clone(), it.address, it.size));
+        for (name, shape, address, size) in buffers.chain(objects) {
+            let mut cells = program.cells(&shape, size);
+            for cell in cells.by_ref().take(MOST_CELLS) {
+                let source = Source::Memory(address + cell.offset);
+                add(format!("{name}{}", cell.path), cell.scalar, source);
             }
-        }
-        for Object { name, address, size, element, .. } in
-            model.output_objects.iter().map(|&object| &program[object])
-        {
-            let cell = element.unwrap_or(if size % 4 == 0 { Scalar::INT } else { Scalar::BYTE });
-            let count = size / cell.bytes();
-            for position in 0..count.min(MOST_CELLS) {
-                let name = match element {
-                    _ if count == 1 => name.to_string(),
-                    Some(_) => format!("{name}[{position}]"),
-                    None => format!("{name}+{}", position * cell.bytes()),
-                };
-                add(name, cell, Source::Memory(address + position * cell.bytes()));
-            }
-            if count > MOST_CELLS {
-                add(format!("{name}[…]"), cell, Source::Unlisted);
+            if cells.next().is_some() {
+                add(format!("{name}[…]"), Scalar::INT, Source::Unlisted);
             }
         }
         all
@@ -87,9 +81,13 @@ impl Observed {
 impl Machine {
     pub fn output(&self, state: &State) -> Output {
         let shared = &state.shared;
+        let (halt, status) = match shared.halt {
+            Some(Halt::Exit(status)) if self.is_main => (None, status as u32),
+            other => (other, 0),
+        };
         let words = self.observed.iter().map(|observed| {
             let (word, variable) = match observed.source {
-                Source::Result if shared.halt.is_some() => (Some(0), None),
+                Source::Result if shared.halt.is_some() => (Some(status.into()), None),
                 Source::Result => (state.threads[0].result, self.program[self.roots[0]].result),
                 Source::Variable(variable) => (self.global(state, variable), Some(variable)),
                 Source::Memory(address) => {
@@ -97,16 +95,17 @@ impl Machine {
                 }
                 Source::Unlisted => (None, None),
             };
-            // Which address the heap or a string happens to have is no difference between programs.
+            // Which address or handle something happens to get is no difference between programs.
             let is_pointer =
                 variable.is_some_and(|variable| self.program[variable].pointee_size.is_some());
             let may_be_pointer = variable.is_none() && observed.scalar.bits >= 32;
             word.filter(|&word| {
                 !(is_pointer && word >= STACKS
+                    || self.has_threads && HANDLES.contains(&word)
                     || (is_pointer || may_be_pointer) && self.is_unnamed_address(state, word))
             })
         });
-        Output { halt: shared.halt, words: words.collect(), printed: shared.printed.clone() }
+        Output { halt, words: words.collect(), printed: shared.printed.clone() }
     }
 
     fn is_unnamed_address(&self, state: &State, word: u64) -> bool {

@@ -7,6 +7,8 @@ pub const BUFFERS: u64 = 0x3000_0000;
 pub const STACKS: u64 = 0x4000_0000;
 pub const HEAP: u64 = 0x8000_0000;
 pub const STACK_SIZE: u64 = 1 << 24;
+/// The values of `pthread_t`. They are unlike the numbers that programs compute.
+pub const HANDLES: std::ops::Range<u64> = 0x2e5a_d100..0x2e5a_d200;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct State {
@@ -58,6 +60,10 @@ pub struct Frame {
 impl State {
     pub fn has_ended(&self) -> bool {
         self.shared.halt.is_some() || self.threads.iter().all(|thread| thread.frames.is_empty())
+    }
+
+    pub fn thread_with(&self, handle: u64) -> Option<&Thread> {
+        self.threads.get(usize::try_from(handle.checked_sub(HANDLES.start)?).ok()?)
     }
 
     /// About how much work a copy is, in steps.

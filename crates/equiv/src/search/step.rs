@@ -4,7 +4,7 @@ use heaplight_c::*;
 use heaplight_source::Span;
 
 use super::choices::is_scan;
-use super::inputs::Input;
+use super::inputs::{Input, SCANNED};
 use super::machine::Machine;
 use super::memory::Word;
 use super::printing;
@@ -78,7 +78,7 @@ impl Runner<'_> {
             }
             Action::Thread(ThreadAction::Wait(semaphore)) => count(semaphore) == Some(0),
             Action::Thread(ThreadAction::Join { handle, .. }) => word(handle)
-                .and_then(|handle| state.threads.get(handle as usize))
+                .and_then(|handle| state.thread_with(handle))
                 .is_some_and(|other| !other.frames.is_empty()),
             _ => false,
         }
@@ -240,13 +240,18 @@ impl Runner<'_> {
         source: &InputSource,
         choice: u64,
     ) -> Result<Word, Gap> {
+        let has_more = state.shared.scanned < SCANNED;
         Ok(match source {
+            _ if is_scan(source) && !has_more && self.machine.checks_scans => {
+                return Err("reads past the end of the input".into());
+            }
             _ if is_scan(source) => {
                 state.shared.scanned += 1;
                 Some(self.input.scanned(state.shared.scanned - 1))
             }
             InputSource::Nondet(_) => Some(choice),
-            InputSource::External(name) if &**name == "scanf's shortfall" => Some(0),
+            InputSource::External(name) if &**name == SCAN_SUCCEEDS => Some(has_more.into()),
+            InputSource::External(name) if &**name == END_OF_INPUT => Some(1),
             InputSource::External(name) => return Err(undefined(name)),
             InputSource::Uninitialised => None,
         })
@@ -325,12 +330,11 @@ impl Runner<'_> {
                     .machine
                     .spawn(state, *function, operands)
                     .ok_or("starts more threads than the search follows")?;
-                return Ok(Some(started as u64));
+                return Ok(Some(HANDLES.start + started as u64));
             }
             ThreadAction::Join { .. } => {
                 return Ok(state
-                    .threads
-                    .get(first()? as usize)
+                    .thread_with(first()?)
                     .ok_or("joins a thread that does not exist")?
                     .result);
             }

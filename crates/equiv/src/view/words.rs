@@ -122,9 +122,12 @@ impl Comparison {
             }
         });
         let count = self.search.inputs_tried();
+        let gap =
+            self.search.gap.as_ref().map(|gap| format!(" It cannot follow a run that {gap}."));
         format!(
-            "{cause}The search found no difference on {count} input{}, which proves nothing.",
-            if count == 1 { "" } else { "s" }
+            "{cause}The search found no difference on {count} input{}, which proves nothing.{}",
+            if count == 1 { "" } else { "s" },
+            gap.unwrap_or_default()
         )
     }
 

@@ -1,7 +1,7 @@
 use heaplight_source::Refusal;
 use heaplight_trace::Verdict::{Failed, Unknown, Verified};
 
-use crate::{check, label, outputs, start};
+use crate::{check, label, outputs, start, versions};
 
 #[test]
 fn each_rule_proves_its_kind_of_change() {
@@ -181,4 +181,44 @@ fn how_the_input_is_read_matters() {
 fn a_function_that_is_handed_out_may_be_called() {
     let text = "int run(int (*)()); int one() { return «1|2»; } int main() { return run(one); }";
     check(text, Unknown);
+}
+
+#[test]
+fn leaving_main_by_exit_is_the_same_as_returning() {
+    let main =
+        |end| format!("void quit(int n) {{ exit(n); }} int main(int n) {{ if (n > 9) {end}; }}");
+    check(&main("«exit(n)|return n»"), Verified);
+    check(&main("«quit(n)|return n»"), Verified);
+    check(&main("«exit(n)|return 0»"), Failed);
+    check("int f(int n) { «exit(n)|return n»; }", Failed);
+}
+
+#[test]
+fn structs_are_compared_by_their_members() {
+    for moved in [
+        "struct { int «a, b|b, a»; } g; void f() { g.«a|b» = 1; }",
+        "struct s { int «a, b|b, a»; }; void f(struct s *p) { p->a = 1; }",
+    ] {
+        let [old, new] = versions(moved);
+        assert!(matches!(start(&old, &new), Err(Refusal::Unsupported(_))), "{moved}");
+    }
+    check("struct s { int «a|c», b; }; void f(struct s *p) { p->«a|c» = 1; }", Verified);
+    let padded = "struct s { char c; int i; };
+        void f(struct s *p) { «memset(p, 0, sizeof *p);|p->c = 0; p->i = 0;» }";
+    check(padded, Unknown);
+    check("union { char c[8]; char d; } g; void f() { g.c[7] = «1|2»; }", Failed);
+}
+
+#[test]
+fn the_search_follows_everyday_input_and_output() {
+    for body in [
+        r#"int x, s = 0; while (scanf("%d", &x) == 1) s «+|-»= x; return s;"#,
+        r#"printf("«%02d|%2d»", 7);"#,
+        r#"printf("«%-3s|%3s».", "a");"#,
+        r#"srand(time(0)); usleep(1); fputs("«a|b»", stdout);"#,
+    ] {
+        check(&format!("#include <stdio.h>\nint main() {{ {body} }}"), Failed);
+    }
+    let printing = r#"«printf("%d", n); putchar(n)|fprintf(stdout, "%d", n); putc(n, stdout); fflush(stdout)»"#;
+    check(&format!("#include <stdio.h>\nvoid f(int n) {{ {printing}; }}"), Verified);
 }

@@ -193,3 +193,22 @@ fn the_cost_follows_the_change() {
         (Verified, 1, 0)
     );
 }
+
+#[test]
+fn a_thread_may_end_by_pthread_exit() {
+    let text = |body| {
+        format!(
+            "#include <pthread.h>\nint g; void *work(void *n) {{ {body} }}
+        int main() {{ pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0); }}"
+        )
+    };
+    check(&text("g = 1; «pthread_exit(0); g = 2;|return 0;»"), Verified);
+    check(&text("g = «1|2»; pthread_exit(0);"), Failed);
+}
+
+#[test]
+fn the_values_of_handles_are_no_difference() {
+    let text = "#include <pthread.h>\npthread_t t, u; void *work(void *n) { return 0; }
+        int main() { pthread_create(«&t|&u», 0, work, 0); pthread_create(«&u|&t», 0, work, 0); }";
+    check(text, Unknown);
+}

@@ -209,10 +209,12 @@ impl Case<'_> {
         let heading = self.path[0].span;
         let text = match self.state.heap.of(claim.resource).next_back() {
             Some(other) => {
-                let text = format!(
-                    "`{}` is held, but nothing shows that it covers this location.",
-                    self.naming.assertion(&other.claim)
-                );
+                let is_plain =
+                    other.claim.is_quantified() || self.examiner.terms.is_value(other.claim.amount);
+                let doubt =
+                    if is_plain { "it covers this location" } else { "that is enough here" };
+                let held = self.naming.assertion(&other.claim);
+                let text = format!("`{held}` is held, but nothing shows that {doubt}.");
                 return lead(text, other.origin, None);
             }
             None => format!(

@@ -29,7 +29,7 @@ pub(super) fn is_plain_if(statement: &Statement) -> bool {
 }
 
 /// A chain of `else if`s has a path for each, however long it is, so those are allowed for.
-pub(super) fn has_too_many_paths(body: &[Statement]) -> bool {
+pub(crate) fn has_too_many_paths(body: &[Statement]) -> bool {
     let mut branches = 0;
     paths(body, &mut branches) > MOST_PATHS + branches
 }

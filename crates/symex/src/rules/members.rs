@@ -9,7 +9,6 @@ use heaplight_logic::Op;
 use heaplight_semantics::{AttemptKind, Flow, Member, NodeId};
 use heaplight_source::Span;
 
-use super::joining::has_too_many_paths;
 use crate::executor::{Executor, Halt, Run};
 use crate::prove::Why;
 use crate::record::Role;
@@ -104,7 +103,10 @@ impl Executor {
         }
         self.findings.has_faulty_contract =
             !self.findings.diagnostics.is_empty() || self.findings.undecided.is_some();
-        let Some(body) = &function.body else { return Ok(()) };
+        let Some(body) = &function.body else {
+            self.end_without_body(&scope);
+            return Ok(());
+        };
         let inside = self
             .current(&scope)
             .deeper()
@@ -124,9 +126,11 @@ impl Executor {
         let is_defined = self.is_defined(&self.current(&scope), &method.postconditions);
         self.state.heap = heap;
         self.findings.has_faulty_contract |= !is_defined?;
-        let Some(body) = &method.body else { return Ok(None) };
+        let Some(body) = &method.body else {
+            self.end_without_body(&scope);
+            return Ok(None);
+        };
         if self.flow.is_none() {
-            self.joins = self.shared.settings.techniques.join_branches || has_too_many_paths(body);
             self.flow = Some(Rc::new(Flow::new(body).map_err(|label| self.refuse_jump(label))?));
             for part in body.iter().map(Part::from).flat_map(Part::descendants) {
                 if let Part::Statement(statement) = part
@@ -137,6 +141,11 @@ impl Executor {
             }
         }
         Ok(Some(0))
+    }
+
+    fn end_without_body(&mut self, scope: &Scope) {
+        let sentence = "There is no body, so the contract is taken on trust.";
+        self.record_as(scope, "trust", |_| (Role::End, sentence.into()));
     }
 
     fn refuse_jump(&mut self, label: Span) -> Halt {

@@ -19,4 +19,5 @@ mod statements;
 mod wands;
 
 pub(crate) use functions::Dormant;
+pub(crate) use joining::has_too_many_paths;
 pub(crate) use wands::Packaged;

@@ -117,3 +117,9 @@ fn what_one_arm_learns_or_holds_does_not_count_for_the_other() {
         assert_eq!([errors(&format!("b ==> ({fact})")), errors(fact)], [0, 1], "{arms}");
     }
 }
+
+#[test]
+fn the_path_of_a_member_without_a_body_has_an_end() {
+    let (run, _) = verify("function f(): Int method m()", Techniques::default(), true);
+    assert_eq!(run.paths().iter().map(|path| path.end).collect::<Vec<_>>(), [PathEnd::Verified; 2]);
+}

@@ -141,11 +141,14 @@ impl Lowering<'_> {
         }
     }
 
-    /// A value is larger than its parts of the same type.
+    /// A value is larger than its parts of the same type. If each constructor has such a part, that
+    /// order would descend for ever.
     fn structural_order(&mut self, decreasing: DomainMember, adt: usize, whole: &Type) {
         let generics = std::slice::from_ref(whole);
         let at = At(self.source.domains[adt].name.span);
-        for pattern in self.patterns(adt, &whole.arguments) {
+        let patterns = self.patterns(adt, &whole.arguments);
+        let has_base = patterns.iter().any(|it| it.fields.iter().all(|(_, ty)| ty != whole));
+        for pattern in patterns.into_iter().filter(|_| has_base) {
             let parts = pattern.fields.iter().filter(|(_, ty)| ty == whole);
             let smaller = |(part, _): &(ivl::Expression, _)| {
                 self.apply(decreasing, generics, vec![part.clone(), pattern.value.clone()], at)

@@ -1,0 +1,2 @@
+#include <stddef.h>
+__computes int strcasecmp(), strncasecmp(), bcmp(), ffs();
