@@ -25,6 +25,13 @@ typedef unsigned long long uintmax_t;
 #define INTPTR_MAX __LONG_MAX__
 #define UINTPTR_MAX (__LONG_MAX__ * 2UL + 1)
 #define SIZE_MAX (__LONG_MAX__ * 2UL + 1)
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
+#define INT8_C(value) value
+#define UINT8_C(value) value
+#define INT16_C(value) value
+#define UINT16_C(value) value
 #define INT32_C(value) value
 #define UINT32_C(value) value##U
 #define INT64_C(value) value##LL

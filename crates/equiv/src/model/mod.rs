@@ -64,9 +64,7 @@ impl Model {
     }
 
     pub fn is_main(&self) -> bool {
-        let entry = &self.program[self.entries[0]];
-        &*entry.name == "main"
-            && entry.result.is_some_and(|it| self.program[it].scalar == Scalar::INT)
+        &*self.program[self.entries[0]].name == "main"
     }
 
     /// Where `exit` is used at all, it takes the place of each `return` from `main`, which means the
@@ -83,7 +81,8 @@ impl Model {
         }
         for entry in self.entries {
             let Function { exit, result, span, .. } = self.program[entry];
-            let status = result.map(|result| self.program.read(result));
+            let status = result.map(|result| self.program.read(result).convert(Scalar::INT));
+            let status = status.or(Some(Expression::constant(0, Scalar::INT)));
             self.program.insert_at(exit, Action::Exit { status }, span);
             self.program[entry].exit = self.program.add_location(entry);
         }

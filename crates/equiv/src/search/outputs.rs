@@ -82,7 +82,9 @@ impl Machine {
     pub fn output(&self, state: &State) -> Output {
         let shared = &state.shared;
         let (halt, status) = match shared.halt {
-            Some(Halt::Exit(status)) if self.is_main => (None, status as u32),
+            Some(Halt::Exit(status)) if self.is_main && (status == 0 || self.has_result()) => {
+                (None, status as u32)
+            }
             other => (other, 0),
         };
         let words = self.observed.iter().map(|observed| {
@@ -106,6 +108,10 @@ impl Machine {
             })
         });
         Output { halt, words: words.collect(), printed: shared.printed.clone() }
+    }
+
+    fn has_result(&self) -> bool {
+        self.program[self.roots[0]].result.is_some_and(|it| self.program[it].scalar == Scalar::INT)
     }
 
     fn is_unnamed_address(&self, state: &State, word: u64) -> bool {

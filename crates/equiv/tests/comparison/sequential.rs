@@ -190,6 +190,8 @@ fn leaving_main_by_exit_is_the_same_as_returning() {
     check(&main("«exit(n)|return n»"), Verified);
     check(&main("«quit(n)|return n»"), Verified);
     check(&main("«exit(n)|return 0»"), Failed);
+    check("void main() { «exit(0)|»; }", Verified);
+    check("void main() { exit(«1|2»); }", Failed);
     check("int f(int n) { «exit(n)|return n»; }", Failed);
 }
 
