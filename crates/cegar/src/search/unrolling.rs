@@ -11,7 +11,7 @@ use heaplight_solver::Interrupt;
 use rustc_hash::FxHashMap;
 
 use crate::program::{Flow, Move, MoveKind, Point, Rank};
-use crate::symbolic::{Circuit, Decision, Executor, Symbolic};
+use crate::symbolic::{Circuit, Decision, Executor, Symbolic, by_ranks};
 use crate::task::{EVEN, Finding, Proof, Search, Task};
 
 /// What one round of a loop takes from the bound. It is less if constants decided that the loop
@@ -38,6 +38,9 @@ pub(crate) struct Unrolling {
     work: u64,
     question: Question,
     circuit: Circuit,
+    /// The formula last found hard, and its form over ranks while that may yet be unsatisfiable.
+    hard: Option<Term>,
+    ranked: Option<(Term, Circuit)>,
     /// Set once an error was found that cannot be replayed. No proof is possible then.
     has_doubts: bool,
 }
@@ -76,6 +79,8 @@ impl Unrolling {
             work: 0,
             question: Question::Target,
             circuit: Circuit::new(&terms),
+            hard: None,
+            ranked: None,
             has_doubts: false,
         }
     }
@@ -158,6 +163,24 @@ impl Unrolling {
         self.waiting.insert(key, merged);
     }
 
+    fn decide(&mut self, task: &mut Task, formulas: &[Term]) -> Decision {
+        let work = 1_000_000 + 100 * self.circuit.size().min(100_000);
+        let decision = self.circuit.decide(formulas, work);
+        task.account(&mut self.circuit);
+        if decision != Decision::Open {
+            return decision;
+        }
+        let terms = &self.executor.terms;
+        if self.hard.replace(formulas[0]) != Some(formulas[0]) {
+            self.ranked = by_ranks(terms, formulas[0]).map(|ranked| (ranked, Circuit::new(terms)));
+        }
+        let Some((ranked, circuit)) = &mut self.ranked else { return decision };
+        let by_rank = circuit.decide(&[*ranked], 2 * work);
+        task.account(circuit);
+        self.ranked.take_if(|_| by_rank == Decision::Satisfiable);
+        if by_rank == Decision::Unsatisfiable { by_rank } else { decision }
+    }
+
     fn ask(&mut self, task: &mut Task) -> Option<Finding> {
         let terms = self.executor.terms.clone();
         let reaches = terms.any(self.targets.iter().copied());
@@ -166,10 +189,7 @@ impl Unrolling {
             Question::ValidTarget => vec![reaches, terms.all(self.executor.wishes.iter().copied())],
             Question::Beyond => vec![terms.any(self.beyond.iter().copied())],
         };
-        let decision =
-            self.circuit.decide(&formulas, 1_000_000 + 100 * self.circuit.size().min(100_000));
-        task.account(&mut self.circuit);
-        match (self.question, decision) {
+        match (self.question, self.decide(task, &formulas)) {
             (_, Decision::Open) if self.circuit.size() > MOST_GATES => return Some(given_up()),
             (_, Decision::Open) => {}
             (Question::Beyond, Decision::Unsatisfiable) if self.has_doubts => {

@@ -6,8 +6,10 @@ mod executor;
 mod gates;
 mod memory;
 mod model;
+mod ranks;
 mod sums;
 
 pub(crate) use circuit::{Circuit, Decision};
 pub(crate) use executor::{Executor, Symbolic};
 pub(crate) use model::{Model, value_of};
+pub(crate) use ranks::by_ranks;

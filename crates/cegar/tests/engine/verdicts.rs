@@ -194,3 +194,16 @@ fn a_definition_of_the_user_replaces_the_built_in_one() {
     check(Verified, &format!("#include <ctype.h>\n{main}"));
     check(Failed, &format!("#include <ctype.h>\n{main} int toupper(int c) {{ return c; }}"));
 }
+
+#[test]
+fn numbers_that_are_only_compared_do_not_cost_their_bits() {
+    let largest = |from| {
+        format!(
+            "int main() {{ int a[10], m; for (int i = 0; i < 10; i++) a[i] = any;
+           m = a[0]; for (int i = {from}; i < 10; i++) if (a[i] > m) m = a[i];
+           for (int i = 0; i < 10; i++) assert(m >= a[i]); }}"
+        )
+    };
+    check(Verified, &largest(1));
+    check(Failed, &largest(2));
+}
