@@ -3,7 +3,15 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import type { Report } from "../../www/generated/types.ts";
 import { readExamples } from "../examples.ts";
 import { percentile, print } from "./figures.ts";
-import { branches, cFunctions, chunks, cLines, members, statements } from "./inputs.ts";
+import {
+  branches,
+  cFunctions,
+  chunks,
+  cLines,
+  members,
+  methodsForZ3,
+  statements,
+} from "./inputs.ts";
 
 const FOLDER = "target/benchmark";
 
@@ -83,3 +91,10 @@ const pairs = [50, 500].flatMap((count) =>
   ),
 );
 growth("equiv from a cold start, functions", 50, pairs);
+
+const shared = write("shared.vpr", methodsForZ3(5000));
+const [alone, together] = ["1", "2"].map((jobs) => reportsOf("check", "--jobs", jobs, shared)[0]);
+print(
+  "5,000 members that need Z3, with one job and with two",
+  `${alone?.stats.ms} ms, ${together?.stats.ms} ms`,
+);

@@ -1,6 +1,6 @@
 //! Makes one state of those in which the two arms of an `if` end.
 
-use heaplight_logic::{Sort, Term};
+use heaplight_logic::{Notation, Sort, Term};
 use heaplight_solver::Fact;
 
 use crate::executor::{Executor, Halt, Run};
@@ -128,11 +128,19 @@ impl Executor {
                 true => terms.less_equal(value, limit),
                 false => terms.less_equal(limit, value),
             };
+            let key = |value| {
+                terms.call("limit", Notation::Bookkeeping, &[is_upper.into(), value], Sort::Int)
+            };
             for &limit in &limits {
                 if self.knows_in(arms[0], within(values[0], limit))?
                     && self.knows_in(arms[1], within(values[1], limit))?
                 {
-                    self.state_fact(scope.origin, within(joined, limit), Why::Proved);
+                    // Measured from the start of a row of `if`s, it needs no chain of steps.
+                    let step = terms.subtract(limit, before);
+                    let overall = self.recall(key(before)).map_or(limit, |it| terms.add(it, step));
+                    self.remember(key(joined), overall);
+                    let bounds = terms.and(within(joined, limit), within(joined, overall));
+                    self.state_fact(scope.origin, bounds, Why::Proved);
                     break;
                 }
             }

@@ -173,12 +173,17 @@ impl Executor {
         }
         let mut answer = self.ask_z3(goal, Effort::Thorough, purpose)?;
         for _ in 0..RETRIES {
-            if answer == Answer::Proved || !(self.separate(scope, None)? | self.wake_dormant()?) {
+            if answer == Answer::Proved || !self.say_more(scope, goal)? {
                 break;
             }
             answer = self.ask_z3(goal, Effort::Thorough, purpose)?;
         }
         Ok(answer)
+    }
+
+    /// Returns whether there was anything left unsaid.
+    fn say_more(&mut self, scope: &Scope, goal: Term) -> Run<bool> {
+        Ok(self.separate(scope, None)? | self.wake_dormant()? | self.put_literals_back(scope, goal))
     }
 
     /// Reports an error unless the goal is proved. Either way, the caller may go on as if it held.

@@ -17,10 +17,11 @@ const MOST_STEPS: u32 = 200_000;
 pub struct Record {
     /// The member's place in the order of verification.
     pub(crate) member: usize,
-    pub(crate) state: State,
-    pub(crate) sentence: String,
+    /// Boxed, so that a long trace fits in the pieces of memory that the parser has given back.
+    pub(crate) state: Box<State>,
+    pub(crate) sentence: Box<str>,
     pub(crate) role: Role,
-    pub(crate) questions: Vec<Question>,
+    pub(crate) questions: Box<[Question]>,
 }
 
 pub(crate) enum Role {
@@ -178,11 +179,11 @@ impl Executor {
         sentence: String,
     ) {
         let recorder = &mut self.recorder;
-        let questions = std::mem::take(&mut recorder.questions);
+        let questions = recorder.questions.drain(..).collect();
         let content = Record {
             member: recorder.member,
-            state: self.state.clone(),
-            sentence,
+            state: self.state.clone().into(),
+            sentence: sentence.as_str().into(),
             role,
             questions,
         };

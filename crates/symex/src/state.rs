@@ -26,6 +26,8 @@ pub(crate) struct State {
     pub packaged: List<Rc<Packaged>>,
     /// What the heap implies but no path condition says yet.
     pub unspoken: List<Unspoken>,
+    /// Equations for the reads of sequence literals that no path condition has.
+    pub worked_out: List<Term>,
     /// How many values have been named after each piece of source.
     pub name_counts: RedBlackTreeMap<Rc<str>, u32>,
     pub chunk_count: u32,

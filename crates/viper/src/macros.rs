@@ -117,7 +117,7 @@ impl Expander {
     }
 
     fn block(&mut self, block: &mut Block) -> Expanded {
-        for statement in std::mem::take(block) {
+        for statement in std::mem::replace(block, Vec::with_capacity(block.len())) {
             self.nested(statement.span, |this| this.statement(statement, block))?;
         }
         Ok(())

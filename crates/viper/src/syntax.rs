@@ -111,7 +111,9 @@ pub struct DomainMember {
 }
 
 impl Expression {
-    pub fn new(kind: Kind, operands: Vec<Expression>, span: Span) -> Expression {
+    pub fn new(kind: Kind, mut operands: Vec<Expression>, span: Span) -> Expression {
+        // Spare room in these lists would double the size of a tree.
+        operands.shrink_to_fit();
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
         let size = 1 + operands.iter().map(|operand| operand.size).sum::<usize>();
         if depth > limits::NESTING || size > limits::MACRO_EXPANSION {

@@ -37,6 +37,19 @@ impl Terms {
             _ => None,
         }
     }
+
+    /// What `s[i]` or `x in s` comes to, if `s` and `i` are written out.
+    pub fn inside_literal(&self, read: Term) -> Option<Term> {
+        match (self[read].op, &*self[read].arguments) {
+            (Op::Collection(CollectionOperator::Index, _), &[sequence, index]) => {
+                self.elements(sequence)?.get(self.as_number(index)?.to_usize()?).copied()
+            }
+            (Op::Collection(CollectionOperator::Contains, _), &[sequence, wanted]) => {
+                Some(self.any(self.elements(sequence)?.into_iter().map(|it| self.same(it, wanted))))
+            }
+            _ => None,
+        }
+    }
 }
 
 pub(super) fn simplify(

@@ -81,13 +81,10 @@ impl Neighbourhood<'_> {
             for &member in graph.members(class).iter().rev().take(MOST_NEIGHBOURS) {
                 self.add_member(member);
             }
-            for &parent in graph
-                .parents(class)
-                .iter()
-                .rev()
-                .filter(|&&parent| is_sum(terms, parent) || is_comparison(terms, parent))
-                .take(MOST_NEIGHBOURS)
-            {
+            let parents = graph.parents(class).iter();
+            let parents = parents.filter(|&&it| is_sum(terms, it) || is_comparison(terms, it));
+            // The oldest is likely to be from a precondition.
+            for &parent in parents.clone().rev().take(MOST_NEIGHBOURS).chain(parents.take(1)) {
                 if is_comparison(terms, parent) {
                     self.add_comparison(parent);
                 } else {

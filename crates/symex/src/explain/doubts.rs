@@ -12,6 +12,7 @@ use heaplight_trace::{Step, StepId, Verdict};
 use super::{Doubt, is_written, settled};
 use crate::executor::{Executor, Run};
 use crate::record::Role;
+use crate::state::State;
 use crate::{Record, Verification};
 
 impl Verification {
@@ -104,7 +105,7 @@ impl Executor {
     fn possible_steps(&mut self, path: &[&Step<Record>]) -> Run<usize> {
         let (mut low, mut high, mut middle) = (0, path.len(), path.len() - 1);
         while low < high {
-            self.state = path[middle].content.state.clone();
+            self.state = State::clone(&path[middle].content.state);
             (low, high) = if self.is_impossible()? { (low, middle) } else { (middle + 1, high) };
             middle = low.midpoint(high);
         }

@@ -26,6 +26,7 @@ pub use types::*;
 
 use crate::executor::{Executor, Halt, Run};
 use crate::scope::Scope;
+use crate::state::State;
 use crate::verification::Shared;
 use crate::{Record, Verification};
 
@@ -46,7 +47,7 @@ impl Verification {
             Configuration::PATTERNS,
         );
         examiner.assume_axioms(&examiner.quiet_scope())?;
-        examiner.state = step.content.state.clone();
+        examiner.state = State::clone(&step.content.state);
         Ok(examiner)
     }
 

@@ -11,6 +11,7 @@ use super::{Ruling, settled};
 use crate::Verification;
 use crate::executor::{Executor, Halt, Run};
 use crate::record::Role;
+use crate::state::State;
 use crate::view::Naming;
 
 impl Verification {
@@ -90,7 +91,7 @@ impl Executor {
             Some(failure) if self.findings.undecided.is_none() => failure,
             _ => return Ok(ruling(None, "Z3 could not decide it within its budget.")),
         };
-        self.state = state.clone();
+        self.state = State::clone(state);
         let goal = self.terms.implies(failure.guard, failure.obligation.goal);
         let sentence = failure.error.message.split_once(". ").map_or("", |(_, reason)| reason);
         let is_plain = goal == Term::FALSE && failure.obligation.claim.is_some();

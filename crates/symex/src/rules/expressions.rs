@@ -140,7 +140,7 @@ impl Executor {
                 )?;
             }
         }
-        Ok(self.pure().operation(operator, &values, &whole.ty))
+        Ok(self.look_into_literal(scope, self.pure().operation(operator, &values, &whole.ty)))
     }
 
     fn evaluate_connective(

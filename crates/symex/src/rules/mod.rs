@@ -10,6 +10,7 @@ mod expressions;
 mod footprint;
 mod functions;
 mod joining;
+mod literals;
 mod members;
 mod narration;
 mod package;

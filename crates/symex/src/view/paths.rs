@@ -37,10 +37,10 @@ impl Verification {
             match &record.role {
                 _ if path.end == PathEnd::Failed => {}
                 Role::Failure(_) => {
-                    (path.end, path.reason) = (PathEnd::Failed, Some(record.sentence.clone()))
+                    (path.end, path.reason) = (PathEnd::Failed, Some(record.sentence.to_string()))
                 }
                 Role::Pruned(_) => {
-                    (path.end, path.reason) = (PathEnd::Pruned, Some(record.sentence.clone()))
+                    (path.end, path.reason) = (PathEnd::Pruned, Some(record.sentence.to_string()))
                 }
                 Role::End => path.end = PathEnd::Verified,
                 _ => {}

@@ -32,7 +32,7 @@ impl Verification {
     pub fn probe(&mut self, id: StepId) -> Option<Probe<'_>> {
         let record = &self.agenda.trace.get(id)?.content;
         let executor = self.agenda.tasks[record.member].work.as_deref_mut()?;
-        Some(Probe { executor, state: record.state.clone() })
+        Some(Probe { executor, state: State::clone(&record.state) })
     }
 
     pub fn sentence(&self, id: StepId) -> Option<&str> {

@@ -33,7 +33,7 @@ impl Verification {
             member: executor.member.name(&self.agenda.shared.program).to_string(),
             span: step.span,
             kind: step.kind.into(),
-            sentence: step.content.sentence.clone(),
+            sentence: step.content.sentence.to_string(),
             failure: if let Role::Failure(failure) = &step.content.role {
                 Some(failure.error.message.clone())
             } else {

@@ -233,7 +233,9 @@ fn assign(
     at: SimpleSpan,
 ) -> Result<StatementKind, Mismatch> {
     match value {
-        Value::Expression(value) => Ok(StatementKind::Assign(targets, value)),
+        Value::Expression(value) => {
+            Ok(StatementKind::Assign(targets.into_boxed_slice().into(), value))
+        }
         Value::New(fields) if targets.len() == 1 => {
             Ok(StatementKind::New(targets.remove(0), fields))
         }
