@@ -57,9 +57,9 @@ async function open(page: Page, programs: Program[], options: object = {}): Prom
   await finished(page);
 }
 
-/** The time from an action in the page until an element is back in the document, or has changed. */
-function timeUntil(page: Page, action: string, selector: string): Promise<number> {
-  return page.evaluate(`new Promise((done) => {
+/** Code for the time from an action until an element is back in the document, or has changed. */
+function timer(action: string, selector: string): string {
+  return `new Promise((done) => {
     const [before, start] = [document.querySelector("${selector}"), performance.now()];
     let hasLeft = false;
     const observer = new MutationObserver(() => {
@@ -72,7 +72,11 @@ function timeUntil(page: Page, action: string, selector: string): Promise<number
     });
     observer.observe(document.body, { subtree: true, childList: true, attributes: true });
     ${action};
-  })`);
+  })`;
+}
+
+function timeUntil(page: Page, action: string, selector: string): Promise<number> {
+  return page.evaluate(timer(action, selector));
 }
 
 function timeTyping(page: Page, text: string): Promise<number> {
@@ -151,7 +155,6 @@ async function lessons(page: Page): Promise<void> {
       clipboardData.setData("text/plain", ${JSON.stringify(text)});
       document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }))`;
     times.push(await timeUntil(page, paste, "[data-verdict]"));
-    if (process.env.V) console.log(name, times.at(-1));
   }
   print(`edit to verdict, ${times.length} programs of the lessons: p50, p95`, spread(times));
 }
@@ -166,12 +169,20 @@ async function oneOfMany(page: Page): Promise<void> {
 
 async function manyRuns(page: Page): Promise<void> {
   await open(page, [{ name: "a.vpr", text: methodsForZ3(1) }]);
+  await timeEdits(page, 1);
+  const retype = `getSelection().modify("extend", "backward", "word");
+    document.execCommand("insertText", false, String(number))`;
   const sizes = [];
-  for (const runs of [100, 450, 450]) {
-    await timeEdits(page, runs);
+  for (const runs of [100, 900, 2000, 2000]) {
+    // The loop runs in the page, as the tab keeps some memory for each call that it gets.
+    const numbers = `let number = ${latestNumber + 1}; number <= ${latestNumber + runs}; number++`;
+    await page.evaluate(
+      `(async () => { for (${numbers}) await ${timer(retype, "[data-verdict]")} })()`,
+    );
+    latestNumber += runs;
     sizes.push(await megabytes(page));
   }
-  print("memory after 100, 550 and 1,000 runs with Z3", sizes.join(", "));
+  print("memory after 100, 1,000, 3,000 and 5,000 runs with Z3", sizes.join(", "));
 }
 
 async function longTrace(page: Page): Promise<void> {

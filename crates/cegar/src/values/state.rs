@@ -77,21 +77,32 @@ impl Place {
             }
             Place::Cell { address, bytes } => (address, bytes),
         };
-        let kind = match program.object_at(address) {
-            Some(object) => {
-                ExpressionKind::Address { object, offset: address - program[object].address }
-            }
-            None => ExpressionKind::Constant(address),
-        };
-        Expression { kind, scalar: program.pointer }.load(Scalar { bits: bytes * 8, signed: true })
+        pointer_to(program, address).load(Scalar { bits: bytes * 8, signed: true })
     }
 
     /// The condition that the place holds the value.
     pub fn holds(self, program: &Program, value: u64) -> Expression {
         let place = self.expression(program);
-        let value = Expression::constant(value, place.scalar);
+        let value = match self.is_pointer(program) {
+            true => pointer_to(program, value),
+            false => Expression::constant(value, place.scalar),
+        };
         place.binary(BinaryOperator::Equal, value)
     }
+
+    pub fn is_pointer(self, program: &Program) -> bool {
+        matches!(self, Place::Variable(variable) if program[variable].pointee_size.is_some())
+    }
+}
+
+fn pointer_to(program: &Program, address: u64) -> Expression {
+    let kind = match program.object_at(address) {
+        Some(object) => {
+            ExpressionKind::Address { object, offset: address - program[object].address }
+        }
+        None => ExpressionKind::Constant(address),
+    };
+    Expression { kind, scalar: program.pointer }
 }
 
 impl Hash for Values {

@@ -211,8 +211,7 @@ impl RunStep {
 }
 
 pub(crate) fn show_value(program: &Program, place: Place, value: u64) -> String {
-    let is_pointer =
-        matches!(place, Place::Variable(variable) if program[variable].pointee_size.is_some());
+    let is_pointer = place.is_pointer(program);
     match program.object_at(value).map(|object| &program[object]) {
         Some(object) if is_pointer && object.address == value => format!("&{}", object.name),
         Some(object) if is_pointer => format!("&{} + {}", object.name, value - object.address),
