@@ -29,6 +29,6 @@ export const TECHNIQUES: Record<keyof Techniques, [label: string, hint: string]>
   ],
   joinBranches: [
     "Join branches",
-    "Go on after a plain if with one path. Past 1,024 paths, that happens anyway.",
+    "Go on with one path where two arms meet. Past 1,024 paths, that happens anyway.",
   ],
 };

@@ -10,7 +10,7 @@ import type {
   Status,
   StepName,
 } from "../generated/types.ts";
-import type { Progress } from "../worker/protocol.ts";
+import type { Job, Progress } from "../worker/protocol.ts";
 import type { Environment, Supervisor } from "../worker/supervisor.ts";
 import { Team } from "../worker/team.ts";
 import { loadZ3 } from "../z3/download.ts";
@@ -94,11 +94,12 @@ export class Run {
       this.isStopping.value = false;
       this.wanted.value = step === "first" ? null : step;
     });
-    this.settle?.(null);
-    this.team.start({ request }, (progress) => this.receive(progress));
-    return new Promise((resolve) => {
-      this.settle = resolve;
-    });
+    return this.begin({ request });
+  }
+
+  /** A run that keeps no steps, and that no earlier one makes faster. */
+  time(request: Request): Promise<Status | null> {
+    return this.begin({ request, isTimed: true });
   }
 
   /** Keeps the next run at the present step, where an edit moves that step's source. */
@@ -140,6 +141,14 @@ export class Run {
     const inspect = { [engine]: query } as unknown as EngineQuery;
     const reply = (await this.supervisor.ask({ inspect })) as Record<string, object> | null;
     return Object.values(reply?.[engine] ?? {})[0];
+  }
+
+  private begin(job: Job): Promise<Status | null> {
+    this.settle?.(null);
+    this.team.start(job, (progress) => this.receive(progress));
+    return new Promise((resolve) => {
+      this.settle = resolve;
+    });
   }
 
   private receive(progress: Progress): void {

@@ -17,6 +17,8 @@ export interface Job {
   print?: "json" | "plain" | "colour";
   /** The members to verify for another worker. Such a job keeps no steps either. */
   share?: number[];
+  /** Nor does one whose time counts. It starts with empty caches. */
+  isTimed?: boolean;
 }
 
 /**
@@ -75,7 +77,7 @@ export const NO_STATISTICS: Statistics = {
 };
 
 export function keepsSteps(job: Job): boolean {
-  return !job.print && !job.share;
+  return !job.print && !job.share && !job.isTimed;
 }
 
 export function describeError(error: unknown): string {

@@ -82,7 +82,7 @@ export function Plot({ clock, lines }: { clock: number; lines: Line[] }) {
               />
             ))}
             {last && last.states > 0 && (
-              <text class="end" x={x(last.step) + 6} y={y(last.states) + (lane ? -2 : 2)}>
+              <text class="end" x={x(last.step) + (lane ? 15 : 4)} y={y(last.states) + 2}>
                 {lane ? "B" : "A"}
               </text>
             )}

@@ -125,7 +125,7 @@ function flipped(base: Request, name: Name): Request {
 
 async function tryOut(run: Run, trial: Request): Promise<Trial | null> {
   const limit = setTimeout(() => run.stop(), LONGEST_TRIAL);
-  const status = await run.start(trial);
+  const status = await run.time(trial);
   clearTimeout(limit);
   return (
     status && { outcome: status.outcome, milliseconds: run.progress.peek()?.milliseconds ?? 0 }

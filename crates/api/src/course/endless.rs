@@ -40,7 +40,8 @@ impl<'a> Compiled<'a> {
                 // Chalice has a rule of its own for functions.
                 let is_function = matches!(member.body.as_deref(), Some([Part::Expression(_)]));
                 let advice = match language {
-                    _ if is_given || self.has_measure(span) => continue,
+                    _ if is_given => continue,
+                    Language::Viper if self.has_measure(span) => continue,
                     Language::Chalice if is_function => continue,
                     Language::Chalice => "and Chalice cannot prove that it ends",
                     _ => "so it needs a `decreases` clause",

@@ -118,7 +118,11 @@ fn chalice_has_the_same_rules() {
          ensures acc(f) && f == 1\n// end fixed\n{ /*body*/ }\n}";
     assert_eq!(breaches("a.chalice", task, &[("/*body*/", "f := 1")]), "");
     let endless = ("/*members*/", "method magic() ensures false { call magic() }");
-    let cases: [(&[_], _); 5] = [
+    let cases: [(&[_], _); 6] = [
+        (
+            &[("/*body*/", "var decreases := 1; while (f != decreases) invariant acc(f) {}")],
+            "loop is new",
+        ),
         (&[("/*body*/", "call m()")], "recursion is new"),
         (&[("/*body*/", "fork other := m(); join other")], "recursion is new"),
         (&[("/*body*/", "assume false")], "`assume`"),
