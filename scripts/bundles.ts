@@ -16,10 +16,10 @@ export const commandLineConfig: InlineConfig = {
 export const pageConfig: InlineConfig = {
   configFile: false,
   logLevel: "warn",
-  root: "www",
+  publicDir: "www/public",
   base: "./",
   worker: { format: "es" },
-  build: { outDir: "../dist", emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 800 },
+  build: { outDir: "dist", emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 800 },
   plugins: [
     // A new version takes over only once all tabs of the old one have closed, so none mixes files.
     // Z3 is left out, because the page keeps it itself.

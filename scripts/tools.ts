@@ -7,9 +7,6 @@ import { output, run } from "./shell.ts";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
 
-/** Later versions do not build on Rust 1.95. Any version that is already installed will do. */
-const WASM_PACK_VERSION = "0.13.1";
-
 /** Tools go here, so that they replace none of the user's own. */
 const TOOLS = resolve("target/tools");
 
@@ -27,8 +24,6 @@ export function installBuildTools(): void {
   if (output("wasm-bindgen", "--version") !== `wasm-bindgen ${bindgen}`) {
     installCrate(`wasm-bindgen-cli@${bindgen}`, "wasm-bindgen");
   }
-  if (!output("wasm-pack", "--version"))
-    installCrate(`wasm-pack@${WASM_PACK_VERSION}`, "wasm-pack");
 }
 
 function installCrate(crate: string, binary: string): void {

@@ -19,49 +19,49 @@ export const FAULTS: Fault[] = [
   {
     what: "Two halves of a field are taken to be for different objects",
     harness: "permissions",
-    file: "crates/symex/src/heap/separation.rs",
+    file: "src/permissions/symex/src/heap/separation.rs",
     right: "terms.less_equal(terms.add(amounts[0], amounts[1])",
     wrong: "terms.less(terms.add(amounts[0], amounts[1])",
   },
   {
     what: "VC generation gives away any amount of what it holds a part of",
     harness: "permissions",
-    file: "crates/vcgen/src/encode/heap.rs",
+    file: "src/permissions/vcgen/src/encode/heap.rs",
     right: "self.terms.less_equal(share.amount, held)",
     wrong: "self.is_positive(held)",
   },
   {
     what: "The Prover takes every derived bound to be strict",
     harness: "prover",
-    file: "crates/solver/src/knowledge/arithmetic.rs",
+    file: "src/solver/src/knowledge/arithmetic.rs",
     right: "strict: self.strict || upper.strict",
     wrong: "strict: true",
   },
   {
     what: "C converts operands of one width to the signed type",
     harness: "c",
-    file: "crates/c/src/lower/arithmetic.rs",
+    file: "src/c/front/src/lower/arithmetic.rs",
     right: "(scalar.bits, !scalar.signed)",
     wrong: "(scalar.bits, scalar.signed)",
   },
   {
     what: "The circuit for a signed shift fills with zeros",
     harness: "c",
-    file: "crates/cegar/src/symbolic/circuit.rs",
+    file: "src/c/reach/src/symbolic/circuit.rs",
     right: "right, top(signed))",
     wrong: "right, top(signed && false))",
   },
   {
     what: "A cached proof outlives a change to what its callees depend on",
     harness: "cache",
-    file: "crates/semantics/src/dependencies.rs",
+    file: "src/permissions/semantics/src/dependencies.rs",
     right: "reached.extend(&self.interfaces[next].uses)",
     wrong: "reached.insert(next)",
   },
 ];
 
 export function plantFaults(): void {
-  for (const part of ["Cargo.toml", "Cargo.lock", "package.json", "crates", "examples", "www"]) {
+  for (const part of ["Cargo.toml", "Cargo.lock", "package.json", "src", "examples", "www"]) {
     cpSync(part, join(COPY, part), { recursive: true });
   }
   const packages = join(COPY, "node_modules");

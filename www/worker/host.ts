@@ -177,7 +177,7 @@ class Host {
     if (!this.postponed.has(ask)) this.platform.post({ kind: "reply", id, reply });
   }
 
-  /** What it throws becomes an `Interrupt` in crates/wasm/src/lib.rs. */
+  /** What it throws becomes an `Interrupt` in src/wasm/src/lib.rs. */
   private evaluate(script: string): string {
     if (!this.z3) {
       if (this.asking && !this.z3Failure) this.postponed.add(this.asking);

@@ -1,0 +1,164 @@
+//! Abstraction refinement for C.
+
+use heaplight_c::Program;
+use heaplight_reach::view::{
+    AutomatonView, GraphView, RefinementView, ResultView, RunView, SeriesPoint, StepView,
+    Strategies, StrategyTable, TypedView,
+};
+use heaplight_reach::{Analysis, Domain, Event, Settings};
+use heaplight_solver::{Interrupt, Solver};
+use heaplight_source::{Diagnostic, Refusal, Severity};
+use heaplight_trace::{Outcome, StepId, Trace, Verdict};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Adapter, Engine, Launch};
+
+use crate::timeline::{Landmark, LandmarkKind, Timeline};
+
+pub(crate) struct Cegar {
+    analysis: Analysis,
+    no_steps: Trace<Event>,
+    /// What the table of strategies runs on. Only a recorded run keeps it.
+    program: Option<Program>,
+    solver: Solver,
+    strategies: Strategies,
+}
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum CegarQuery {
+    Step(StepId),
+    Graph(StepId),
+    Automaton(StepId),
+    Series,
+    Refinement {
+        index: u32,
+        page: Option<u32>,
+    },
+    /// Is the text a Craig interpolant at this position of a refinement's path?
+    Check {
+        index: u32,
+        position: u32,
+        text: String,
+    },
+    Result,
+    Run(StepId),
+    /// Each of these runs one more strategy, until the table is full.
+    Strategies(Domain),
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum CegarAnswer {
+    Step(Option<StepView>),
+    Graph(Option<GraphView>),
+    Automaton(Option<AutomatonView>),
+    Series(Vec<SeriesPoint>),
+    Refinement(Option<RefinementView>),
+    Check(Option<TypedView>),
+    Result(ResultView),
+    Run(Option<RunView>),
+    Strategies(Option<StrategyTable>),
+}
+
+impl Adapter for Cegar {
+    type Query = CegarQuery;
+    type Answer = CegarAnswer;
+
+    fn start(launch: Launch) -> Result<Cegar, Refusal> {
+        let (request, options) = (launch.request, &launch.request.options);
+        let program = heaplight_c::compile(&launch.sources.files()[0], &options.for_c())?;
+        let settings = Settings {
+            domain: options.domain,
+            select: options.select,
+            record: launch.record,
+            audit: options.audit,
+            choices: request
+                .choices
+                .iter()
+                .map(|choice| (choice.at.clone(), choice.value.clone()))
+                .collect(),
+        };
+        Ok(Cegar {
+            program: launch.record.then(|| program.clone()),
+            analysis: Analysis::new(program, settings, launch.solver.clone()),
+            no_steps: Trace::default(),
+            solver: launch.solver,
+            strategies: Strategies::new(options.domain),
+        })
+    }
+
+    fn inspect(&mut self, query: CegarQuery) -> Result<CegarAnswer, Interrupt> {
+        let analysis = &mut self.analysis;
+        Ok(match query {
+            CegarQuery::Step(step) => CegarAnswer::Step(analysis.step_view(step)),
+            CegarQuery::Graph(step) => CegarAnswer::Graph(analysis.graph_view(step)),
+            CegarQuery::Automaton(step) => CegarAnswer::Automaton(analysis.automaton_view(step)),
+            CegarQuery::Series => CegarAnswer::Series(analysis.series()),
+            CegarQuery::Refinement { index, page } => {
+                CegarAnswer::Refinement(analysis.refinement_view(index, page))
+            }
+            CegarQuery::Check { index, position, text } => {
+                CegarAnswer::Check(analysis.check_interpolant(index, position, &text)?)
+            }
+            CegarQuery::Result => CegarAnswer::Result(analysis.result_view()),
+            CegarQuery::Run(step) => CegarAnswer::Run(analysis.run_view(step)),
+            CegarQuery::Strategies(domain) => {
+                if self.strategies.domain() != domain {
+                    self.strategies = Strategies::new(domain);
+                }
+                let table = self
+                    .program
+                    .as_ref()
+                    .map(|program| self.strategies.advance(program, &self.solver));
+                CegarAnswer::Strategies(table.transpose()?)
+            }
+        })
+    }
+}
+
+impl Engine for Cegar {
+    fn advance(&mut self) -> Result<bool, Interrupt> {
+        self.analysis.advance()
+    }
+
+    fn outcome(&self) -> Outcome {
+        self.analysis.outcome()
+    }
+
+    fn timeline(&self) -> &dyn Timeline {
+        self.analysis.trace().unwrap_or(&self.no_steps)
+    }
+
+    fn landmarks(&self) -> Vec<Landmark> {
+        let section = |(number, step)| Landmark {
+            step,
+            kind: LandmarkKind::Section,
+            label: format!("Refinement {number}"),
+        };
+        let failure = |step| Landmark {
+            step,
+            kind: LandmarkKind::Failure,
+            label: "The error is reached".into(),
+        };
+        (1..)
+            .zip(self.analysis.refinement_steps())
+            .map(section)
+            .chain(self.failure().map(failure))
+            .collect()
+    }
+
+    fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId> {
+        self.failure().filter(|_| diagnostic.severity == Severity::Error)
+    }
+}
+
+impl Cegar {
+    fn failure(&self) -> Option<StepId> {
+        self.timeline()
+            .length()
+            .checked_sub(1)
+            .filter(|_| self.outcome().verdict == Verdict::Failed)
+    }
+}

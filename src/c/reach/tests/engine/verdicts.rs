@@ -1,0 +1,209 @@
+use heaplight_reach::{Method, Settings};
+use heaplight_trace::Verdict::{self, Failed, Unknown, Verified};
+
+use crate::{SEARCHES, run, search, with_prelude};
+
+/// `auto` finds the verdict, and no search alone finds another.
+#[track_caller]
+fn check(expected: Verdict, text: &str) {
+    let outcome = run(text, Settings::default()).outcome();
+    assert_eq!(outcome.verdict, expected, "{:?}", outcome.reason);
+    let program = with_prelude(text);
+    for searcher in SEARCHES {
+        let verdict = search(&program, searcher, 1_000_000).outcome().verdict;
+        assert!(verdict == expected || verdict == Unknown, "{searcher:?} says {verdict:?}");
+    }
+}
+
+#[test]
+fn integers_wrap_around() {
+    check(Failed, "int main() { int x = any; if (x > 0) assert(x + 1 > 0); }");
+    check(Verified, "int main() { unsigned x = any; assert(x * 2 != 1); }");
+    check(Verified, "int main() { char c = any; if (c == 300) assert(0); }");
+    check(Failed, "int main() { int x = any; if ((char)x == 1) assert(x == 1); }");
+}
+
+#[test]
+fn pointers_may_alias() {
+    check(Failed, "int main() { int a = 0, b = 0, *p = any ? &a : &b; *p = 1; assert(a == 0); }");
+    check(
+        Verified,
+        "int main() { int a = 0, b = 0, *p = any ? &a : &b; *p = 1; assert(a + b == 1); }",
+    );
+    check(
+        Failed,
+        "int main() { int w = 0; char *p = (char *)&w; p[any & 3] = 1; assert(w < 70000); }",
+    );
+}
+
+#[test]
+fn arrays_are_read_and_written_at_unknown_places() {
+    check(
+        Verified,
+        "int a[40]; int main() { int i = any & 31, j = any & 31; a[i] = 5; assert(i == j || !a[j]); }",
+    );
+    check(
+        Failed,
+        "int a[40]; int main() { int i = any & 31, j = any & 31; a[i] = 5; assert(!a[j]); }",
+    );
+    check(
+        Verified,
+        "int main() { int a[9], i = any & 7, j = any & 7; assert(i != j || a[i] == a[j]); }",
+    );
+}
+
+#[test]
+fn fresh_memory_is_arbitrary_and_apart() {
+    check(Failed, "int main() { int *p = malloc(4); assert(*p != 1234567); }");
+    check(
+        Verified,
+        "int main() { int *p = malloc(4), *q = malloc(4); *p = 1; *q = 2; assert(*p == 1); }",
+    );
+    check(Verified, "int main() { while (any) assert(malloc(any)); }");
+    check(
+        Verified,
+        "int main() { int *p = calloc(4, 4), q[4]; p[1] = 3; memcpy(q, p, 16); assert(q[1] + q[2] == 3); }",
+    );
+    check(
+        Failed,
+        "int main() { for (int i = 0; i < 2; i++) { int a[2]; if (i) assert(a[i] == 1); a[1 - i] = 1; } }",
+    );
+}
+
+#[test]
+fn each_activation_has_its_own_locals() {
+    let sum = "int sum(int n) { if (n <= 0) return 0; int own = n; int rest = sum(n - 1); return own + rest; }";
+    check(Verified, &format!("{sum} int main() {{ assert(sum(4) == 10); }}"));
+    check(Failed, &format!("{sum} int main() {{ assert(sum(any & 7) != 21); }}"));
+}
+
+#[test]
+fn what_is_only_approximated_proves_no_bug_and_hides_none() {
+    check(Unknown, "int main() { int d = any; if (d == 0) assert(5 / d == 1); }");
+    check(Unknown, "void fill(int *); int main() { int x = 0; fill(&x); assert(x == 0); }");
+    check(Unknown, "int main() { float f = 1; assert(f + f > 1); }");
+    check(
+        Verified,
+        "void fill(int *); int a[99]; int main() { int x; a[any & 1] = 0; fill(&x); assert(!a[1]); }",
+    );
+    check(Failed, "int main() { int q = 5 / any; assert(any); return q; }");
+}
+
+#[test]
+fn an_invalid_access_is_no_counterexample() {
+    check(Unknown, "int main() { int *p = 0; assert(*p == 0); }");
+    check(
+        Unknown,
+        "int a[99]; int main() { int i = any; if (i > 98 && i < 200) assert(a[i] == 0); }",
+    );
+}
+
+#[test]
+fn a_bug_may_lie_deep_in_a_loop() {
+    check(Failed, "int main() { int i = 0; while (i < 200000) i += 2; assert(i != 200000); }");
+    check(Failed, "int main() { int n = 0; while (any) { n++; assert(n < 30); } }");
+}
+
+#[test]
+fn each_search_proves_what_it_is_there_for() {
+    for (method, text, invariant) in [
+        (
+            Method::Testing,
+            "int main() { int s = 0; for (int i = 0; i < 300; i++) s += i; assert(s == 44850); }",
+            "0 <= i && i <= 300",
+        ),
+        (
+            Method::Unrolling,
+            "int main() { unsigned x = any & 255, n = 0; while (x) { x >>= 1; n++; } assert(n <= 8); }",
+            "‹rounds so far› <=",
+        ),
+        (
+            Method::Induction,
+            "int main() { unsigned a = 0, b = 0; while (any) { a++; b += 3; } assert(b == 3 * a); }",
+            "b == a * 3",
+        ),
+    ] {
+        let analysis = search(&with_prelude(text), (method, Default::default()), 100_000_000);
+        assert_eq!(analysis.outcome().verdict, Verified, "{method:?}");
+        let shown = &analysis.result_view().invariants[0].cases[0];
+        assert!(shown.contains(invariant), "{shown}");
+    }
+}
+
+#[test]
+fn a_counterexample_names_its_inputs() {
+    let analysis = run(
+        "int main() { int x = any, y = any; if (x == 7) assert(y != x - 10); }",
+        Settings::default(),
+    );
+    let message = &analysis.outcome().diagnostics[0].message;
+    assert!(message.ends_with("`x = 7`, `y = -3`."), "{message}");
+}
+
+#[test]
+fn the_library_gives_only_results_that_it_can() {
+    let with_input =
+        |body| format!("#include <stdio.h>\nint main() {{ int x = 7, y = 8; {body} }}");
+    check(Verified, &with_input("int c = getchar(); assert(c >= EOF && c < 256);"));
+    check(Failed, &with_input("assert(getchar() != EOF);"));
+    check(
+        Verified,
+        &with_input(r#"int n = scanf("%d %d", &x, &y); assert(n <= 2 && (n == 2 || y == 8));"#),
+    );
+    check(Failed, &with_input(r#"if (scanf("%d %d", &x, &y) == 1) assert(x == 7);"#));
+    check(Failed, &with_input(r#"assert(scanf("%d", &x) != EOF);"#));
+    check(Verified, "int main() { quick_exit(0); assert(0); }");
+}
+
+#[test]
+fn what_the_library_does_out_of_sight_is_not_overlooked() {
+    for text in [
+        "#include <errno.h>\nint main() { errno = 0; strtol(\"1\", 0, 10); assert(!errno); }",
+        r#"int main() { char s[] = "a:b"; strtok(s, ":"); s[2] = ':'; strtok(0, ":"); assert(s[2]); }"#,
+        "void fail(void) { assert(0); } void run(void (*)(void)); int main() { run(fail); }",
+        "int main(int count, char **words) { if (count > 1) assert(words[1]); }",
+    ] {
+        check(Unknown, text);
+    }
+}
+
+#[test]
+fn no_bug_is_claimed_from_a_result_that_a_library_function_cannot_give() {
+    for (header, claim) in [
+        ("stdlib", r#"strtoull("5", 0, 10) == 5"#),
+        ("stdio", "getchar() == EOF || !feof(stdin)"),
+        ("stdio", "fread(&cell, 1, 4, stdin) <= 4"),
+        ("strings", r#"strcasecmp("a", "A") == 0"#),
+        ("unistd", "read(0, &cell, 4) <= 4"),
+        ("time", "clock() <= clock()"),
+    ] {
+        check(
+            Unknown,
+            &format!("#include <{header}.h>\nint main() {{ int cell; assert({claim}); }}"),
+        );
+    }
+    check(
+        Verified,
+        "int main() { int n = any; __CPROVER_assume(n > 0); assert(n + sleep(1) > 0); }",
+    );
+}
+
+#[test]
+fn a_definition_of_the_user_replaces_the_built_in_one() {
+    let main = "int main() { assert(toupper('a') == 'A'); }";
+    check(Verified, &format!("#include <ctype.h>\n{main}"));
+    check(Failed, &format!("#include <ctype.h>\n{main} int toupper(int c) {{ return c; }}"));
+}
+
+#[test]
+fn numbers_that_are_only_compared_do_not_cost_their_bits() {
+    let largest = |from| {
+        format!(
+            "int main() {{ int a[10], m; for (int i = 0; i < 10; i++) a[i] = any;
+           m = a[0]; for (int i = {from}; i < 10; i++) if (a[i] > m) m = a[i];
+           for (int i = 0; i < 10; i++) assert(m >= a[i]); }}"
+        )
+    };
+    check(Verified, &largest(1));
+    check(Failed, &largest(2));
+}

@@ -1,0 +1,1 @@
+//! What the actions of a control-flow automaton mean, for every C engine.

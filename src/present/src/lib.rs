@@ -1,0 +1,1 @@
+//! Turns the engines' typed events into the sentences, pictures and formulas that people see.
