@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
+import { questionOf } from "./properties.ts";
 
 export const USAGE = `Usage:
-  heaplight check [options] FILE...      verify .vpr, .sil, .chalice, .c or .i files
+  heaplight check [options] FILE...      verify .vpr, .sil, .chalice, .c or .i files, or .yml tasks
   heaplight equiv [options] OLD.c NEW.c  compare two C programs
   heaplight compare [options] FOLDER     measure both engines on its Viper and Chalice files
   heaplight link [options] FILE [NEW.c]  print a share link
@@ -17,14 +18,20 @@ Running:
 
 Viper and Chalice:
   --engine symex|vcg
+  --trust-termination    assume that every function ends, as Viper does
   --no-compression  --no-disjointness  --conditional-chunks  --branch-on-pure
   --join-branches  --check-leaks  --defaults  --auto-fold
 
 C:
+  --property NAME|FILE.prp  ask only this: unreach-call, valid-memsafety, valid-memcleanup
+                         or no-overflow; may be repeated
+  --overflow check|wrap|ignore
+                         signed overflow is an error, wraps, or is not asked about
   --domain auto|value|predicate
   --select none|shortest|longest|domain-best|domain-worst|narrow|wide|shallow|deep|random
   --data-model ILP32|LP64  --error-label NAME  --pure-externals
   --entry NAME           the function at which equiv compares
+  --partial              equiv compares only the runs that end, from the initial state
 
 Links and serving:
   --base URL             where the page is hosted
@@ -47,6 +54,7 @@ const FLAGS = {
   explain: flag,
   exercise: text,
   engine: text,
+  "trust-termination": flag,
   "no-compression": flag,
   "no-disjointness": flag,
   "conditional-chunks": flag,
@@ -61,6 +69,9 @@ const FLAGS = {
   "error-label": text,
   "pure-externals": flag,
   entry: text,
+  property: { ...text, multiple: true },
+  overflow: text,
+  partial: flag,
 } as const;
 
 export type Flags = ReturnType<typeof parseArguments>["values"];
@@ -71,6 +82,7 @@ export function parseArguments(args: string[]) {
 
 /** The options that the flags set, for `completeOptions` to check and complete. */
 export function optionsOf(flags: Flags): object {
+  const question = questionOf(flags.property ?? []);
   const options = {
     audit: flags.audit,
     engine: flags.engine,
@@ -81,15 +93,19 @@ export function optionsOf(flags: Flags): object {
       branchOnPure: flags["branch-on-pure"] ?? false,
       joinBranches: flags["join-branches"] ?? false,
     },
+    trustTermination: flags["trust-termination"],
     checkLeaks: flags["check-leaks"],
     defaults: flags.defaults,
     autoFold: flags["auto-fold"],
     domain: flags.domain,
     select: flags.select,
     dataModel: flags["data-model"],
-    errorLabel: flags["error-label"],
+    errorLabel: flags["error-label"] ?? question.errorLabel,
+    properties: question.properties,
+    overflow: flags.overflow,
     pureExternals: flags["pure-externals"],
     entry: flags.entry,
+    partial: flags.partial,
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }

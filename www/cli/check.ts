@@ -1,12 +1,12 @@
 // Verifies files on a pool of workers, and hands on their results in the order given.
 
 import { Worker } from "node:worker_threads";
-import type { Options, Report, Request } from "../generated/types.ts";
+import type { Options, Report, ReportedDiagnostic } from "../generated/types.ts";
 import { describeError, type Job, NO_STATISTICS, type Progress } from "../worker/protocol.ts";
-import type { Environment } from "../worker/supervisor.ts";
+import { type Environment, PATIENCE_SECONDS } from "../worker/supervisor.ts";
 import { Team } from "../worker/team.ts";
 import { compileZ3 } from "../z3/node.ts";
-import { readProgram } from "./programs.ts";
+import { type Case, readCase } from "./tasks.ts";
 
 export interface Settings {
   module: WebAssembly.Module;
@@ -35,6 +35,7 @@ export function environmentOf({ module, timeoutSeconds }: Settings): Environment
   return {
     spawn,
     timeoutSeconds,
+    patienceSeconds: timeoutSeconds ? undefined : PATIENCE_SECONDS,
     buildFor: () => "whole",
     loadBuild: async () => module,
     loadZ3: () => (z3 ??= compileZ3()),
@@ -69,14 +70,16 @@ export async function checkAll(
 
 async function check(team: Team, files: string[], settings: Settings): Promise<Result> {
   const blank = blankReport(files[0] ?? "");
-  let request: Request;
+  let given: Case;
   try {
-    request = { programs: files.map(readProgram), options: settings.options, choices: [] };
+    given = readCase(files, settings.options);
   } catch (error) {
     const message = describeError(error);
     const errors = [{ id: "file.unreadable", line: 1, column: 1, message }];
     return { report: { ...blank, verdict: "rejected", errors }, excerpts: `error: ${message}\n` };
   }
+  const { request, unasked } = given;
+  if (!request) return { report: { ...blank, reason: unasked.join(" ") }, excerpts: "" };
   const { status, printed, milliseconds } = await new Promise<Progress>((resolve) => {
     team.start({ request, print: settings.print }, (progress) => {
       if (progress.status.phase === "finished") resolve(progress);
@@ -86,7 +89,24 @@ async function check(team: Team, files: string[], settings: Settings): Promise<R
   const { report, excerpts } = printed ?? { report: blank, excerpts: "" };
   const { verdict, reason } = status.outcome;
   const stats = { ...report.stats, ms: Number(milliseconds.toFixed(1)) };
-  return { report: { ...report, verdict, reason: reason ?? undefined, stats }, excerpts };
+  const warnings = unasked.map((message) => ({ id: "task.unasked", line: 1, column: 1, message }));
+  return {
+    report: {
+      ...report,
+      file: blank.file,
+      verdict,
+      reason: reason ?? undefined,
+      errors: report.errors.map((error) => placed(error, report.file, blank.file)),
+      warnings: [...warnings, ...report.warnings.map((it) => placed(it, report.file, blank.file))],
+      stats,
+    },
+    excerpts: unasked.map((message) => `warning: ${message}\n`).join("") + excerpts,
+  };
+}
+
+/** A task's report is named after the task, so its diagnostics must name the program. */
+function placed(diagnostic: ReportedDiagnostic, program: string, named: string) {
+  return program === named ? diagnostic : { file: program, ...diagnostic };
 }
 
 function blankReport(file: string): Report {

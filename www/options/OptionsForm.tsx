@@ -1,7 +1,7 @@
-import type { Options, Techniques } from "../generated/types.ts";
+import type { Options, Property, Techniques } from "../generated/types.ts";
 import { engine, language, options, setOptions } from "../state/workspace.ts";
 import { Checkbox, Select, TextField } from "../ui/controls.tsx";
-import { DOMAINS, SELECTIONS, TECHNIQUES } from "./names.ts";
+import { DOMAINS, OVERFLOWS, PROPERTIES, SELECTIONS, TECHNIQUES } from "./names.ts";
 
 type Switch = {
   [Name in keyof Options]: Options[Name] extends boolean ? Name : never;
@@ -37,6 +37,11 @@ function PermissionOptions() {
         value={options.value.engine}
         choices={{ symex: "Symbolic execution", vcg: "Verification conditions" }}
         onChange={(engine) => setOptions({ engine })}
+      />
+      <Toggle
+        name="trustTermination"
+        label="Trust termination"
+        hint="Assume that every function ends, as Viper does. One that does not can prove anything."
       />
       {engine.value === "symex" &&
         Object.entries(TECHNIQUES).map(([name, [label, hint]]) => (
@@ -75,19 +80,52 @@ function ChaliceOptions() {
   );
 }
 
+function Properties() {
+  const { properties } = options.value;
+  const all = Object.keys(PROPERTIES) as Property[];
+  const toggle = (property: Property, isAsked: boolean) =>
+    setOptions({
+      properties: all.filter((it) => (it === property ? isAsked : properties.includes(it))),
+    });
+  return (
+    <fieldset class="asked-properties">
+      <legend>
+        Ask only
+        <small>With none ticked: can a run fail an assertion, or do anything undefined?</small>
+      </legend>
+      {all.map((property) => (
+        <Checkbox
+          key={property}
+          label={PROPERTIES[property]}
+          checked={properties.includes(property)}
+          onChange={(isAsked) => toggle(property, isAsked)}
+        />
+      ))}
+    </fieldset>
+  );
+}
+
 function COptions() {
-  const { domain, select, dataModel, errorLabel, entry } = options.value;
+  const { domain, select, dataModel, errorLabel, entry, overflow } = options.value;
   return (
     <>
       {engine.value === "equiv" ? (
-        <TextField
-          label="Entry function"
-          placeholder="found by itself"
-          value={entry}
-          onChange={(entry) => setOptions({ entry })}
-        />
+        <>
+          <TextField
+            label="Entry function"
+            placeholder="found by itself"
+            value={entry}
+            onChange={(entry) => setOptions({ entry })}
+          />
+          <Toggle
+            name="partial"
+            label="Partial equivalence"
+            hint="Compare only the runs that end, from the initial state."
+          />
+        </>
       ) : (
         <>
+          <Properties />
           <Select
             label="Domain"
             value={domain}
@@ -108,6 +146,12 @@ function COptions() {
           />
         </>
       )}
+      <Select
+        label="Signed overflow"
+        value={overflow ?? "default"}
+        choices={{ default: "As the question says", ...OVERFLOWS }}
+        onChange={(choice) => setOptions({ overflow: choice === "default" ? null : choice })}
+      />
       <Select
         label="Data model"
         value={dataModel}

@@ -1,9 +1,22 @@
-import type { Options, Techniques } from "../generated/types.ts";
+import type { Options, Overflow, Property, Techniques } from "../generated/types.ts";
 
 export const DOMAINS: Record<Options["domain"], string> = {
   auto: "Automatic",
   value: "Explicit values",
   predicate: "Predicates",
+};
+
+export const PROPERTIES: Record<Property, string> = {
+  "unreach-call": "Assertions",
+  "valid-memsafety": "Memory safety",
+  "valid-memcleanup": "Memory is freed",
+  "no-overflow": "No overflow",
+};
+
+export const OVERFLOWS: Record<Overflow, string> = {
+  check: "Is an error",
+  wrap: "Wraps around",
+  ignore: "Is not asked about",
 };
 
 export const SELECTIONS: Record<Options["select"], string> = {

@@ -1,6 +1,7 @@
 import { Check, CircleHelp, LoaderCircle, RotateCw, Square, TriangleAlert, X } from "lucide-preact";
 import { Remarks } from "../course/Remarks.tsx";
 import type { Outcome, Verdict } from "../generated/types.ts";
+import { Assumptions } from "../options/Assumptions.tsx";
 import { engine, mainRun, rerun } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { z3Progress } from "../z3/download.ts";
@@ -67,6 +68,7 @@ export function Result() {
         )}
         {!isFinished && <Working isLate={Boolean(shown)} />}
       </div>
+      <Assumptions />
       <Problems diagnostics={progress?.status.outcome.diagnostics ?? []} />
       <Remarks />
     </section>

@@ -11,7 +11,7 @@ import type {
   StepName,
 } from "../generated/types.ts";
 import type { Job, Progress } from "../worker/protocol.ts";
-import type { Environment, Supervisor } from "../worker/supervisor.ts";
+import { type Environment, PATIENCE_SECONDS, type Supervisor } from "../worker/supervisor.ts";
 import { Team } from "../worker/team.ts";
 import { loadZ3 } from "../z3/download.ts";
 import { loadBuild, needsAllEngines } from "./wasm.ts";
@@ -36,7 +36,7 @@ const environment: Environment = {
   },
   loadBuild,
   loadZ3: () => firstNews.then(loadZ3),
-  patienceSeconds: 60,
+  patienceSeconds: PATIENCE_SECONDS,
   spawn(listen) {
     const worker = new Worker(new URL("../worker/browser.ts", import.meta.url), { type: "module" });
     worker.onmessage = (event) => listen(event.data);

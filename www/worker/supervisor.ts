@@ -34,6 +34,9 @@ export interface Environment {
   patienceSeconds?: number;
 }
 
+/** One question to Z3 may take this long, unless the user sets a time limit. */
+export const PATIENCE_SECONDS = 30;
+
 /** How long a worker gets to obey a command before it is taken to be stuck. */
 const GRACE_MILLISECONDS = { stop: 300, start: 800 };
 

@@ -5,6 +5,7 @@ pub mod engines;
 mod language;
 pub mod link;
 mod memory;
+mod migration;
 mod options;
 #[cfg(feature = "all-engines")]
 mod report;

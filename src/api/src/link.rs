@@ -1,4 +1,4 @@
-//! The fragment of a share link: `v1.`, then JSON, compressed with zlib, in URL-safe base64.
+//! The fragment of a share link: `v2.`, then JSON, compressed with zlib, in URL-safe base64.
 
 use std::collections::BTreeMap;
 
@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::Request;
+use crate::{Request, migration};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Room for two programs of the largest size, with their escapes.
 const UNPACKED_BYTES: usize = 3 * limits::SOURCE_BYTES;
@@ -50,11 +50,11 @@ impl Link {
 
     pub fn decode(fragment: &str) -> Result<Link, LinkError> {
         let (version, payload) = fragment.split_once('.').ok_or(LinkError::Damaged)?;
-        match version.strip_prefix('v').and_then(|number| number.parse().ok()) {
-            Some(VERSION) => {}
+        let version = match version.strip_prefix('v').and_then(|number| number.parse().ok()) {
+            Some(known @ 1..=VERSION) => known,
             Some(newer) if newer > VERSION => return Err(LinkError::Newer),
             _ => return Err(LinkError::Damaged),
-        }
+        };
         // A link at the end of a sentence often takes the punctuation with it.
         let payload = payload.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
         let packed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| LinkError::Damaged)?;
@@ -65,7 +65,11 @@ impl Link {
                     _ => LinkError::Damaged,
                 },
             )?;
-        let link: Link = serde_json::from_slice(&json).map_err(|_| LinkError::Damaged)?;
+        let json: Value = serde_json::from_slice(&json).map_err(|_| LinkError::Damaged)?;
+        let mut link = Link::deserialize(&json).map_err(|_| LinkError::Damaged)?;
+        if version == 1 {
+            migration::from_format_1(&mut link.request, &json);
+        }
         link.request.engine().map(|_| link).ok_or(LinkError::Damaged)
     }
 }
@@ -88,8 +92,10 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
+    use serde_json::json;
+
     use super::*;
-    use crate::Choice;
+    use crate::{Choice, Options};
 
     fn link(text: &str) -> Link {
         let step = StepName { span: Span { start: 1, end: 4 }, kind: "fold".into(), occurrence: 2 };
@@ -104,6 +110,33 @@ mod tests {
             "v1.{}",
             URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 1))
         )
+    }
+
+    fn options_in_format_1(names: &[&str], options: Value) -> Options {
+        let programs: Vec<_> = names.iter().map(|name| json!({"name": name, "text": ""})).collect();
+        let link = json!({"request": {"programs": programs, "options": options}});
+        let link = Link::decode(&pack(link.to_string().as_bytes())).unwrap();
+        assert_eq!(Link::decode(&link.encode()).as_ref(), Ok(&link));
+        link.request.options
+    }
+
+    #[test]
+    fn format_1_keeps_its_question() {
+        let expect = |names: &[&str], stored, expected| {
+            assert_eq!(options_in_format_1(names, stored), Options::deserialize(expected).unwrap());
+        };
+        expect(&["a.vpr"], json!({}), json!({"trustTermination": true}));
+        expect(&["a.chalice"], json!({}), json!({"trustTermination": true}));
+        expect(
+            &["a.c"],
+            json!({}),
+            json!({"properties": ["unreach-call"], "overflow": "wrap", "dataModel": "ILP32"}),
+        );
+        expect(
+            &["a.c", "b.c"],
+            json!({"dataModel": "LP64"}),
+            json!({"partial": true, "overflow": "wrap", "dataModel": "LP64"}),
+        );
     }
 
     #[test]
@@ -121,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_later_version_and_a_bomb_are_named() {
-        assert_eq!(Link::decode("v2.AAAA"), Err(LinkError::Newer));
+        assert_eq!(Link::decode("v3.AAAA"), Err(LinkError::Newer));
         assert_eq!(Link::decode(&pack(&vec![b' '; UNPACKED_BYTES + 9])), Err(LinkError::TooLarge));
     }
 

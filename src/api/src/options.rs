@@ -1,9 +1,11 @@
+use heaplight_c::{DataModel, Overflow, Property};
 use heaplight_reach::{Domain, Selection};
 use heaplight_symex::Techniques;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-/// The options of every engine. Links name them, so a name or a default never changes.
+/// The options of every engine. Links name them and leave out the defaults, so a change of a name
+/// or of a default needs a new format of links, with a migration.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
@@ -14,6 +16,8 @@ pub struct Options {
     /// Run both engines, and measure them.
     pub compare: bool,
     pub techniques: Techniques,
+    /// Assume that every function ends, as Viper does.
+    pub trust_termination: bool,
 
     pub check_leaks: bool,
     pub defaults: bool,
@@ -23,11 +27,15 @@ pub struct Options {
     pub select: Selection,
 
     pub data_model: DataModel,
+    pub properties: Vec<Property>,
+    pub overflow: Option<Overflow>,
     pub error_label: Option<String>,
     pub pure_externals: bool,
 
     /// The function at which two programs are compared.
     pub entry: Option<String>,
+    /// Compare only the runs that end, from the initial state.
+    pub partial: bool,
 }
 
 /// The engine for Viper and Chalice.
@@ -39,23 +47,14 @@ pub enum PermissionEngine {
     Vcg,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum DataModel {
-    #[default]
-    Ilp32,
-    Lp64,
-}
-
 #[cfg(feature = "all-engines")]
 impl Options {
-    /// Those that decide what a C program means.
+    /// Those that decide what a C program means, and what is asked of it.
     pub(crate) fn for_c(&self) -> heaplight_c::Options {
         heaplight_c::Options {
-            data_model: match self.data_model {
-                DataModel::Ilp32 => heaplight_c::DataModel::Ilp32,
-                DataModel::Lp64 => heaplight_c::DataModel::Lp64,
-            },
+            data_model: self.data_model,
+            properties: self.properties.clone(),
+            overflow: self.overflow,
             error_label: self.error_label.clone(),
             pure_externals: self.pure_externals,
             purpose: heaplight_c::Purpose::Reachability,

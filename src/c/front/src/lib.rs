@@ -18,7 +18,7 @@ use heaplight_source::{File, Refusal, Span, limits};
 pub use highlight::highlight;
 pub use ir::*;
 pub use liveness::Liveness;
-pub use options::{DataModel, Options, Purpose};
+pub use options::{DataModel, Options, Overflow, Property, Purpose};
 pub use terms::Valuation;
 
 pub fn compile(file: &File, options: &Options) -> Result<Program, Refusal> {

@@ -1,19 +1,52 @@
-/// What, beside its text, decides the meaning of a program.
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// What, beside its text, decides the meaning of a program and the question about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub data_model: DataModel,
-    /// When set, only this label is an error, and the usual errors just end the run.
+    /// With none, the question is whether a run fails an assertion or does anything undefined.
+    pub properties: Vec<Property>,
+    /// What the user chose. [`Options::overflow`] fills in the default.
+    pub overflow: Option<Overflow>,
+    /// When set, only this label is a failing assertion, and the usual ones just end the run.
     pub error_label: Option<String>,
     /// Undefined functions write nothing.
     pub pure_externals: bool,
     pub purpose: Purpose,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "UPPERCASE")]
 pub enum DataModel {
-    #[default]
     Ilp32,
+    #[default]
     Lp64,
+}
+
+/// The questions of SV-COMP, the competition on software verification, under its names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Property {
+    /// No assertion fails.
+    UnreachCall,
+    /// Every access and every `free` is valid, and no memory is lost.
+    ValidMemsafety,
+    /// All memory is freed by the end.
+    ValidMemcleanup,
+    NoOverflow,
+}
+
+/// What becomes of a run in which signed arithmetic overflows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Overflow {
+    /// It has an error.
+    Check,
+    /// It goes on in two's complement.
+    Wrap,
+    /// It is not asked about.
+    Ignore,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +57,19 @@ pub enum Purpose {
     /// Any function may be the entry, so all are kept, and the start function only sets the
     /// globals. Each activation has its own copy of the objects that its function owns.
     Equivalence,
+}
+
+impl Options {
+    /// Whether the user named the question, so that SV-COMP's rules hold.
+    pub fn has_named_question(&self) -> bool {
+        !self.properties.is_empty() || self.error_label.is_some()
+    }
+
+    pub fn overflow(&self) -> Overflow {
+        let is_asked =
+            !self.has_named_question() || self.properties.contains(&Property::NoOverflow);
+        self.overflow.unwrap_or(if is_asked { Overflow::Check } else { Overflow::Ignore })
+    }
 }
 
 impl DataModel {
