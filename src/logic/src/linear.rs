@@ -2,16 +2,44 @@ use num_traits::{One, Signed, Zero};
 
 use crate::{Op, Rational, Sort, Term, Terms};
 
-/// A sum of multiples of terms, plus a constant.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Linear {
-    /// No term occurs twice, and no factor is zero.
-    pub summands: Vec<(Term, Rational)>,
+/// A sum of multiples of atoms, plus a constant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Linear<Atom = Term> {
+    /// No atom occurs twice, and no factor is zero.
+    pub summands: Vec<(Atom, Rational)>,
     pub constant: Rational,
 }
 
 /// Larger terms count as one summand, which keeps long sums from costing quadratic time.
 const LARGEST_OPENED: u32 = 200;
+
+impl<Atom> Default for Linear<Atom> {
+    fn default() -> Self {
+        Linear { summands: Vec::new(), constant: Rational::zero() }
+    }
+}
+
+impl<Atom: Clone + PartialEq> Linear<Atom> {
+    pub fn add_summand(&mut self, atom: Atom, factor: &Rational) {
+        match self.summands.iter_mut().find(|summand| summand.0 == atom) {
+            Some(summand) => summand.1 += factor,
+            None => self.summands.push((atom, factor.clone())),
+        }
+        self.summands.retain(|summand| !summand.1.is_zero());
+    }
+
+    pub fn add_multiple(&mut self, other: &Self, factor: &Rational) {
+        for (atom, own_factor) in &other.summands {
+            self.add_summand(atom.clone(), &(own_factor * factor));
+        }
+        self.constant += &other.constant * factor;
+    }
+
+    pub fn factor_of(&self, atom: &Atom) -> Rational {
+        let summand = self.summands.iter().find(|summand| summand.0 == *atom);
+        summand.map_or_else(Rational::zero, |summand| summand.1.clone())
+    }
+}
 
 impl Linear {
     pub fn difference(terms: &Terms, left: Term, right: Term) -> Linear {
@@ -46,14 +74,6 @@ impl Linear {
             },
             _ => self.add_summand(term, factor),
         }
-    }
-
-    pub fn add_summand(&mut self, term: Term, factor: &Rational) {
-        match self.summands.iter_mut().find(|summand| summand.0 == term) {
-            Some(summand) => summand.1 += factor,
-            None => self.summands.push((term, factor.clone())),
-        }
-        self.summands.retain(|summand| !summand.1.is_zero());
     }
 
     /// Written as people would: what is added comes before what is subtracted.
