@@ -18,7 +18,7 @@ if (values.quick) buildQuickly();
 else if (!values["no-wasm"]) buildRelease();
 
 mkdirSync("www/generated", { recursive: true });
-prepareZ3();
+await prepareZ3();
 await prepareFonts();
 const gallery = readExamples().map(({ paths, flags, errors, ...example }) => example);
 writeFileSync("www/generated/examples.json", JSON.stringify(gallery));

@@ -1,7 +1,5 @@
 // Rewrites the sections of a WebAssembly binary.
 
-import { encodeSection } from "../www/z3/encoding.ts";
-
 const CUSTOM_SECTION = 0;
 const IMPORT_SECTION = 2;
 const HEADER_BYTES = 8;
@@ -14,13 +12,17 @@ export function strip(binary: Buffer, changeImports = (imports: Buffer) => impor
     const [length, body] = decodeNumber(binary, start + 1);
     const end = body + length;
     if (id === IMPORT_SECTION) {
-      parts.push(
-        Uint8Array.from(encodeSection(id, [...changeImports(binary.subarray(body, end))])),
-      );
+      const imports = changeImports(binary.subarray(body, end));
+      parts.push(Uint8Array.of(id, ...encodeNumber(imports.length)), imports);
     } else if (id !== CUSTOM_SECTION) parts.push(binary.subarray(start, end));
     start = end;
   }
   return Buffer.concat(parts);
+}
+
+/** Unsigned LEB128. */
+export function encodeNumber(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...encodeNumber(value >>> 7)];
 }
 
 /** Reads an unsigned LEB128 number, and returns it with the offset after it. */

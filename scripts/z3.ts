@@ -4,9 +4,8 @@ import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:
 import { gzipSync } from "node:zlib";
 import { minifySync } from "vite";
 import { MEMORY_MEBIBYTES, PAGES_PER_MEBIBYTE } from "../www/z3/bridge.ts";
-import { encodeNumber } from "../www/z3/encoding.ts";
 import { z3Paths } from "../www/z3/node.ts";
-import { decodeNumber, strip } from "./sections.ts";
+import { decodeNumber, encodeNumber, strip } from "./sections.ts";
 import { run } from "./shell.ts";
 
 /** Not `.gz`, which some hosts unpack on the way and others do not. */
@@ -34,9 +33,11 @@ const PASSES = [
   "reorder-functions",
 ];
 
-export function prepareZ3(): void {
+export async function prepareZ3(): Promise<void> {
   const isOlder = (path: string) => statSync(path).mtimeMs < statSync(BINARY).mtimeMs;
-  if (existsSync(BINARY) && [z3Paths.binary, import.meta.filename].every(isOlder)) return;
+  const inputs = [z3Paths.binary, "scripts/z3.ts", "scripts/trampolines.ts"];
+  if (existsSync(BINARY) && inputs.every(isOlder)) return;
+  await import("./trampolines.ts");
   const script = `${readFileSync(z3Paths.script, "utf8")}\nexport default initZ3;`;
   writeFileSync("www/generated/z3.js", minifySync("z3.js", script).code);
   const packed = gzipSync(strip(optimised(), lowerMemory), { level: 9 });
