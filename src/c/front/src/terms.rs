@@ -3,7 +3,8 @@
 use heaplight_logic::{BitOperator, Op, Sort, Term, Terms};
 
 use crate::{
-    BinaryOperator, Expression, ExpressionKind, ObjectId, Scalar, UnaryOperator, VariableId,
+    BinaryOperator, Expression, ExpressionKind, ObjectId, ObjectKind, Program, Query, Scalar,
+    UnaryOperator, VariableId,
 };
 
 /// The terms that an engine has for variables and memory.
@@ -16,6 +17,9 @@ pub trait Valuation {
 
     /// Reads at the term `at`, which is the value of `address`.
     fn load(&mut self, address: &Expression, at: Term, scalar: Scalar) -> Term;
+
+    /// [`Program::answer_term`] does most of the work.
+    fn query(&mut self, query: Query, pointer: Term) -> Term;
 
     /// Makes every arithmetic operation and comparison, so an engine can normalise them.
     fn make(&self, op: Op, arguments: &[Term]) -> Term {
@@ -52,6 +56,52 @@ impl Scalar {
     }
 }
 
+impl Program {
+    /// [`Program::answer`] for terms. `header` gives that of the allocated object with a number.
+    pub fn answer_term(
+        &self,
+        terms: &Terms,
+        query: Query,
+        pointer: Term,
+        header: &mut dyn FnMut(Term) -> Term,
+    ) -> Term {
+        let space = self.space();
+        let word = |value| self.pointer.term(terms, value);
+        let width = u32::from(self.pointer.bits);
+        let bits = |value, high: u32, low: u32| {
+            let part = terms.on_bits(BitOperator::Extract { high, low }, &[value]);
+            let by = width - (high - low + 1);
+            terms.on_bits(BitOperator::Extend { signed: false, by }, &[part])
+        };
+        let number = bits(pointer, width - 1, space.region_bits.into());
+        let is_in = |address| terms.equal(number, word(space.number(address)));
+        let mut header = || {
+            let known = terms.as_bits(pointer).map(|address| address as u64);
+            if let Some(object) = known.and_then(|address| self.object_at(address)) {
+                return word(self[object].size);
+            }
+            let mut chosen = terms.ite(is_in(0), word(0), header(number));
+            for object in self.objects.iter().filter(|_| known.is_none()) {
+                chosen = terms.ite(is_in(object.address), word(object.size), chosen);
+            }
+            chosen
+        };
+        match query {
+            Query::Object => number,
+            Query::Offset => {
+                let position = bits(pointer, u32::from(space.region_bits) - 1, 0);
+                terms.on_bits(BitOperator::Subtract, &[position, word(space.margin())])
+            }
+            Query::Size => bits(header(), width - 2, 0),
+            Query::IsOnHeap => terms.equal(bits(header(), width - 1, width - 1), word(1)),
+            Query::IsReadOnly => {
+                let texts = self.objects.iter().filter(|it| it.kind == ObjectKind::Text);
+                terms.any(texts.map(|text| is_in(text.address)))
+            }
+        }
+    }
+}
+
 impl Expression {
     pub fn to_term(&self, valuation: &mut dyn Valuation) -> Term {
         use ExpressionKind::*;
@@ -66,6 +116,10 @@ impl Expression {
             Load(address) => {
                 let at = address.to_term(valuation);
                 valuation.load(address, at, scalar)
+            }
+            Query(query, pointer) => {
+                let pointer = pointer.to_term(valuation);
+                valuation.query(*query, pointer)
             }
             Convert(operand) => {
                 let value = operand.to_term(valuation);
@@ -119,7 +173,7 @@ fn binary(
         (Greater, _) => binary(valuation, Less, scalar, [right, left]),
         (LessEqual, _) => terms.not(binary(valuation, Less, scalar, [right, left])),
         (GreaterEqual, _) => terms.not(binary(valuation, Less, scalar, [left, right])),
-        (Add, _) => on_bits(BitOperator::Add),
+        (Add | Advance, _) => on_bits(BitOperator::Add),
         (Subtract, _) => on_bits(BitOperator::Subtract),
         (Multiply, _) => on_bits(BitOperator::Multiply),
         (Divide, _) => on_bits(BitOperator::Divide { signed }),

@@ -1,6 +1,6 @@
 //! One run on one program: it shares the work among the searches, and states the result.
 
-use heaplight_c::{Action, Program};
+use heaplight_c::Program;
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Span};
 use heaplight_trace::{Outcome, Statistics, Trace, Verdict};
@@ -201,7 +201,7 @@ impl Analysis {
     fn diagnostic(&self, counterexample: &Counterexample) -> Diagnostic {
         const MOST_SHOWN: usize = 24;
         let program = &self.task.flow.program;
-        debug_assert_eq!(program[counterexample.error].action, Action::Error);
+        debug_assert!(program[counterexample.error].action.fault().is_some());
         let inputs = describe_inputs(program, counterexample, MOST_SHOWN);
         let listed: Vec<String> = inputs.iter().map(|input| format!("`{}`", input.text)).collect();
         let message = match counterexample.choices.len() {

@@ -40,6 +40,12 @@ impl Valuation for Reader<'_, '_> {
         self.encoder.load(self.state, at, scalar)
     }
 
+    fn query(&mut self, query: Query, pointer: Term) -> Term {
+        let Encoder { program, terms, .. } = *self.encoder;
+        let mut header = |number| self.encoder.apply("header", &[number], program.pointer.sort());
+        program.answer_term(terms, query, pointer, &mut header)
+    }
+
     /// Z3 takes long to see that two divisions in a row are one.
     fn make(&self, op: Op, arguments: &[Term]) -> Term {
         let terms = self.terms();
@@ -152,7 +158,7 @@ impl Encoder<'_> {
             Action::Fill { .. } => "memset".into(),
             Action::Copy { .. } => "memmove".into(),
             Action::Allocate { .. } => "malloc".into(),
-            Action::Error => "error".into(),
+            Action::Error { .. } => "error".into(),
             Action::Exit { .. } => "exit".into(),
             Action::External { name, .. } => format!("{name}#external"),
             Action::Input {

@@ -125,19 +125,23 @@ fn merge_objects(program: &mut Program, new: &Program, shift: u32) -> Vec<Object
         };
         version.objects.iter().map(key).collect()
     });
+    let mut twins = Vec::new();
     let merged = std::iter::zip(&new.objects, pair_up(keys)).map(|(object, twin)| {
         let kind = match (object.kind, twin) {
             (ObjectKind::Local(owner), _) => ObjectKind::Local(FunctionId(owner.0 + shift)),
             (_, Some(index)) => return ObjectId(index),
             (kind, None) => kind,
         };
-        let address = twin.map_or(program.heap_start, |index| program[ObjectId(index)].address);
-        program.heap_start =
-            program.heap_start.max((address + object.size + 1).next_multiple_of(16));
-        program.objects.push(Object { kind, address, ..object.clone() });
+        twins.extend(twin.map(|index| (program.objects.len(), ObjectId(index))));
+        program.objects.push(Object { kind, ..object.clone() });
         ObjectId(program.objects.len() as u32 - 1)
     });
-    merged.collect()
+    let merged = merged.collect();
+    program.place_objects().expect("the objects of two versions fit");
+    for (copy, twin) in twins {
+        program.objects[copy].address = program[twin].address;
+    }
+    merged
 }
 
 /// What each function calls in either version.

@@ -3,7 +3,7 @@
 use heaplight_c::*;
 
 pub fn halts(action: &Action) -> bool {
-    matches!(action, Action::Error | Action::Exit { .. })
+    matches!(action, Action::Error { .. } | Action::Exit { .. })
 }
 
 pub fn turn_into_returns(program: &mut Program, status: VariableId) {
@@ -19,7 +19,7 @@ pub fn turn_into_returns(program: &mut Program, status: VariableId) {
         let Location { function, ref outgoing, ref incoming, span, .. } = program[at];
         let value = match incoming.first().map(|&edge| &program[edge].action) {
             _ if !outgoing.is_empty() || at == program[function].exit => continue,
-            Some(Action::Error) => code(1),
+            Some(Action::Error { .. }) => code(1),
             Some(Action::Exit { status: None }) => code(2),
             Some(Action::Exit { status: Some(given) }) => given
                 .clone()

@@ -183,9 +183,7 @@ impl Machine {
             .iter()
             .filter(|object| !matches!(object.kind, ObjectKind::Local(_)))
         {
-            memory
-                .add(object.address, object.size)
-                .filter(|()| object.address + object.size < BUFFERS)?;
+            memory.add(object.address, object.size)?;
         }
         let mut arguments = Vec::new();
         for (index, (&parameter, values)) in

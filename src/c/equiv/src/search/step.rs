@@ -301,7 +301,7 @@ impl Runner<'_> {
                 );
             }
             Action::Thread(action) => return self.synchronize(state, index, action, operands),
-            Action::Error => *halt = Some(Halt::Error),
+            Action::Error { .. } => *halt = Some(Halt::Error),
             Action::Exit { status: None } => *halt = Some(Halt::Abort),
             Action::Exit { .. } => *halt = Some(Halt::Exit(known(0)? as i32)),
             Action::Unsupported { reason } => {

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{Expression, FunctionId, VariableId};
+use super::{Expression, Fault, FunctionId, Storage, VariableId};
 
 /// What taking an edge does. Addresses and sizes have the type [`super::Program::pointer`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,11 +44,23 @@ pub enum Action {
         source: Expression,
         size: Expression,
     },
-    /// The address of `size` bytes that nothing has used before: not null, a multiple of 16,
-    /// with contents that a counterexample may choose. Memory is never handed out twice.
+    /// The start of a new object of `size` bytes, with contents that a counterexample may choose.
+    /// It never fails, and no pointer that exists already leads to the object.
     Allocate {
         target: VariableId,
         size: Expression,
+        storage: Storage,
+    },
+    /// Ends the life of the allocated object that starts at the address. Null is left alone.
+    Release {
+        address: Expression,
+        storage: Storage,
+    },
+    /// Sets the header of the object at the address. The front end never emits it: it is the last
+    /// step of an allocation that a prover has spelled out.
+    SetHeader {
+        address: Expression,
+        header: Expression,
     },
     /// A call of code that we do not have; its result comes with the next edge. It may write
     /// approximate values to all memory that can be reached from the pointers in `writes`.
@@ -65,8 +77,12 @@ pub enum Action {
         target: Option<VariableId>,
     },
     Thread(ThreadAction),
-    /// The error is reached. Like the next two, this edge leads to a location with no way on.
-    Error,
+    /// An error is reached. Like the next two, this edge leads to a location with no way on.
+    /// The operands only serve to explain it, so a prover can ignore them.
+    Error {
+        fault: Fault,
+        operands: Vec<Expression>,
+    },
     /// `exit` or `abort`: the run ends.
     Exit {
         status: Option<Expression>,
@@ -125,6 +141,7 @@ macro_rules! expressions {
             Action::Assume { condition: only, .. }
             | Action::Assign { value: only, .. }
             | Action::Allocate { size: only, .. }
+            | Action::Release { address: only, .. }
             | Action::Thread(
                 ThreadAction::Join { handle: only, .. }
                 | ThreadAction::Lock(only)
@@ -134,8 +151,11 @@ macro_rules! expressions {
             ) => vec![only],
             Action::Approximate { arguments, .. }
             | Action::Call { arguments, .. }
+            | Action::Error { operands: arguments, .. }
             | Action::Thread(ThreadAction::Spawn { arguments, .. }) => arguments.$iter().collect(),
-            Action::Store { address, value } => vec![address, value],
+            Action::Store { address, value } | Action::SetHeader { address, header: value } => {
+                vec![address, value]
+            }
             Action::Fill { address, size, byte } => {
                 [address, size].into_iter().chain(byte).collect()
             }
@@ -144,7 +164,6 @@ macro_rules! expressions {
             Action::Exit { status } => status.$iter().collect(),
             Action::Skip
             | Action::Input { .. }
-            | Action::Error
             | Action::Unsupported { .. }
             | Action::Thread(ThreadAction::AtomicBegin | ThreadAction::AtomicEnd) => Vec::new(),
         }
@@ -169,6 +188,14 @@ macro_rules! target {
 }
 
 impl Action {
+    pub fn error(fault: Fault) -> Action {
+        Action::Error { fault, operands: Vec::new() }
+    }
+
+    pub fn fault(&self) -> Option<Fault> {
+        if let Action::Error { fault, .. } = self { Some(*fault) } else { None }
+    }
+
     /// The expressions that it evaluates, from left to right.
     pub fn expressions(&self) -> Vec<&Expression> {
         expressions!(self, iter)

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{BinaryOperator, ObjectId, Scalar, UnaryOperator, VariableId};
+use super::{BinaryOperator, ObjectId, Query, Scalar, UnaryOperator, VariableId};
 
 /// Free of side effects, with every conversion spelled out. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub enum ExpressionKind {
     },
     /// Reads 8, 16, 32 or 64 bits at an address.
     Load(Rc<Expression>),
+    /// Asks about the object that a pointer leads to. It never reads the object's bytes.
+    Query(Query, Rc<Expression>),
     /// Truncates, or extends by the sign of the operand.
     Convert(Rc<Expression>),
     Unary(UnaryOperator, Rc<Expression>),
@@ -33,6 +35,11 @@ pub trait Environment {
     fn variable(&mut self, variable: VariableId) -> Option<u64>;
     fn address(&mut self, object: ObjectId) -> Option<u64>;
     fn load(&mut self, address: u64, scalar: Scalar) -> Option<u64>;
+
+    /// [`super::Program::answer`] does most of the work.
+    fn query(&mut self, _query: Query, _pointer: u64) -> Option<u64> {
+        None
+    }
 }
 
 /// The constructors fold constants and drop conversions that change nothing.
@@ -47,6 +54,12 @@ impl Expression {
 
     pub fn load(self, scalar: Scalar) -> Expression {
         Expression { kind: ExpressionKind::Load(Rc::new(self)), scalar }
+    }
+
+    pub fn query(self, query: Query) -> Expression {
+        let is_truth = matches!(query, Query::IsOnHeap | Query::IsReadOnly);
+        let scalar = if is_truth { Scalar::BOOL } else { self.scalar };
+        Expression { kind: ExpressionKind::Query(query, Rc::new(self)), scalar }
     }
 
     pub fn convert(self, to: Scalar) -> Expression {
@@ -79,22 +92,22 @@ impl Expression {
     }
 
     pub fn binary(self, operator: BinaryOperator, right: Expression) -> Expression {
-        use BinaryOperator::{Add, Equal, Multiply, NotEqual, Subtract};
+        use BinaryOperator::{Add, Advance, Equal, Multiply, NotEqual, Subtract};
         debug_assert_eq!(self.scalar, right.scalar);
         let scalar = if operator.is_comparison() { Scalar::BOOL } else { self.scalar };
         match (&self.kind, operator, right.as_constant()) {
             (ExpressionKind::Constant(left), _, Some(right)) => {
                 Self::constant(operator.apply(self.scalar, *left, right), scalar)
             }
-            (_, Add | Subtract, Some(0)) | (_, Multiply, Some(1)) => self,
-            (&ExpressionKind::Address { object, offset }, Add | Subtract, Some(more)) => {
+            (_, Add | Advance | Subtract, Some(0)) | (_, Multiply, Some(1)) => self,
+            (&ExpressionKind::Address { object, offset }, Add | Advance | Subtract, Some(more)) => {
                 let offset = operator.apply(scalar, offset, more);
                 Expression { kind: ExpressionKind::Address { object, offset }, scalar }
             }
-            (ExpressionKind::Binary(Add, inner), Add, Some(_))
-                if inner[1].as_constant().is_some() =>
+            (ExpressionKind::Binary(first @ (Add | Advance), inner), _, Some(_))
+                if *first == operator && inner[1].as_constant().is_some() =>
             {
-                inner[0].clone().binary(Add, inner[1].clone().binary(Add, right))
+                inner[0].clone().binary(operator, inner[1].clone().binary(Add, right))
             }
             (ExpressionKind::Convert(inner), Equal | NotEqual, Some(0))
                 if inner.scalar == Scalar::BOOL =>
@@ -137,7 +150,9 @@ impl Expression {
         use ExpressionKind::*;
         match &self.kind {
             Constant(_) | Variable(_) | Address { .. } => &[],
-            Load(only) | Convert(only) | Unary(_, only) => std::slice::from_ref(only),
+            Load(only) | Query(_, only) | Convert(only) | Unary(_, only) => {
+                std::slice::from_ref(only)
+            }
             Binary(_, operands) => &operands[..],
             Conditional(operands) => &operands[..],
         }
@@ -157,9 +172,27 @@ impl Expression {
         });
     }
 
+    /// Whether it depends on bytes of memory, or on which objects are alive.
     pub fn reads_memory(&self) -> bool {
-        matches!(self.kind, ExpressionKind::Load(_))
-            || self.operands().iter().any(Self::reads_memory)
+        match self.kind {
+            ExpressionKind::Load(_) => true,
+            ExpressionKind::Query(query, _) if query.reads_header() => true,
+            _ => self.operands().iter().any(Self::reads_memory),
+        }
+    }
+
+    /// The pointer that an address is computed from: `p` in `&p[i].next`.
+    pub fn base(&self) -> &Expression {
+        match &self.kind {
+            ExpressionKind::Binary(BinaryOperator::Advance, parts) => parts[0].base(),
+            _ => self,
+        }
+    }
+
+    /// The object that a valid access at this address lies in, if the expression names it.
+    pub fn base_object(&self) -> Option<ObjectId> {
+        let ExpressionKind::Address { object, .. } = self.base().kind else { return None };
+        Some(object)
     }
 
     /// Rebuilds each part from its rewritten operands, and hands it to `rewriter`.
@@ -169,6 +202,7 @@ impl Expression {
         let rebuilt = match &self.kind {
             Constant(_) | Variable(_) | Address { .. } => self.clone(),
             Load(address) => next(address).load(self.scalar),
+            Query(query, pointer) => next(pointer).query(*query),
             Convert(operand) => next(operand).convert(self.scalar),
             Unary(operator, operand) => next(operand).unary(*operator),
             Binary(operator, parts) => next(&parts[0]).binary(*operator, next(&parts[1])),
@@ -189,6 +223,10 @@ impl Expression {
             Load(address) => {
                 let address = address.evaluate(environment)?;
                 environment.load(address, self.scalar)?
+            }
+            Query(query, pointer) => {
+                let pointer = pointer.evaluate(environment)?;
+                environment.query(*query, pointer)?
             }
             Convert(operand) => operand.scalar.convert(operand.evaluate(environment)?, self.scalar),
             Unary(operator, operand) => operator.apply(self.scalar, operand.evaluate(environment)?),

@@ -6,24 +6,31 @@
 //! whose address is never used. Every path writes a variable before it reads it, so an engine
 //! needs no initial values, neither at the start nor at a call.
 //!
-//! **Memory** holds everything else. It is one little-endian array of bytes, arbitrary at the
-//! start. Objects lie at fixed addresses from [`FIRST_ADDRESS`] up to [`Program::heap_start`];
-//! [`Action::Allocate`] hands out what lies above.
+//! **Memory** holds everything else, in objects of little-endian bytes that are arbitrary at first.
+//! A pointer is an object and an offset in one word (see [`AddressSpace`]). [`Program::objects`]
+//! live for the whole run. Those that [`Action::Allocate`] creates live until [`Action::Release`].
+//!
+//! **Checks** are branches. Whatever the question counts as an error leads to an
+//! [`Action::Error`] with its [`Fault`], so every engine only decides reachability.
 //!
 //! **Expressions** are total and deterministic. Whatever is arbitrary enters through an edge.
 
 mod action;
 mod expression;
+mod fault;
 mod operator;
+mod pointer;
 mod print;
 mod program;
 mod shape;
 
 pub use action::{Action, END_OF_INPUT, InputSource, SCAN_SUCCEEDS, STANDARD_OUTPUT, ThreadAction};
 pub use expression::{Environment, Expression, ExpressionKind};
+pub use fault::{Check, Fault};
 pub use operator::{BinaryOperator, Scalar, UnaryOperator};
+pub use pointer::{AddressSpace, Query, Storage};
 pub use program::{
-    Edge, EdgeId, FIRST_ADDRESS, Function, FunctionId, Location, LocationId, Object, ObjectId,
-    ObjectKind, Program, Variable, VariableId,
+    Edge, EdgeId, Function, FunctionId, Location, LocationId, Object, ObjectId, ObjectKind,
+    Program, Variable, VariableId,
 };
 pub use shape::{MemoryCell, RecordField, RecordId, Records, Shape};

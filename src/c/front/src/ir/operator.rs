@@ -18,6 +18,8 @@ pub enum UnaryOperator {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOperator {
     Add,
+    /// Moves a pointer by a number of bytes. It adds, and says that the object stays the same.
+    Advance,
     Subtract,
     Multiply,
     Divide,
@@ -97,7 +99,7 @@ impl BinaryOperator {
         use BinaryOperator::*;
         let (first, second) = (scalar.number(left), scalar.number(right));
         scalar.truncate(match self {
-            Add => left.wrapping_add(right),
+            Add | Advance => left.wrapping_add(right),
             Subtract => left.wrapping_sub(right),
             Multiply => left.wrapping_mul(right),
             Divide => first.checked_div(second).unwrap_or(if first < 0 { 1 } else { -1 }) as u64,
@@ -119,7 +121,7 @@ impl BinaryOperator {
     pub fn symbol(self) -> &'static str {
         use BinaryOperator::*;
         match self {
-            Add => "+",
+            Add | Advance => "+",
             Subtract => "-",
             Multiply => "*",
             Divide => "/",
@@ -148,7 +150,7 @@ impl BinaryOperator {
             Equal | NotEqual => 6,
             Less | LessEqual | Greater | GreaterEqual => 7,
             ShiftLeft | ShiftRight => 8,
-            Add | Subtract => 9,
+            Add | Advance | Subtract => 9,
             Multiply | Divide | Remainder => 10,
         }
     }

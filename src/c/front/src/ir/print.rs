@@ -27,6 +27,9 @@ impl Program {
             },
             Address { object, offset } => (format!("&{} + {offset}", self[*object].name), 9),
             Load(address) => (self.show_place(address, scalar), PREFIX),
+            Query(query, pointer) => {
+                (format!("{}({})", query.name(), self.show_expression(pointer)), PREFIX)
+            }
             Convert(operand) if scalar.holds_all_of(operand.scalar) => {
                 return self.show_within(operand, outer);
             }
@@ -147,7 +150,11 @@ impl Program {
                 format!("memset({}, {}, {})", show(address), show(byte), show(size))
             }
             Action::Copy { .. } => call("memmove"),
-            Action::Allocate { .. } => call("malloc"),
+            Action::Allocate { storage: Storage::Heap, .. } => call("malloc"),
+            Action::Allocate { .. } => call("alloca"),
+            Action::Release { storage: Storage::Heap, .. } => call("free"),
+            Action::Release { .. } => call("end_of_scope"),
+            Action::SetHeader { .. } => call("allocated"),
             Action::External { name, arguments, .. } => {
                 format!("{name}({})", arguments.iter().map(show).collect::<Vec<_>>().join(", "))
             }
@@ -164,7 +171,7 @@ impl Program {
                 ThreadAction::AtomicBegin => "atomic {".into(),
                 ThreadAction::AtomicEnd => "}".into(),
             },
-            Action::Error => "error".into(),
+            Action::Error { .. } => "error".into(),
             Action::Exit { .. } => call("exit"),
             Action::Unsupported { reason } => format!("‹{reason}›"),
         };
@@ -182,6 +189,18 @@ impl Program {
             let _ = writeln!(text, "{from} -> {to}: {}", self.show_action(&edge.action));
             text
         })
+    }
+}
+
+impl Query {
+    pub fn name(self) -> &'static str {
+        match self {
+            Query::Object => "object",
+            Query::Offset => "offset",
+            Query::Size => "size",
+            Query::IsOnHeap => "on_heap",
+            Query::IsReadOnly => "read_only",
+        }
     }
 }
 

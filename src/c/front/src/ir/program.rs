@@ -5,9 +5,6 @@ use heaplight_source::{Diagnostic, Span};
 
 use super::{Action, Expression, Records, Scalar, Shape};
 
-/// No valid access lies below this address.
-pub const FIRST_ADDRESS: u64 = 0x1_0000;
-
 /// Each table is indexed by its id type: `program[edge]`.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -15,14 +12,13 @@ pub struct Program {
     pub locations: Vec<Location>,
     pub edges: Vec<Edge>,
     pub variables: Vec<Variable>,
-    /// In the order of their addresses.
     pub objects: Vec<Object>,
     pub records: Records,
     /// Where a run begins: it sets the globals and calls `main`. Reaching its exit ends the run.
     pub start: FunctionId,
     pub pointer: Scalar,
-    /// The first address above all objects, a multiple of 16.
-    pub heap_start: u64,
+    /// See [`Program::space`].
+    pub region_bits: u8,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -199,12 +195,5 @@ impl Program {
     /// What it calls or starts as a thread, once for each edge.
     pub fn callees_of(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
         self.edges_of(function).filter_map(|edge| edge.action.callee())
-    }
-
-    /// The object that an address lies in, or just behind.
-    pub fn object_at(&self, address: u64) -> Option<ObjectId> {
-        let index = self.objects.partition_point(|object| object.address <= address);
-        let object = ObjectId(index.checked_sub(1)? as u32);
-        (address - self[object].address <= self[object].size).then_some(object)
     }
 }

@@ -180,7 +180,11 @@ impl<'a> Lowerer<'a> {
                 return invalid(span, "An array of variable length cannot have an initial value.");
             }
             let address = self
-                .produce(&declared.ty.decayed(), span, |target| Action::Allocate { target, size })
+                .produce(&declared.ty.decayed(), span, |target| Action::Allocate {
+                    target,
+                    size,
+                    storage: Storage::Stack,
+                })
                 .expression;
             if let ExpressionKind::Variable(pointer) = address.kind {
                 (self.program[pointer].name, self.program[pointer].is_temporary) =

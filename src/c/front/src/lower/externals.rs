@@ -7,7 +7,7 @@ impl Lowerer<'_> {
     /// The arguments through which a callee could write.
     pub fn writable(&self, arguments: &[Value]) -> Vec<Expression> {
         let reaches_data = |argument: &&Value| match (&argument.ty, &argument.expression.kind) {
-            (_, ExpressionKind::Constant(address)) if *address < FIRST_ADDRESS => false,
+            (_, ExpressionKind::Constant(_)) => false,
             (_, &ExpressionKind::Address { object, .. }) => {
                 !matches!(self.program[object].kind, ObjectKind::Text | ObjectKind::Code)
             }

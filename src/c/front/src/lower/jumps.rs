@@ -98,7 +98,9 @@ impl<'a> Lowerer<'a> {
             return invalid(name.span, format!("There is already a label `{}`.", name.text));
         }
         match self.options.error_label.as_deref() {
-            Some(label) if label == name.text => self.emit_last(Action::Error, name.span),
+            Some(label) if label == name.text => {
+                self.emit_last(Action::error(Fault::Assertion), name.span)
+            }
             _ if name.text == "ERROR" => self.error(name.span),
             _ => {}
         }

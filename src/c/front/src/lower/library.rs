@@ -4,7 +4,7 @@ use super::*;
 use crate::BinaryOperator::{Add, And, Less, Multiply};
 
 /// The bytes behind a pointer that an undefined function returns, and of an incomplete object.
-pub const UNKNOWN_SIZE: u64 = 1 << 20;
+pub const UNKNOWN_SIZE: u64 = 1 << 16;
 
 pub fn is_error(name: &str) -> bool {
     matches!(name, "reach_error" | "__VERIFIER_error" | "__assert_fail")
@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a> {
         let action = if self.options.error_label.is_some() {
             Action::Exit { status: None }
         } else {
-            Action::Error
+            Action::error(Fault::Assertion)
         };
         self.emit_last(action, span);
     }
@@ -117,7 +117,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn allocate(&mut self, ty: &Type, size: Expression, span: Span) -> Value {
-        self.produce(ty, span, |target| Action::Allocate { target, size })
+        self.produce(ty, span, |target| Action::Allocate { target, size, storage: Storage::Heap })
     }
 
     pub fn library(

@@ -128,7 +128,7 @@ impl<'a> Lowerer<'a> {
             records: Records::default(),
             start: FunctionId(0),
             pointer: Scalar::unsigned(options.data_model.word_bits()),
-            heap_start: FIRST_ADDRESS,
+            region_bits: 0,
             warnings: Vec::new(),
         };
         let mut lowerer = Lowerer {
@@ -167,7 +167,7 @@ impl<'a> Lowerer<'a> {
         self.initialize_remaining_globals()?;
         if self.options.purpose == Purpose::Reachability {
             self.call_main(start)?;
-            if !self.program.edges.iter().any(|edge| edge.action == Action::Error) {
+            if !self.program.edges.iter().any(|edge| edge.action.fault().is_some()) {
                 let message = match &self.options.error_label {
                     Some(label) => {
                         format!("There is nothing to check: no label is named `{label}`.")

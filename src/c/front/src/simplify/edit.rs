@@ -69,7 +69,11 @@ impl Program {
                 let (pointee_size, pointee) = (Some(size), self[object].shape.clone());
                 let target = self.add_variable(Variable { pointee_size, pointee, ..pointer });
                 let size = Expression::constant(size, self.pointer);
-                self.prepend(owner, [Action::Allocate { target, size }].into_iter(), span);
+                self.prepend(
+                    owner,
+                    [Action::Allocate { target, size, storage: Storage::Stack }].into_iter(),
+                    span,
+                );
                 pointers.insert(object, target);
             }
         }

@@ -1,5 +1,6 @@
 //! Turns the automata as they were built into the small ones that [`Program`] describes.
 
+mod addresses;
 mod automata;
 mod edit;
 mod promote;
@@ -27,8 +28,10 @@ pub fn simplify(mut program: Program, layouts: &Layouts, purpose: Purpose) -> Ch
     }
     program = program.normalized();
     renumber::renumber(&mut program);
-    place_objects(&mut program)?;
-    Ok(program)
+    match program.place_objects() {
+        Ok(()) => Ok(program),
+        Err(largest) => unsupported(program[largest].span, "So much static memory"),
+    }
 }
 
 fn write_texts(program: &mut Program, layouts: &Layouts, is_used: &[bool]) {
@@ -59,16 +62,4 @@ fn mark_recursion(program: &mut Program) {
                 component.len() > 1 || graph.contains_edge(function, function);
         }
     }
-}
-
-/// A gap keeps the end of one object apart from the start of the next.
-fn place_objects(program: &mut Program) -> Checked<()> {
-    for object in &mut program.objects {
-        object.address = program.heap_start;
-        program.heap_start = (object.address + object.size + 1).next_multiple_of(16);
-        if program.heap_start >> (program.pointer.bits - 1) != 0 {
-            return unsupported(object.span, "So much static memory");
-        }
-    }
-    Ok(())
 }

@@ -73,7 +73,7 @@ fn every_local_is_written_before_it_is_read() {
 fn code_from_a_macro_has_the_span_of_its_use() {
     let text = "#define CHECK(x) if (!(x)) reach_error()\nint main() { CHECK(0); }";
     let program = program(text);
-    let error = program.edges.iter().find(|edge| edge.action == Action::Error).unwrap();
+    let error = program.edges.iter().find(|edge| edge.action.fault().is_some()).unwrap();
     assert_eq!(&text[error.span.range()], "CHECK(0)");
 }
 

@@ -40,7 +40,7 @@ impl Environment for Machine<'_> {
 pub fn run(program: &Program) -> End {
     let values = vec![None; program.variables.len()];
     let mut machine =
-        Machine { program, values, memory: BTreeMap::new(), heap_top: program.heap_start };
+        Machine { program, values, memory: BTreeMap::new(), heap_top: program.heap_start() };
     machine.call(program.start, Vec::new()).err().unwrap_or(End::Returned)
 }
 
@@ -103,7 +103,7 @@ impl Machine<'_> {
                 Some(std::mem::replace(&mut self.heap_top, top))
             }
             Action::Call { callee, .. } => self.call(*callee, operands.clone())?,
-            Action::Error => return Err(End::Error(edge.span.start)),
+            Action::Error { .. } => return Err(End::Error(edge.span.start)),
             Action::Exit { .. } => return Err(End::Exited),
             Action::Skip | Action::Input { .. } | Action::Approximate { .. } => None,
             _ => return Err(End::Unknown(edge.span.start)),

@@ -61,7 +61,7 @@ impl Machine {
                 self.spoil(program, pointers)?;
             }
             Action::Call { callee, .. } => self.enter(program, edge, *callee, first)?,
-            Action::Error => return Err(End::Error(edge)),
+            Action::Error { .. } => return Err(End::Error(edge)),
             Action::Exit { .. } => return Err(End::Finished),
             Action::Unsupported { reason } => return lost(reason),
             Action::Thread(_) => return lost("threads"),

@@ -254,7 +254,7 @@ impl Compiler<'_> {
                     Action::Call { .. } if self.is_watched => {
                         self.emit(Instruction::Announce(edge))
                     }
-                    Action::Error if self.is_watched => self.emit(Instruction::Note(edge)),
+                    Action::Error { .. } if self.is_watched => self.emit(Instruction::Note(edge)),
                     _ => {}
                 }
                 self.emit(Instruction::Perform { edge, first });

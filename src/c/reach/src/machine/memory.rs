@@ -66,8 +66,9 @@ impl Memory {
     /// Lays blocks out as the abstract domains do.
     pub fn allocate(&mut self, program: &Program, size: u64) -> Option<u64> {
         let next = |last: &Range<u64>| (last.end + 31) & !15;
-        let start = self.blocks.last().map_or(program.heap_start, next);
-        let end = start.checked_add(size).filter(|&end| end < OUTSIDE)?;
+        let start = self.blocks.last().map_or(program.heap_start(), next);
+        let end =
+            start.checked_add(size).filter(|&end| end < program.heap_start() + OUTSIDE / 2)?;
         self.blocks.push(start..end);
         Some(start)
     }
@@ -83,10 +84,10 @@ impl Memory {
 
     /// The object or block that an address lies in.
     pub fn region(&self, program: &Program, address: u64) -> Option<Range<u64>> {
-        if address < program.heap_start {
+        if address < program.heap_start() {
             return Some(Objects::extent(program, program.object_at(address)?));
         }
-        if address >= OUTSIDE {
+        if address >= program.heap_start() + OUTSIDE / 2 {
             return self.outside.iter().rfind(|region| region.contains(&address)).cloned();
         }
         let index = self.blocks.partition_point(|block| block.start <= address);

@@ -88,7 +88,7 @@ fn reaches_error(
             })
         };
         cases.push(match &edge.action {
-            Action::Error => Expression::constant(1, Scalar::BOOL),
+            Action::Error { .. } => Expression::constant(1, Scalar::BOOL),
             Action::Skip => behind,
             Action::Assume { condition, holds } if !condition.reads_memory() => {
                 tidy(super::literal(condition.clone(), *holds).binary(And, behind))

@@ -89,7 +89,7 @@ impl PartialOrd for Rank {
 impl Move {
     /// Taking the move reaches the error, or code that is not modelled.
     pub fn is_target(&self) -> bool {
-        matches!(self.actions.last(), Some(Action::Error | Action::Unsupported { .. }))
+        matches!(self.actions.last(), Some(Action::Error { .. } | Action::Unsupported { .. }))
     }
 
     pub fn is_branch(&self) -> bool {
@@ -254,7 +254,7 @@ impl Flow {
         }
         let mut actions = self.lower(edge, kind, level);
         if self.program[edge].from == self.start().location && kind != MoveKind::Leave {
-            let value = Expression::constant(self.program.heap_start, self.program.pointer);
+            let value = Expression::constant(self.program.heap_start(), self.program.pointer);
             actions.insert(0, Action::Assign { target: self.heap, value });
         }
         let actions: Rc<[Action]> = actions.into();
@@ -296,7 +296,7 @@ impl Flow {
                 let result = self.copy(result, level + 1);
                 vec![Action::Assign { target, value: self.read(result) }]
             }
-            Action::Allocate { target, size } => self.allocation(target, size),
+            Action::Allocate { target, size, .. } => self.allocation(target, size),
             Action::Thread(_) => vec![Action::Unsupported { reason: "threads".into() }],
             _ => vec![action],
         }
@@ -308,7 +308,10 @@ impl Flow {
         let constant = |value| Expression::constant(value, self.program.pointer);
         let (heap, spare) = (self.read(self.heap), self.read(self.spare));
         let is_small = size.clone().binary(LessEqual, constant(LARGEST_BLOCK));
-        let fits = is_small.binary(And, heap.clone().binary(LessEqual, constant(1 << 30)));
+        let fits = is_small.binary(
+            And,
+            heap.clone().binary(LessEqual, constant(self.program.heap_start() + (1 << 29))),
+        );
         let next = heap.clone().binary(Add, block_size(size));
         let operation = "the address of a very large block".into();
         vec![

@@ -1,6 +1,6 @@
 //! Loads, stores, fills and copies, each by the cheapest encoding that its address allows.
 
-use heaplight_c::{Expression, FIRST_ADDRESS, Scalar};
+use heaplight_c::{Expression, Scalar};
 use heaplight_logic::{BitOperator, Op, Term, Terms};
 
 use super::memory::{Layers, Source};
@@ -22,7 +22,7 @@ impl Executor {
     ) {
         let extent = match base_object(address) {
             Some(object) => Objects::extent(&flow.program, object),
-            None => FIRST_ADDRESS..flow.program.pointer.truncate(u64::MAX) - FIRST_ADDRESS,
+            None => 1 << 16..flow.program.pointer.truncate(u64::MAX) - (1 << 16),
         };
         let [start, size] =
             [extent.start, extent.end - extent.start].map(|at| self.layers.address(at));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use heaplight_c::{Action, Expression, ObjectId, Scalar, Valuation, VariableId};
+use heaplight_c::{Action, Expression, ObjectId, Query, Scalar, Valuation, VariableId};
 use heaplight_logic::{Op, Sort, Term, Terms};
 
 use super::memory::{Layers, Memory};
@@ -80,6 +80,12 @@ impl Valuation for Reader<'_> {
             Some(elements) => self.executor.load_element(self.state, at, scalar, elements),
             None => self.executor.load(self.state, at, scalar.bytes(), 0),
         }
+    }
+
+    fn query(&mut self, query: Query, pointer: Term) -> Term {
+        let (terms, program) = (self.executor.terms.clone(), &self.flow.program);
+        let mut header = |_| self.executor.approximation(program.pointer.sort());
+        program.answer_term(&terms, query, pointer, &mut header)
     }
 
     fn make(&self, op: Op, arguments: &[Term]) -> Term {

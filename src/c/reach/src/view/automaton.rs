@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use heaplight_c::{Action, EdgeId, LocationId};
+use heaplight_c::{EdgeId, LocationId};
 use heaplight_source::Span;
 use heaplight_trace::StepId;
 use serde::Serialize;
@@ -103,7 +103,7 @@ impl Analysis {
             is_error: program[at]
                 .incoming
                 .iter()
-                .any(|&edge| program[edge].action == Action::Error),
+                .any(|&edge| program[edge].action.fault().is_some()),
             is_current: at == current,
             states,
         };
