@@ -5,6 +5,7 @@
 //! an assertion with an empty span is bookkeeping, and shows no step unless it fails.
 
 mod assertion;
+mod build;
 mod expression;
 mod hash;
 mod program;
@@ -12,6 +13,7 @@ mod statement;
 mod visit;
 
 pub use assertion::*;
+pub use build::At;
 pub use expression::*;
 pub use program::*;
 pub use statement::*;

@@ -5,10 +5,9 @@
 //! run, there is a `δ` below all its positive fractions and an `ε` whose multiples are below that,
 //! so an amount is above `δ` just if it has more than counting permissions in it.
 
-use heaplight_ivl::{Expression, ExpressionKind, Operator, Type};
+use heaplight_ivl::{At, Expression, ExpressionKind, Operator, Type};
 
 use super::Lowering;
-use super::build::At;
 use super::scope::{Fraction, Scope};
 use crate::typed::{Amount, Term, TermKind, mentions};
 
@@ -38,7 +37,7 @@ impl Lowering<'_> {
             },
             (Amount::Count, Some(count)) => {
                 let unit = self.constant(at, "ε", |this, unit| {
-                    at.all([at.positive(unit), at.far_below(unit, &this.threshold(at))])
+                    at.all([at.is_positive(unit), far_below(at, unit, &this.threshold(at))])
                 });
                 at.arithmetic(Operator::Multiply, to_rational(at, count), unit)
             }
@@ -65,7 +64,7 @@ impl Lowering<'_> {
     fn read_lock_share(&mut self, at: At) -> Expression {
         self.constant(at, "rd(reader)", |this, share| {
             let shared = this.fraction(at, &Fraction::Shared);
-            at.all([this.is_fraction(at, share), at.far_below(share, &shared)])
+            at.all([this.is_fraction(at, share), far_below(at, share, &shared)])
         })
     }
 
@@ -75,7 +74,7 @@ impl Lowering<'_> {
 
     fn threshold(&mut self, at: At) -> Expression {
         self.constant(at, "δ", |_, threshold| {
-            at.all([at.positive(threshold), at.far_below(threshold, &at.fraction(1, 100))])
+            at.all([at.is_positive(threshold), far_below(at, threshold, &at.fraction(1, 100))])
         })
     }
 
@@ -84,19 +83,19 @@ impl Lowering<'_> {
         if self.features.counting {
             at.less(&self.threshold(at), amount)
         } else {
-            at.positive(amount)
+            at.is_positive(amount)
         }
     }
 
     pub(super) fn is_small_fraction(&mut self, at: At, amount: &Expression) -> Expression {
-        at.all([self.is_fraction(at, amount), at.far_below(amount, &at.fraction(1, 100))])
+        at.all([self.is_fraction(at, amount), far_below(at, amount, &at.fraction(1, 100))])
     }
 
     /// That some counting permissions, be their number negative, are as good as nothing.
     pub(super) fn is_infinitesimal(&mut self, at: At, amount: &Expression) -> Expression {
         let (threshold, zero) = (self.threshold(at), at.rational(0));
         let negated = at.arithmetic(Operator::Subtract, zero, amount.clone());
-        at.all([at.far_below(amount, &threshold), at.far_below(&negated, &threshold)])
+        at.all([far_below(at, amount, &threshold), far_below(at, &negated, &threshold)])
     }
 
     /// A new value for `rd`, for a call, a fork or a loop that needs one.
@@ -108,7 +107,7 @@ impl Lowering<'_> {
         let chosen = self.unknown(at, "rd", Type::Perm);
         let mut facts = vec![self.is_small_fraction(at, &chosen)];
         if let Some(outer) = self.member.fraction.clone() {
-            facts.push(at.far_below(&chosen, &self.fraction(at, &outer)));
+            facts.push(far_below(at, &chosen, &self.fraction(at, &outer)));
         }
         self.assume(at, at.all(facts));
         Some(Fraction::Chosen(chosen))
@@ -134,4 +133,9 @@ fn wildcard(at: At) -> Expression {
 
 fn to_rational(at: At, number: Expression) -> Expression {
     at.operation(Operator::ToPerm, vec![number], Type::Perm)
+}
+
+/// Even a thousand times `small` is less than `large`.
+pub fn far_below(at: At, small: &Expression, large: &Expression) -> Expression {
+    at.less(&at.arithmetic(Operator::Multiply, at.rational(1000), small.clone()), large)
 }

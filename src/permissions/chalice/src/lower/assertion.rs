@@ -4,7 +4,6 @@ use heaplight_ivl::*;
 
 use super::Lowering;
 use super::amounts::is_surely_positive;
-use super::build::At;
 use super::locks::{Level, ThreadView};
 use super::scope::{Fraction, Scope};
 use crate::typed::{Amount, Guarded, MU, Term, TermKind, resources};
@@ -51,8 +50,8 @@ impl Lowering<'_> {
                 let (channel, count) =
                     (self.expression(&operands[0], &scope), self.expression(&operands[1], &scope));
                 let defined =
-                    self.sharing(at.quiet(), vec![count], |_, _| at.quiet().is_something(&channel));
-                at.quiet().demand(
+                    self.sharing(at.hidden(), vec![count], |_, _| at.hidden().is_nonzero(&channel));
+                at.hidden().demand(
                     defined,
                     "receiver.null",
                     format!("{} might be null.", self.quote(operands[0].span)),
@@ -74,7 +73,7 @@ impl Lowering<'_> {
         if self.features.holds && matches!(bound.kind, TermKind::Read(MU)) {
             let object = self.expression(&bound.operands[0], scope);
             let mode = self.mode(at, &scope.thread, &object);
-            parts.push(at.quiet().given(at.is_nothing(&mode)));
+            parts.push(at.hidden().assumed(at.is_zero(&mode)));
         }
         at.separate(parts)
     }
@@ -84,7 +83,7 @@ impl Lowering<'_> {
         let ordered = |(position, lower): (usize, &Level)| {
             let (low, high) = (&lower.description, &upper.description);
             let reason = format!("The level of {high} might not be above {low}.");
-            let shown = if position == 0 { at } else { at.quiet() };
+            let shown = if position == 0 { at } else { at.hidden() };
             shown.demand(at.less(&lower.value, &upper.value), "lock.order", reason)
         };
         lower.iter().rev().enumerate().map(ordered).collect()
@@ -92,17 +91,17 @@ impl Lowering<'_> {
 
     fn permission(&mut self, claim: &Term, scope: &Scope) -> Assertion {
         let (at, subject, written) = (At(claim.span), &claim.operands[0], &claim.operands[1]);
-        let (quiet, amount) = (at.quiet(), self.amount(written, scope));
+        let (quiet, amount) = (at.hidden(), self.amount(written, scope));
         let mut parts = Vec::new();
         if !is_surely_positive(written) && !matches!(*amount.kind, ExpressionKind::Wildcard) {
             let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
-            parts.push(quiet.demand(at.positive(&amount), "permission.not.positive", reason));
+            parts.push(quiet.demand(at.is_positive(&amount), "permission.not.positive", reason));
         }
         let (location, element) = self.place(claim, scope);
         if claim.predicate().is_some() && !subject.is_this() {
             let reason = format!("{} might be null.", self.quote(subject.span));
             parts.push(quiet.demand(
-                at.is_something(&location.arguments[0]),
+                at.is_nonzero(&location.arguments[0]),
                 "receiver.null",
                 reason,
             ));
@@ -136,7 +135,7 @@ impl Lowering<'_> {
     /// A channel keeps its level for good, and a debt has that level even where `mu` cannot be read.
     fn level_of_channel(&mut self, claim: &Term, mu: &Location) -> Option<Assertion> {
         let (at, crate::typed::Type::Class(class)) =
-            (At(claim.span).quiet(), &claim.operands[0].ty)
+            (At(claim.span).hidden(), &claim.operands[0].ty)
         else {
             return None;
         };
@@ -144,7 +143,7 @@ impl Lowering<'_> {
             return None;
         }
         let level = self.channel_level(at, &mu.arguments[0]);
-        Some(at.given(at.equal(&at.read(mu.clone(), Type::Perm), &level)))
+        Some(at.assumed(at.equal(&at.read(mu.clone(), Type::Perm), &level)))
     }
 
     /// The location of a permission. For `s[*].f` it is that of an element.
@@ -153,7 +152,7 @@ impl Lowering<'_> {
         match claim.kind {
             TermKind::AccessEach(field) => {
                 let variable = self.fresh("element", Type::Ref);
-                let element = at.value(&variable);
+                let element = at.variable(&variable);
                 (at.field(field, &element), Some((variable, at.contains(&element, &subject))))
             }
             TermKind::Access(resource) => (at.location(resource, &subject), None),
@@ -185,14 +184,14 @@ impl Lowering<'_> {
             predicates.map(|(id, it)| (Resource::Predicate(PredicateId(id)), &it.name));
         let all =
             fields.chain(predicates).filter(|it| it.0 != Resource::Field(crate::typed::JOINABLE));
-        let quiet = at.quiet();
+        let quiet = at.hidden();
         let none_left = |(resource, name)| {
             let owner = self.fresh("owner", Type::Ref);
-            let pattern = at.location(resource, &at.value(&owner));
+            let pattern = at.location(resource, &at.variable(&owner));
             let kind = ExpressionKind::ForPermission {
                 variables: vec![owner],
                 pattern,
-                body: at.truth(false),
+                body: at.boolean(false),
             };
             let reason = format!("A permission to `{name}` might be left over, and would leak.");
             quiet.demand(

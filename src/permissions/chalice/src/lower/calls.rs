@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{Expression, MethodId, Name, StatementKind, Type};
+use heaplight_ivl::{At, Expression, MethodId, Name, StatementKind, Type};
 
-use super::build::At;
 use super::emit::Group;
 use super::locks::{Level, Lock, Start, ThreadView};
 use super::scope::{Fraction, Past, Scope};
@@ -85,11 +84,11 @@ impl Lowering<'_> {
             format!("`{}` returns, and its postcondition comes back.", method.name),
         );
         for (position, (term, lock)) in changes.iter().zip(&locks).enumerate() {
-            let (object, listed) = (at.value(&lock.object), self.expression(term, &scope));
+            let (object, listed) = (at.variable(&lock.object), self.expression(term, &scope));
             self.assume(at, at.equal(&object, &listed));
             // An entry that a later one overrides has lost its level.
             let later = locks[position + 1..].iter();
-            let last = at.all(later.map(|it| at.not(at.equal(&object, &at.value(&it.object)))));
+            let last = at.all(later.map(|it| at.not(at.equal(&object, &at.variable(&it.object)))));
             self.assume(at, at.implies(last, self.lock_facts(at, lock)));
         }
     }
@@ -98,9 +97,9 @@ impl Lowering<'_> {
     fn changed_by_callee(&mut self, at: At, method: &Routine, term: &Term, scope: &Scope) -> Lock {
         let object = match term.kind {
             TermKind::Local(_) => self.expression(term, scope),
-            _ => at.value(&self.arbitrary(at, "$object", Type::Ref)),
+            _ => at.variable(&self.arbitrary(at, "$object", Type::Ref)),
         };
-        let mode = at.value(&self.arbitrary(at, "$mode", Type::Int));
+        let mode = at.variable(&self.arbitrary(at, "$mode", Type::Int));
         let level = self.unknown(at, "level", Type::Perm);
         let (quote, line) = (self.quote(term.span), self.line(at.0));
         let description =
@@ -142,10 +141,10 @@ impl Lowering<'_> {
         arguments: &[Expression],
         scope: &Scope,
     ) {
-        let (method, token) = (&self.program.methods[id.0], at.value(&variable(target)));
+        let (method, token) = (&self.program.methods[id.0], at.variable(&variable(target)));
         self.forget_names(&target.name);
-        self.emit(at.quiet(), StatementKind::New(variable(target), vec![JOINABLE]));
-        self.emit(at.quiet(), StatementKind::Write(at.field(JOINABLE, &token), at.truth(true)));
+        self.emit(at.hidden(), StatementKind::New(variable(target), vec![JOINABLE]));
+        self.emit(at.hidden(), StatementKind::Write(at.field(JOINABLE, &token), at.boolean(true)));
         let mut facts = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
             facts.push(at.equal(&self.fork_argument(at, &token, id, position), argument));
@@ -174,7 +173,7 @@ impl Lowering<'_> {
         self.group(at, group, |this| {
             let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
             let joinable = at.field(JOINABLE, &token);
-            let quiet = at.quiet();
+            let quiet = at.hidden();
             let owned = quiet.access(joinable.clone(), at.rational(1));
             let reason =
                 format!("{quote} might be joined already, or not be this thread's to join.");
@@ -184,7 +183,7 @@ impl Lowering<'_> {
                 quiet,
                 StatementKind::Assert(quiet.explained("token.not.joinable", reason, can_join)),
             );
-            this.emit(at.quiet(), StatementKind::Write(joinable, at.truth(false)));
+            this.emit(at.hidden(), StatementKind::Write(joinable, at.boolean(false)));
             let results = this.results(at, &method.results);
             let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);
             (scope.old_thread, scope.thread) = (this.other_thread(at), this.other_thread(at));
@@ -195,7 +194,7 @@ impl Lowering<'_> {
     }
 
     fn fork_scope(&mut self, at: At, token: &Expression, id: MethodId) -> Scope {
-        let name = super::build::variable_of(token).map(|variable| &variable.name);
+        let name = token.as_variable().map(|variable| &variable.name);
         if let Some(known) = self.member.forks.iter().rfind(|fork| Some(&fork.token) == name) {
             return known.scope.clone();
         }
@@ -204,7 +203,7 @@ impl Lowering<'_> {
         let arguments: Vec<_> =
             positions.map(|position| self.fork_argument(at, token, id, position)).collect();
         let fraction = self.thread_fraction(at, token);
-        let facts = [at.is_something(&arguments[0]), self.is_small_fraction(at, &fraction)];
+        let facts = [at.is_nonzero(&arguments[0]), self.is_small_fraction(at, &fraction)];
         self.assume(at, at.all(facts));
         let scope = Scope::of(&method.parameters, &arguments, Fraction::Chosen(fraction));
         scope.with_past(Past::Saved(self.fork_state(at, token)))
@@ -215,7 +214,7 @@ impl Lowering<'_> {
         if !self.features.levels {
             return Rc::default();
         }
-        let thread = at.value(&self.arbitrary(at, "$thread", Type::Int));
+        let thread = at.variable(&self.arbitrary(at, "$thread", Type::Int));
         let level = self.symbol(at, "waitlevelOf", vec![thread.clone()], Type::Perm);
         Rc::new(ThreadView {
             levels: vec![Level::new(level, "the other thread's `waitlevel`")],
@@ -244,7 +243,7 @@ impl Lowering<'_> {
     pub(super) fn require_object(&mut self, at: At, term: &Term, value: &Expression) {
         if !term.is_this() {
             let reason = format!("{} might be null.", self.quote(term.span));
-            self.require(at, at.is_something(value), "receiver.null", reason);
+            self.require(at, at.is_nonzero(value), "receiver.null", reason);
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Messages, and the credits and debts that make sure that each `receive` gets one.
 
-use heaplight_ivl::{Expression, ExpressionKind, Name, Operator, Type, Variable};
+use heaplight_ivl::{At, Expression, ExpressionKind, Name, Operator, Type, Variable};
 
-use super::build::{At, is, variable_of};
 use super::emit::Group;
 use super::locks::Level;
 use super::scope::{Fraction, Scope};
@@ -27,9 +26,9 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn balance(&self, at: At, channel: &Expression) -> Expression {
         let part = |account: &Account| {
-            at.choice(
-                at.equal(&at.value(&account.channel), channel),
-                at.value(&account.balance),
+            at.choose(
+                at.equal(&at.variable(&account.channel), channel),
+                at.variable(&account.balance),
                 at.int(0),
             )
         };
@@ -41,15 +40,15 @@ impl<'a> Lowering<'a> {
     pub(super) fn debt_levels(&mut self, at: At) -> Vec<Level> {
         let mut levels = self.member.thread.outer_debts.clone();
         for account in self.member.thread.accounts.clone() {
-            let channel = at.value(&account.channel);
-            let owes = at.negative(&self.balance(at, &channel));
+            let channel = at.variable(&account.channel);
+            let owes = at.is_negative(&self.balance(at, &channel));
             levels.push(self.debt_level(at, owes, &channel, &account.quote));
         }
         levels
     }
 
     fn debt_level(&mut self, at: At, owes: Expression, channel: &Expression, quote: &str) -> Level {
-        let value = at.choice(owes, self.channel_level(at, channel), at.rational(0));
+        let value = at.choose(owes, self.channel_level(at, channel), at.rational(0));
         Level::new(value, format!("that of {quote}, to which this thread still owes a message"))
     }
 
@@ -61,7 +60,7 @@ impl<'a> Lowering<'a> {
         if matches!(*count.kind, ExpressionKind::Number(_)) {
             return None;
         }
-        let owes = at.all([self.guard(credit, scope), at.negative(&count)]);
+        let owes = at.all([self.guard(credit, scope), at.is_negative(&count)]);
         Some(self.debt_level(at, owes, &channel, &self.quote(operands[0].span)))
     }
 
@@ -71,21 +70,21 @@ impl<'a> Lowering<'a> {
             let at = At(credit.part.span);
             let (guard, parts) =
                 (self.guard(credit, scope), self.expressions(&credit.part.operands, scope));
-            let channel = match variable_of(&parts[0]) {
-                None if !is(&guard, true) => at.choice(guard.clone(), parts[0].clone(), at.null()),
+            let channel = match parts[0].as_variable() {
+                None if !guard.is(true) => at.choose(guard.clone(), parts[0].clone(), at.null()),
                 _ => parts[0].clone(),
             };
-            let quote = match variable_of(&channel).filter(|it| !it.name.starts_with('$')) {
+            let quote = match channel.as_variable().filter(|it| !it.name.starts_with('$')) {
                 Some(variable) => format!("`{}`", shown(&variable.name)),
                 None => self.quote(credit.part.operands[0].span),
             };
             let change = if direction == Operator::Add { "added to" } else { "subtracted from" };
-            let proviso = if is(&guard, true) { "" } else { ", if its condition holds" };
+            let proviso = if guard.is(true) { "" } else { ", if its condition holds" };
             let sentence = format!(
                 "{} is {change} this thread's balance of {quote}{proviso}.",
                 self.quote(at.0)
             );
-            let count = at.choice(guard, parts[1].clone(), at.int(0));
+            let count = at.choose(guard, parts[1].clone(), at.int(0));
             self.group(at, Group::saying(sentence), |it| {
                 it.book(at, channel, direction, count, quote)
             });
@@ -100,7 +99,7 @@ impl<'a> Lowering<'a> {
         count: Expression,
         quote: String,
     ) {
-        let known_as = variable_of(&channel).map(|variable| variable.name.clone());
+        let known_as = channel.as_variable().map(|variable| variable.name.clone());
         let accounts = &self.member.thread.accounts;
         match accounts.iter().find(|it| known_as.is_some() && it.known_as == known_as).cloned() {
             Some(account) => {
@@ -108,7 +107,7 @@ impl<'a> Lowering<'a> {
                 self.assign(
                     at,
                     &account.balance,
-                    at.arithmetic(direction, at.value(&account.balance), count),
+                    at.arithmetic(direction, at.variable(&account.balance), count),
                 );
             }
             None => {
@@ -130,7 +129,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn check_no_debts(&mut self, at: At) {
         for account in self.member.thread.accounts.clone() {
-            let paid = at.not_negative(&self.balance(at, &at.value(&account.channel)));
+            let paid = at.is_nonnegative(&self.balance(at, &at.variable(&account.channel)));
             let reason = format!("It might still owe a message to {}.", account.quote);
             self.require(at, paid, "debt.left", reason);
         }
@@ -181,7 +180,7 @@ impl<'a> Lowering<'a> {
         self.group(at, group, |this| {
             let mut values = this.arguments(at, std::slice::from_ref(channel));
             this.require_object(at, channel, &values[0]);
-            let credit = at.positive(&this.balance(at, &values[0]));
+            let credit = at.is_positive(this.balance(at, &values[0]));
             let reason =
                 format!("This thread might have no credit for {quote}, so nobody has to send.");
             this.require(at, credit, "insufficient.credit", reason);

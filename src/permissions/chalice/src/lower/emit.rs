@@ -2,7 +2,6 @@
 
 use heaplight_ivl::*;
 
-use super::build::{At, is, is_atom};
 use super::{Lowering, Record};
 use crate::events::{Action, Event};
 
@@ -25,7 +24,7 @@ impl Group {
     }
 
     pub fn failing(self, id: &str, sentence: impl Into<Name>) -> Group {
-        Group { attempt: Some(super::build::wording(id, sentence)), ..self }
+        Group { attempt: Some(Wording::new(id, sentence)), ..self }
     }
 
     /// Lists the step among the program's events.
@@ -69,25 +68,25 @@ impl Lowering<'_> {
     }
 
     pub(super) fn assume(&mut self, at: At, fact: Expression) {
-        if !is(&fact, true) {
-            self.emit(at.quiet(), StatementKind::Inhale(at.quiet().fact(fact)));
+        if !fact.is(true) {
+            self.emit(at.hidden(), StatementKind::Inhale(at.hidden().fact(fact)));
         }
     }
 
     pub(super) fn require(&mut self, at: At, fact: Expression, id: &str, reason: impl Into<Name>) {
-        if !is(&fact, true) {
-            self.emit(at.quiet(), StatementKind::Assert(at.quiet().demand(fact, id, reason)));
+        if !fact.is(true) {
+            self.emit(at.hidden(), StatementKind::Assert(at.hidden().demand(fact, id, reason)));
         }
     }
 
     pub(super) fn assign(&mut self, at: At, variable: &Variable, value: Expression) {
-        self.emit(at.quiet(), StatementKind::Assign(variable.clone(), value));
+        self.emit(at.hidden(), StatementKind::Assign(variable.clone(), value));
     }
 
     /// A new variable with an arbitrary value.
     pub(super) fn arbitrary(&mut self, at: At, stem: &str, ty: Type) -> Variable {
         let variable = self.fresh(stem, ty);
-        self.emit(at.quiet(), StatementKind::Declare(variable.clone()));
+        self.emit(at.hidden(), StatementKind::Declare(variable.clone()));
         variable
     }
 
@@ -96,23 +95,23 @@ impl Lowering<'_> {
         let kept = self.arbitrary(at, "$value", ty.clone());
         let body = self.capture(|this| {
             let named = this.arbitrary(at, stem, ty);
-            this.assign(at, &kept, at.value(&named));
+            this.assign(at, &kept, at.variable(&named));
         });
-        self.emit(at.quiet(), StatementKind::Block(body));
-        at.value(&kept)
+        self.emit(at.hidden(), StatementKind::Block(body));
+        at.variable(&kept)
     }
 
     /// The present value of an expression, whatever is assigned afterwards.
     pub(super) fn copy(&mut self, at: At, value: Expression) -> Expression {
         let variable = self.arbitrary(at, "$value", value.ty.clone());
-        let copy = At(value.span).value(&variable);
+        let copy = At(value.span).variable(&variable);
         self.assign(at, &variable, value);
         copy
     }
 
     /// The value of an expression, for use until a variable of the source is assigned.
     pub(super) fn evaluate(&mut self, at: At, value: Expression) -> Expression {
-        if is_atom(&value) { value } else { self.copy(at, value) }
+        if value.is_atom() { value } else { self.copy(at, value) }
     }
 
     /// A new variable that later statements of the same body can see, even from other blocks.
@@ -126,22 +125,22 @@ impl Lowering<'_> {
 
     pub(super) fn clear_optional(&mut self, at: At, records: &[Record]) {
         for Record { variable, .. } in records.iter().filter(|record| record.optional) {
-            self.assign(at, variable, at.nothing(&variable.ty));
+            self.assign(at, variable, at.zero(&variable.ty));
         }
     }
 
     pub(super) fn label(&mut self, at: At) -> Moment {
         let name = self.fresh_name("$before");
-        self.emit(at.quiet(), StatementKind::Label { name: name.clone(), invariants: Vec::new() });
+        self.emit(at.hidden(), StatementKind::Label { name: name.clone(), invariants: Vec::new() });
         Moment::Label(name)
     }
 
     pub(super) fn when(&mut self, at: At, condition: Expression, work: impl FnOnce(&mut Self)) {
-        if is(&condition, true) {
+        if condition.is(true) {
             return work(self);
         }
         let (then, condition) =
-            (self.capture(work), Expression { span: at.quiet().0, ..condition });
-        self.emit(at.quiet(), StatementKind::If { condition, then, otherwise: Vec::new() });
+            (self.capture(work), Expression { span: at.hidden().0, ..condition });
+        self.emit(at.hidden(), StatementKind::If { condition, then, otherwise: Vec::new() });
     }
 }

@@ -1,8 +1,7 @@
 use heaplight_ivl::{
-    self as ivl, Expression, ExpressionKind, FieldId, FunctionId, Operator, Variable,
+    self as ivl, At, Expression, ExpressionKind, FieldId, FunctionId, Operator, Variable,
 };
 
-use super::build::{At, is_atom};
 use super::locks::{Level, all_below, none_above, same_highest};
 use super::scope::{Fraction, Past, Scope};
 use super::{Lowering, lower_type};
@@ -12,11 +11,11 @@ impl Lowering<'_> {
     pub(super) fn expression(&mut self, term: &Term, scope: &Scope) -> Expression {
         let (at, ty, operands) = (At(term.span), lower_type(&term.ty), &*term.operands);
         match &term.kind {
-            TermKind::Bool(value) => at.truth(*value),
+            TermKind::Bool(value) => at.boolean(*value),
             TermKind::Number(value) => at.expression(ExpressionKind::Number(value.clone()), ty),
             TermKind::Null => at.null(),
             TermKind::Local(local) => scope.value(at, local),
-            TermKind::Assigned(local) => at.value(&assigned_flag(local)),
+            TermKind::Assigned(local) => at.variable(&assigned_flag(local)),
             TermKind::Operation(operator) => self.operation(*operator, term, scope),
             TermKind::Read(field) => {
                 let receiver = self.expression(&operands[0], scope);
@@ -81,12 +80,12 @@ impl Lowering<'_> {
         body: impl FnOnce(&mut Self, Vec<Expression>) -> Expression,
     ) -> Expression {
         let mut names = Vec::new();
-        for value in values.iter_mut().filter(|value| !is_atom(value)) {
+        for value in values.iter_mut().filter(|value| !value.is_atom()) {
             let name = self.fresh("$value", value.ty.clone());
-            names.push((name.clone(), std::mem::replace(value, At(value.span).value(&name))));
+            names.push((name.clone(), std::mem::replace(value, At(value.span).variable(&name))));
         }
         let body = body(self, values);
-        names.into_iter().rfold(body, |body, (name, value)| at.binding(name, value, body))
+        names.into_iter().rfold(body, |body, (name, value)| at.bind(&name, &value, body))
     }
 
     /// The levels whose highest the term means. All but `waitlevel` have one.
@@ -134,10 +133,10 @@ impl Lowering<'_> {
         }
         self.sharing(at, arguments, |this, arguments| {
             let inside = Scope::of(&function.parameters, &arguments, Fraction::Any);
-            let needed = this.assertions(at.quiet(), &function.contract.preconditions, &inside);
+            let needed = this.assertions(at.hidden(), &function.contract.preconditions, &inside);
             let reason = format!("The precondition of `{}` might not hold.", function.name);
             at.asserting(
-                at.quiet().explained("function.precondition", reason, needed),
+                at.hidden().explained("function.precondition", reason, needed),
                 apply(arguments),
             )
         })
@@ -162,7 +161,8 @@ impl Lowering<'_> {
         // A contract may be written out inside a member that has the same names.
         let fresh = |local: &Local| self.fresh(&local.name, lower_type(&local.ty));
         let variables: Vec<Variable> = locals.iter().map(fresh).collect();
-        let values: Vec<Expression> = variables.iter().map(|variable| at.value(variable)).collect();
+        let values: Vec<Expression> =
+            variables.iter().map(|variable| at.variable(variable)).collect();
         let inside = Scope { exact: false, ..scope.binding(locals, &values) };
         let body = self.expression(&parts[parts.len() - 1], &inside);
         let [sequence, _] = parts else { return at.quantifier(universal, variables, body) };
@@ -210,9 +210,9 @@ impl Lowering<'_> {
 fn slice(at: At, operator: Operator, operands: Vec<Expression>) -> Expression {
     let (sequence, count) = (&operands[0], &operands[1]);
     let length = at.operation(Operator::Size, vec![sequence.clone()], ivl::Type::Int);
-    let within = at.all([at.not_negative(count), at.at_most(count, &length)]);
+    let within = at.all([at.is_nonnegative(count), at.at_most(count, &length)]);
     let reason = "The bound of this slice might lie outside the sequence.";
-    let count = at.asserting(at.quiet().demand(within, "slice.bounds", reason), count.clone());
+    let count = at.asserting(at.hidden().demand(within, "slice.bounds", reason), count.clone());
     at.arithmetic(operator, sequence.clone(), count)
 }
 

@@ -4,10 +4,9 @@
 //! a state says what these functions give for the expressions that can be asked about later.
 
 use heaplight_ivl::{
-    Expression, ExpressionKind, FieldId, FunctionId, MethodId, Operator, Resource, Type,
+    At, Expression, ExpressionKind, FieldId, FunctionId, MethodId, Operator, Resource, Type,
 };
 
-use super::build::At;
 use super::emit::Group;
 use super::locks::ThreadView;
 use super::scope::{Fraction, Past, Scope};
@@ -85,7 +84,7 @@ impl Lowering<'_> {
         invariants: &[Term],
         scope: &Scope,
     ) {
-        let number = at.value(&self.arbitrary(at, "$release", Type::Int));
+        let number = at.variable(&self.arbitrary(at, "$release", Type::Int));
         let entry = (
             self.record(at, "$released", object.clone()),
             self.record(at, "$release", number.clone()),
@@ -102,7 +101,7 @@ impl Lowering<'_> {
         }
         if let Some(epoch) = self.member.thread.epoch.clone() {
             let next = self.arbitrary(at, "$epoch", Type::Int);
-            self.assign(at, &epoch, at.value(&next));
+            self.assign(at, &epoch, at.variable(&next));
         }
     }
 
@@ -152,7 +151,7 @@ impl Lowering<'_> {
         match term.kind {
             TermKind::Access(_) => {
                 let held = at.held(self.place(term, scope).0);
-                at.all([inner(self, &term.operands, scope), at.positive(&held)])
+                at.all([inner(self, &term.operands, scope), at.is_positive(&held)])
             }
             TermKind::Unfolding => {
                 let (access, body) = term.operands.split_at(1);
@@ -167,7 +166,7 @@ impl Lowering<'_> {
                     (&self.program.functions[id.0], self.expressions(&term.operands, scope));
                 let callee = Scope::of(&function.parameters, &arguments, Fraction::Any);
                 let needed = inner(self, &function.contract.preconditions, &callee);
-                at.all([inner(self, &term.operands, scope), at.is_something(&arguments[0]), needed])
+                at.all([inner(self, &term.operands, scope), at.is_nonzero(&arguments[0]), needed])
             }
             _ => inner(self, &term.operands, scope),
         }

@@ -7,10 +7,9 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{Expression, Name, Type, Variable};
+use heaplight_ivl::{At, Expression, Name, Type, Variable};
 
 use super::Lowering;
-use super::build::At;
 use super::channels::Account;
 use crate::events;
 use crate::typed::MU;
@@ -85,7 +84,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn entry_level(&mut self, at: At) -> Expression {
-        self.constant(at, events::ENTRY_LEVEL, |_, level| at.not_negative(level))
+        self.constant(at, events::ENTRY_LEVEL, |_, level| at.is_nonnegative(level))
     }
 
     pub(super) fn entry_view(&mut self, at: At) -> Rc<ThreadView> {
@@ -103,13 +102,13 @@ impl Lowering<'_> {
         }
         let levels = [self.lock_levels(at), self.debt_levels(at)].concat();
         let thread = &self.member.thread;
-        let pair = |key, value| (at.value(key), at.value(value));
+        let pair = |key, value| (at.variable(key), at.variable(value));
         Rc::new(ThreadView {
             levels,
             modes: thread.locks.iter().map(|lock| pair(&lock.object, &lock.mode)).collect(),
             start: Start::Own,
             releases: thread.releases.iter().map(|(object, state)| pair(object, state)).collect(),
-            epoch: thread.epoch.as_ref().map(|epoch| at.value(epoch)),
+            epoch: thread.epoch.as_ref().map(|epoch| at.variable(epoch)),
         })
     }
 
@@ -122,9 +121,11 @@ impl Lowering<'_> {
 
     pub(super) fn lock_levels(&self, at: At) -> Vec<Level> {
         let thread = &self.member.thread;
-        let base = thread.base.iter().map(|base| Level::new(at.value(base), CALLERS));
-        let own =
-            thread.locks.iter().map(|it| Level::new(at.value(&it.level), it.description.clone()));
+        let base = thread.base.iter().map(|base| Level::new(at.variable(base), CALLERS));
+        let own = thread
+            .locks
+            .iter()
+            .map(|it| Level::new(at.variable(&it.level), it.description.clone()));
         base.chain(own).collect()
     }
 
@@ -145,7 +146,8 @@ impl Lowering<'_> {
 
     pub(super) fn present_mode(&mut self, at: At, object: &Expression) -> Expression {
         let locks = self.member.thread.locks.iter();
-        let modes: Vec<_> = locks.map(|it| (at.value(&it.object), at.value(&it.mode))).collect();
+        let modes: Vec<_> =
+            locks.map(|it| (at.variable(&it.object), at.variable(&it.mode))).collect();
         at.look_up(object, modes, self.entry_mode(at, object))
     }
 
@@ -157,19 +159,23 @@ impl Lowering<'_> {
         read: bool,
     ) -> Expression {
         let mode = self.mode(at, view, object);
-        if read { at.negative(&mode) } else { at.positive(&mode) }
+        if read { at.is_negative(&mode) } else { at.is_positive(&mode) }
     }
 
     fn level_at_start(&mut self, at: At, object: &Expression) -> Expression {
         let level = self.symbol(at, "levelAtStart", vec![object.clone()], Type::Perm);
-        at.choice(at.is_nothing(&self.entry_mode(at, object)), at.rational(0), level)
+        at.choose(at.is_zero(&self.entry_mode(at, object)), at.rational(0), level)
     }
 
     /// The level of an object's lock if it is held, and else 0.
     pub(super) fn held_level(&mut self, at: At, object: &Expression) -> Expression {
         let otherwise = self.level_at_start(at, object);
         let locks = self.member.thread.locks.iter();
-        at.look_up(object, locks.map(|it| (at.value(&it.object), at.value(&it.level))), otherwise)
+        at.look_up(
+            object,
+            locks.map(|it| (at.variable(&it.object), at.variable(&it.level))),
+            otherwise,
+        )
     }
 
     pub(super) fn add_lock(
@@ -199,50 +205,51 @@ impl Lowering<'_> {
     ) -> Lock {
         let object = &entry[0];
         for lock in self.member.thread.locks.clone() {
-            let same = at.equal(&at.value(&lock.object), object);
-            self.assign(at, &lock.level, at.choice(same, at.rational(0), at.value(&lock.level)));
+            let same = at.equal(&at.variable(&lock.object), object);
+            self.assign(at, &lock.level, at.choose(same, at.rational(0), at.variable(&lock.level)));
         }
         if let Some(base) = self.member.thread.base.clone() {
-            let lowered = at.value(&self.arbitrary(at, "$waitlevel", Type::Perm));
+            let lowered = at.variable(&self.arbitrary(at, "$waitlevel", Type::Perm));
             self.assume(
                 at,
-                at.all([at.not_negative(&lowered), at.at_most(&lowered, &at.value(&base))]),
+                at.all([at.is_nonnegative(&lowered), at.at_most(&lowered, &at.variable(&base))]),
             );
-            let untouched = at.is_nothing(&self.entry_mode(at, object));
-            self.assign(at, &base, at.choice(untouched, at.value(&base), lowered));
+            let untouched = at.is_zero(&self.entry_mode(at, object));
+            self.assign(at, &base, at.choose(untouched, at.variable(&base), lowered));
         }
         self.add_lock(at, entry, description)
     }
 
     /// What holds for every entry, for one whose values are arbitrary.
     pub(super) fn lock_facts(&self, at: At, lock: &Lock) -> Expression {
-        let [object, mode, level] = [&lock.object, &lock.mode, &lock.level].map(|it| at.value(it));
+        let [object, mode, level] =
+            [&lock.object, &lock.mode, &lock.level].map(|it| at.variable(it));
         let held = at.all([
-            at.is_something(&object),
-            at.positive(&level),
+            at.is_nonzero(&object),
+            at.is_positive(&level),
             is_level_of(at, &object, &level),
         ]);
-        at.choice(at.is_nothing(&mode), at.is_nothing(&level), held)
+        at.choose(at.is_zero(&mode), at.is_zero(&level), held)
     }
 
     /// Checks that only the listed objects are locked differently than when the method began.
     pub(super) fn check_lock_changes(&mut self, at: At, listed: &[Expression]) {
         for lock in self.member.thread.locks.clone() {
-            let object = at.value(&lock.object);
+            let object = at.variable(&lock.object);
             let (now, before) = (self.present_mode(at, &object), self.entry_mode(at, &object));
             // With two-state invariants, a positive mode also names the state at the acquire.
             let writes = match self.features.history {
-                true => at.implies(at.positive(&now), at.equal(&now, &before)),
-                false => at.truth(true),
+                true => at.implies(at.is_positive(&now), at.equal(&now, &before)),
+                false => at.boolean(true),
             };
             let kept = at.all([
-                at.equal(&at.positive(&now), &at.positive(&before)),
-                at.equal(&at.negative(&now), &at.negative(&before)),
+                at.equal(&at.is_positive(&now), &at.is_positive(&before)),
+                at.equal(&at.is_negative(&now), &at.is_negative(&before)),
                 at.equal(&self.held_level(at, &object), &self.level_at_start(at, &object)),
                 writes,
             ]);
             let excused = listed.iter().map(|listed| at.equal(&object, listed));
-            let fine = at.any([at.is_nothing(&object)].into_iter().chain(excused).chain([kept]));
+            let fine = at.any([at.is_zero(&object)].into_iter().chain(excused).chain([kept]));
             let lock = lock.description.trim_start_matches("that of ");
             let reason = format!("No `lockchange` clause covers {lock}.");
             self.require(at, fine, "lock.changed", reason);
@@ -255,7 +262,7 @@ const CALLERS: &str = "the `waitlevel` that the method began with";
 /// That a level is the object's `mu`, as far as that can be read.
 pub fn is_level_of(at: At, object: &Expression, level: &Expression) -> Expression {
     let mu = at.field(MU, object);
-    at.implies(at.positive(&at.held(mu.clone())), at.equal(level, &at.read(mu, Type::Perm)))
+    at.implies(at.is_positive(at.held(mu.clone())), at.equal(level, &at.read(mu, Type::Perm)))
 }
 
 pub fn all_below(at: At, lower: &[Level], upper: &[Level]) -> Expression {

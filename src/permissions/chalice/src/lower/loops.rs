@@ -1,10 +1,9 @@
 //! At the head of a loop, the thread's locks are those that the method began with, except for the
 //! objects in the loop's `lockchange` clause. Its credits are only those of the invariant.
 
-use heaplight_ivl::{Assertion, Expression, Moment, Resource, StatementKind, Type};
+use heaplight_ivl::{Assertion, At, Expression, Moment, Resource, StatementKind, Type};
 use num_bigint::BigInt;
 
-use super::build::At;
 use super::emit::Group;
 use super::locks::{Level, Lock, Thread, same_highest};
 use super::scope::Scope;
@@ -26,7 +25,7 @@ impl Lowering<'_> {
         let before = self.label(at);
         let iterated =
             self.options.check_leaks.then(|| self.arbitrary(at, "$iterated", Type::Bool));
-        iterated.iter().for_each(|iterated| self.assign(at, iterated, at.truth(false)));
+        iterated.iter().for_each(|iterated| self.assign(at, iterated, at.boolean(false)));
 
         let (outer_debts, releases) = (self.debt_levels(at), self.member.thread.releases.clone());
         let (base, epoch) = (self.member.thread.base.clone(), self.member.thread.epoch.clone());
@@ -43,14 +42,15 @@ impl Lowering<'_> {
         let mut clauses = self.clauses(invariants, &scope);
         clauses.extend(self.head_facts(at, changes, &head, &scope));
         clauses.extend(self.framed_values(invariants, &before, &scope));
-        clauses
-            .extend(iterated.as_ref().map(|iterated| self.no_leaks(head_span, at.value(iterated))));
+        clauses.extend(
+            iterated.as_ref().map(|iterated| self.no_leaks(head_span, at.variable(iterated))),
+        );
         let condition = self.expression(condition, &scope);
         let body = self.loop_body(at, |this| {
             this.gain_credits(invariants, &scope);
             this.statements(body);
             this.end_iteration(head_span, contract, &head);
-            iterated.iter().for_each(|iterated| this.assign(at, iterated, at.truth(true)));
+            iterated.iter().for_each(|iterated| this.assign(at, iterated, at.boolean(true)));
         });
         self.emit(at, StatementKind::While { condition, invariants: clauses, body });
 
@@ -126,7 +126,7 @@ impl Lowering<'_> {
         self.member.forks.retain(|fork| !assigns(&body, &fork.token));
         let start = self.capture(|this| {
             own.iter().for_each(|record| {
-                this.emit(at.quiet(), StatementKind::Declare(record.variable.clone()))
+                this.emit(at.hidden(), StatementKind::Declare(record.variable.clone()))
             });
             this.clear_optional(at, &own);
         });
@@ -145,13 +145,13 @@ impl Lowering<'_> {
         let entry = |object: Expression| {
             let (mode, level) = (self.present_mode(at, &object), self.held_level(at, &object));
             let unless_null =
-                |value: Expression| at.choice(at.is_nothing(&object), at.nothing(&value.ty), value);
+                |value: Expression| at.choose(at.is_zero(&object), at.zero(&value.ty), value);
             [object.clone(), self.copy(at, unless_null(mode)), self.copy(at, unless_null(level))]
         };
         let entries: Vec<[Expression; 3]> = objects.into_iter().map(entry).collect();
         let mut rest = self.entry_level(at);
         if !entries.is_empty() {
-            rest = at.value(&self.arbitrary(at, "$waitlevel", Type::Perm));
+            rest = at.variable(&self.arbitrary(at, "$waitlevel", Type::Perm));
             let levels = entries.iter().map(|[_, _, level]| level).chain([&rest]);
             let restated: Vec<Level> = levels.map(|level| Level::new(level.clone(), "")).collect();
             self.assume(at, same_highest(at, &restated, &self.lock_levels(at)));
@@ -159,7 +159,7 @@ impl Lowering<'_> {
         self.assign(at, &base, rest);
         for lock in self.member.thread.locks.clone() {
             for variable in [lock.object, lock.mode, lock.level] {
-                self.assign(at, &variable, at.nothing(&variable.ty));
+                self.assign(at, &variable, at.zero(&variable.ty));
             }
         }
         // Other arms of a conditional still need the entries that were made outside of this one.
@@ -172,7 +172,7 @@ impl Lowering<'_> {
     fn assume_head_facts(&mut self, at: At, listed: &[Term], head: &[Lock], scope: &Scope) {
         if let Some(facts) = self.head_facts(at, listed, head, scope).filter(|_| !head.is_empty()) {
             self.group(at, Group::silent().unchecked(), |this| {
-                this.emit(at.quiet(), StatementKind::Inhale(facts))
+                this.emit(at.hidden(), StatementKind::Inhale(facts))
             });
         }
     }
@@ -184,19 +184,20 @@ impl Lowering<'_> {
         head: &[Lock],
         scope: &Scope,
     ) -> Option<Assertion> {
-        let (base, at_start) = (at.value(self.member.thread.base.as_ref()?), self.entry_level(at));
+        let (base, at_start) =
+            (at.variable(self.member.thread.base.as_ref()?), self.entry_level(at));
         let (mut facts, mut untouched) = (Vec::new(), Vec::new());
         for (term, lock) in listed.iter().zip(head) {
-            let object = at.value(&lock.object);
+            let object = at.variable(&lock.object);
             facts.extend([
                 at.equal(&object, &self.expression(term, scope)),
                 self.lock_facts(at, lock),
             ]);
-            untouched.push(at.is_nothing(&self.entry_mode(at, &object)));
+            untouched.push(at.is_zero(&self.entry_mode(at, &object)));
         }
-        let lowered = at.all([at.not_negative(&base), at.at_most(&base, &at_start)]);
-        facts.push(at.choice(at.all(untouched), at.equal(&base, &at_start), lowered));
-        Some(at.quiet().given(at.all(facts)))
+        let lowered = at.all([at.is_nonnegative(&base), at.at_most(&base, &at_start)]);
+        facts.push(at.choose(at.all(untouched), at.equal(&base, &at_start), lowered));
+        Some(at.hidden().assumed(at.all(facts)))
     }
 
     /// A field keeps its value throughout the loop if a part of its permission stays outside.
@@ -229,7 +230,7 @@ impl Lowering<'_> {
                 let value = at.read(location, ty);
                 at.implies(stays, at.equal(&value, &at.old(before.clone(), value.clone())))
             });
-            Some(at.quiet().given(at.implies(guard, kept)))
+            Some(at.hidden().assumed(at.implies(guard, kept)))
         };
         all.iter().filter_map(framed).collect()
     }

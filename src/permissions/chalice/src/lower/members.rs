@@ -1,8 +1,7 @@
 //! Fields, predicates, functions and methods, and the checks of invariants and `where` clauses.
 
-use heaplight_ivl::{self as ivl, Assertion, Expression, FunctionId, StatementKind, Variable};
+use heaplight_ivl::{self as ivl, Assertion, At, Expression, FunctionId, StatementKind, Variable};
 
-use super::build::At;
 use super::emit::Group;
 use super::scope::{Fraction, Past, Scope};
 use super::termination::{Caller, Cycles, callees, cycles, definition_parts, recursion_rule};
@@ -46,10 +45,10 @@ impl Lowering<'_> {
         for inner in nested {
             let (guard, receiver) =
                 (self.guard(inner, &scope), self.expression(&inner.part.operands[0], &scope));
-            parts.push(
-                at.quiet()
-                    .given(at.implies(guard, at.not(at.equal(&receiver, &at.value(&this()))))),
-            );
+            parts
+                .push(at.hidden().assumed(
+                    at.implies(guard, at.not(at.equal(&receiver, &at.variable(&this())))),
+                ));
         }
         let (name, span) = (predicate.name.clone(), predicate.span);
         ivl::Predicate { name, span, parameters: vec![this()], body: Some(at.separate(parts)) }
@@ -117,7 +116,8 @@ impl Lowering<'_> {
         });
         let exit = self.scope(at);
         let mut postconditions = self.clauses(post, &exit);
-        postconditions.extend(self.options.check_leaks.then(|| self.no_leaks(at, at.truth(true))));
+        postconditions
+            .extend(self.options.check_leaks.then(|| self.no_leaks(at, at.boolean(true))));
         // The postcondition speaks of the hidden variables, so they are results.
         let records = std::mem::take(&mut self.member.records);
         let start = self.capture(|this| this.clear_optional(at, &records));
@@ -163,7 +163,7 @@ impl Lowering<'_> {
             if has_two_states {
                 scope.past = Past::Saved(this.unknown(at, "state", ivl::Type::Int));
             }
-            this.emit(at.quiet(), StatementKind::Inhale(this_exists(at)));
+            this.emit(at.hidden(), StatementKind::Inhale(this_exists(at)));
             for (claim, clause) in
                 class.invariants.iter().zip(this.clauses(&class.invariants, &scope))
             {
@@ -171,7 +171,7 @@ impl Lowering<'_> {
                     Group::saying(format!("The {noun} reads only what it has permission to."))
                         .failing("not.wellformed", format!("The {noun} might be undefined."));
                 let at = At(claim.span);
-                this.group(at, group, |this| this.emit(at.quiet(), StatementKind::Inhale(clause)));
+                this.group(at, group, |this| this.emit(at.hidden(), StatementKind::Inhale(clause)));
             }
             if has_two_states {
                 this.check_two_states(at, &class.invariants, &scope);
@@ -215,8 +215,8 @@ fn this() -> Variable {
 }
 
 fn this_exists(at: At) -> Assertion {
-    at.quiet().demand(
-        at.is_something(&at.value(&this())),
+    at.hidden().demand(
+        at.is_nonzero(&at.variable(&this())),
         "receiver.null",
         "The receiver might be null.",
     )

@@ -6,7 +6,6 @@
 
 mod amounts;
 mod assertion;
-mod build;
 mod calls;
 mod channels;
 mod emit;
@@ -26,13 +25,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use heaplight_ivl as ivl;
-use heaplight_ivl::{DomainFunctionId, Expression, ExpressionKind, Name, Statement, Variable};
+use heaplight_ivl::{At, DomainFunctionId, Expression, ExpressionKind, Name, Statement, Variable};
 use heaplight_source::{Refusal, Sources, Span};
 
 use crate::Options;
 use crate::events::Event;
 use crate::typed::{Features, Local, Program, Type};
-use build::At;
 use calls::KnownFork;
 use locks::Thread;
 use scope::Fraction;
@@ -148,7 +146,7 @@ impl Lowering<'_> {
         let is_new = !self.symbols.contains_key(name);
         let constant = self.symbol(at, name, Vec::new(), ivl::Type::Perm);
         if is_new {
-            let body = Expression { span: at.quiet().0, ..axiom(self, &constant) };
+            let body = Expression { span: at.hidden().0, ..axiom(self, &constant) };
             self.lowered.axioms.push(ivl::Axiom { body });
         }
         constant

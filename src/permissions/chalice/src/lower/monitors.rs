@@ -1,9 +1,8 @@
 //! Sharing objects, and locking them.
 
-use heaplight_ivl::{Expression, StatementKind, Type};
+use heaplight_ivl::{At, Expression, StatementKind, Type};
 
 use super::Lowering;
-use super::build::{At, variable_of};
 use super::emit::Group;
 use super::locks::{Level, is_level_of, none_above};
 use super::scope::{Fraction, Past, Scope};
@@ -84,9 +83,9 @@ impl Lowering<'_> {
     fn share(&mut self, at: At, monitor: &Monitor, bounds: &Bounds<Term>) {
         let mu = self.require_writable_level(at, monitor);
         let reason = format!("{} might be shared already.", self.quote(monitor.term.span));
-        self.require(at, at.is_nothing(&mu), "already.shared", reason);
+        self.require(at, at.is_zero(&mu), "already.shared", reason);
         let level = self.choose_level(at, bounds);
-        self.emit(at.quiet(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
+        self.emit(at.hidden(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
         self.leave_monitor(at, monitor, Fraction::Shared, Past::Present, &level);
     }
 
@@ -94,12 +93,12 @@ impl Lowering<'_> {
         let (object, quote) = (&monitor.value, self.quote(monitor.term.span));
         let level = self.require_above_wait_level(at, monitor.term, object);
         // A lock that is held is not above `waitlevel`.
-        let unlocked = at.is_nothing(&self.present_mode(at, object));
+        let unlocked = at.is_zero(&self.present_mode(at, object));
         self.assume(at, unlocked);
         let (past, mode) = if self.features.history {
             let view = self.view(at);
-            let mode = at.value(&self.arbitrary(at, "$acquire", Type::Int));
-            self.assume(at, at.positive(&mode));
+            let mode = at.variable(&self.arbitrary(at, "$acquire", Type::Int));
+            self.assume(at, at.is_positive(&mode));
             (Past::Saved(self.release_state(at, &view, object, level.clone())), mode)
         } else {
             (Past::Present, at.int(1))
@@ -110,7 +109,7 @@ impl Lowering<'_> {
             [object.clone(), if read { at.int(-1) } else { mode.clone() }, level],
             description.into(),
         );
-        let acquired_as = variable_of(object).map(|variable| variable.name.clone());
+        let acquired_as = object.as_variable().map(|variable| variable.name.clone());
         self.member
             .thread
             .locks
@@ -200,7 +199,7 @@ impl Lowering<'_> {
         let (mode, level) = (self.present_mode(at, object), self.held_level(at, object));
         let (mode, level) = (self.copy(at, mode), self.copy(at, level));
         let (held, kind) =
-            if read { (at.negative(&mode), "a read") } else { (at.positive(&mode), "the") };
+            if read { (at.is_negative(&mode), "a read") } else { (at.is_positive(&mode), "the") };
         self.require(
             at,
             held,
@@ -211,7 +210,7 @@ impl Lowering<'_> {
             let counted = none_above(at, &[Level::new(level.clone(), "")], &self.lock_levels(at));
             self.assume(
                 at,
-                at.all([at.positive(&level), counted, is_level_of(at, object, &level)]),
+                at.all([at.is_positive(&level), counted, is_level_of(at, object, &level)]),
             );
         }
         (mode, level)
@@ -219,7 +218,7 @@ impl Lowering<'_> {
 
     /// The latest entry, if it is for this very object, and is made on every way here.
     fn last_acquired(&self, monitor: &Monitor) -> Option<super::locks::Lock> {
-        let name = variable_of(&monitor.value).map(|variable| &variable.name)?;
+        let name = monitor.value.as_variable().map(|variable| &variable.name)?;
         let last = self.member.thread.locks.last()?;
         (last.acquired_as.as_ref() == Some(name) && last.branch == self.member.branch)
             .then(|| last.clone())
@@ -251,7 +250,7 @@ impl Lowering<'_> {
     fn unshare(&mut self, at: At, monitor: &Monitor) {
         let (_, level) = self.require_held(at, monitor, false);
         self.require_writable_level(at, monitor);
-        self.emit(at.quiet(), StatementKind::Write(at.field(MU, &monitor.value), at.rational(0)));
+        self.emit(at.hidden(), StatementKind::Write(at.field(MU, &monitor.value), at.rational(0)));
         self.unlock(at, monitor, &level);
     }
 
@@ -284,7 +283,7 @@ impl Lowering<'_> {
         let (mode, _) = self.require_held(at, monitor, false);
         self.require_writable_level(at, monitor);
         let level = self.choose_level(at, bounds);
-        self.emit(at.quiet(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
+        self.emit(at.hidden(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
         let description = format!(
             "that of {}, which is reordered on line {}",
             self.quote(monitor.term.span),
@@ -299,12 +298,12 @@ impl Lowering<'_> {
             "That needs all of the permission to `mu` of {}.",
             self.quote(monitor.term.span)
         );
-        let all = at.quiet().explained(
+        let all = at.hidden().explained(
             "insufficient.permission",
             reason,
-            at.quiet().access(mu.clone(), at.rational(1)),
+            at.hidden().access(mu.clone(), at.rational(1)),
         );
-        self.emit(at.quiet(), StatementKind::Assert(all));
+        self.emit(at.hidden(), StatementKind::Assert(all));
         at.read(mu, Type::Perm)
     }
 
@@ -315,10 +314,10 @@ impl Lowering<'_> {
                 "That needs all of the permission to `{}` of {quote}.",
                 self.program.fields[field.0].name
             );
-            let access = at.quiet().access(at.field(*field, &monitor.value), at.rational(1));
-            at.quiet().explained("insufficient.permission", reason, access)
+            let access = at.hidden().access(at.field(*field, &monitor.value), at.rational(1));
+            at.hidden().explained("insufficient.permission", reason, access)
         };
         let fields = class.fields.iter().chain([&MU]).map(whole).collect();
-        self.emit(at.quiet(), StatementKind::Exhale(at.quiet().separate(fields)));
+        self.emit(at.hidden(), StatementKind::Exhale(at.hidden().separate(fields)));
     }
 }

@@ -1,9 +1,8 @@
 //! The lock order: placing something in it, and waiting only for what is above `waitlevel`.
 
-use heaplight_ivl::{Expression, StatementKind, Type};
+use heaplight_ivl::{At, Expression, StatementKind, Type};
 
 use super::Lowering;
-use super::build::At;
 use super::emit::Group;
 use super::locks::{Level, all_below};
 use super::scope::Scope;
@@ -19,9 +18,9 @@ impl Lowering<'_> {
         };
         let (mut lower, upper) = (side(&bounds.lower), side(&bounds.upper));
         if bounds.all().next().is_none() {
-            lower.push((at.truth(true), scope.thread.levels.clone()));
+            lower.push((at.boolean(true), scope.thread.levels.clone()));
         }
-        lower.push((at.truth(true), vec![Level::new(at.rational(0), "`lockbottom`")]));
+        lower.push((at.boolean(true), vec![Level::new(at.rational(0), "`lockbottom`")]));
         let level = [Level::new(self.unknown(at, "level", Type::Perm), "")];
         let mut facts = Vec::new();
         for (applies, lows) in &lower {
@@ -43,21 +42,20 @@ impl Lowering<'_> {
         for (counts, highs) in upper {
             facts.push(at.implies(counts, all_below(at, &level, &highs)));
         }
-        self.emit(at.quiet(), StatementKind::Inhale(at.all(facts).into()));
+        self.emit(at.hidden(), StatementKind::Inhale(at.all(facts).into()));
         level[0].value.clone()
     }
 
     /// Whether a bound applies, and the levels whose highest it is.
     fn bound(&mut self, at: At, term: &Term, scope: &Scope) -> (Expression, Vec<Level>) {
         let TermKind::Read(MU) = term.kind else {
-            return (at.truth(true), self.levels(term, scope));
+            return (at.boolean(true), self.levels(term, scope));
         };
         let object = self.expression(&term.operands[0], scope);
         let object = self.evaluate(at, object);
-        let (applies, mu) =
-            (at.is_something(&object), self.read(At(term.span), MU, &object, scope));
-        let level = self.copy(at, at.choice(applies.clone(), mu, at.rational(0)));
-        self.assume(at, at.not_negative(&level));
+        let (applies, mu) = (at.is_nonzero(&object), self.read(At(term.span), MU, &object, scope));
+        let level = self.copy(at, at.choose(applies.clone(), mu, at.rational(0)));
+        self.assume(at, at.is_nonnegative(&level));
         (applies, vec![Level::new(level, self.quote(term.span))])
     }
 
@@ -74,12 +72,12 @@ impl Lowering<'_> {
         self.require(at, at.equal(&mu, &mu), "insufficient.permission", reason);
         let level = Level::new(self.copy(at, mu), quote.clone());
         let lower = self.view(at).levels.clone();
-        let ordered = at.quiet().separate(self.lock_order(at.quiet(), &lower, &level));
+        let ordered = at.hidden().separate(self.lock_order(at.hidden(), &lower, &level));
         let name = quote.trim_matches('`');
         let sentence =
             format!("Check `waitlevel << {name}`, so that no cycle of waiting threads can form.");
         self.group(at, Group::saying(sentence), |it| {
-            it.emit(at.quiet(), StatementKind::Assert(ordered))
+            it.emit(at.hidden(), StatementKind::Assert(ordered))
         });
         level.value
     }

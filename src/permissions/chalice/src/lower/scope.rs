@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{Expression, Moment, Name};
+use heaplight_ivl::{At, Expression, Moment, Name};
 use heaplight_source::Span;
 
 use super::Lowering;
-use super::build::At;
 use super::locks::ThreadView;
 use super::termination::Caller;
 use crate::typed::Local;
@@ -78,7 +77,7 @@ impl Scope {
     pub fn value(&self, at: At, local: &Local) -> Expression {
         match self.bindings.iter().rfind(|(name, _)| *name == local.name) {
             Some((_, value)) => Expression { span: at.0, ..value.clone() },
-            None => at.value(&super::variable(local)),
+            None => at.variable(&super::variable(local)),
         }
     }
 

@@ -1,6 +1,5 @@
-use heaplight_ivl::{self as ivl, Expression, FieldId, Name, StatementKind as Lowered};
+use heaplight_ivl::{self as ivl, At, Expression, FieldId, Name, StatementKind as Lowered};
 
-use super::build::{At, is_atom};
 use super::emit::Group;
 use super::expression::assigned_flag;
 use super::monitors::Monitor;
@@ -20,8 +19,8 @@ impl Lowering<'_> {
             StatementKind::Declare(local) => {
                 self.emit(at, Lowered::Declare(variable(local)));
                 if local.prophecy {
-                    self.emit(at.quiet(), Lowered::Declare(assigned_flag(local)));
-                    self.assign(at, &assigned_flag(local), at.truth(false));
+                    self.emit(at.hidden(), Lowered::Declare(assigned_flag(local)));
+                    self.assign(at, &assigned_flag(local), at.boolean(false));
                 }
             }
             StatementKind::Assign(target, value) => {
@@ -129,15 +128,15 @@ impl Lowering<'_> {
             |this| {
                 this.require(
                     at,
-                    at.not(at.value(&flag)),
+                    at.not(at.variable(&flag)),
                     "constant.assigned",
                     format!("`{name}` might have been assigned before."),
                 );
                 this.emit(
-                    at.quiet(),
-                    Lowered::Inhale(at.equal(&at.value(&variable(constant)), &value).into()),
+                    at.hidden(),
+                    Lowered::Inhale(at.equal(&at.variable(&variable(constant)), &value).into()),
                 );
-                this.assign(at, &flag, at.truth(true));
+                this.assign(at, &flag, at.boolean(true));
             },
         );
     }
@@ -167,7 +166,7 @@ impl Lowering<'_> {
         self.group(at, group, |this| {
             let value = |(field, term): &(FieldId, Term)| {
                 let value = this.own_expression(at, term);
-                let is_constant = is_atom(&value) && super::build::variable_of(&value).is_none();
+                let is_constant = value.is_atom() && value.as_variable().is_none();
                 (*field, if is_constant { value } else { this.copy(at, value) })
             };
             let mut values: Vec<_> = initial.iter().map(value).collect();
@@ -183,20 +182,20 @@ impl Lowering<'_> {
                 TermKind::Local(local) if direct => variable(local),
                 _ => this.arbitrary(at, &class.name.to_lowercase(), ivl::Type::Ref),
             };
-            let object = at.value(&holder);
+            let object = at.variable(&holder);
             this.forget_names(&holder.name);
             this.emit(
-                at.quiet(),
+                at.hidden(),
                 Lowered::New(holder, class.fields.iter().copied().chain([MU]).collect()),
             );
             for (field, value) in values {
-                this.emit(at.quiet(), Lowered::Write(at.field(field, &object), value));
+                this.emit(at.hidden(), Lowered::Write(at.field(field, &object), value));
             }
             this.describe_new(at, class.message.is_some(), &object, &level);
             if !direct {
                 this.store(at, target, object);
                 let body = this.member.output.split_off(start);
-                this.emit(at.quiet(), Lowered::Block(body));
+                this.emit(at.hidden(), Lowered::Block(body));
             }
         });
     }
@@ -207,7 +206,7 @@ impl Lowering<'_> {
             self.assume(at, at.equal(&own, level));
         } else if self.features.levels {
             let mode = self.entry_mode(at, object);
-            self.assume(at, at.is_nothing(&mode));
+            self.assume(at, at.is_zero(&mode));
         }
     }
 

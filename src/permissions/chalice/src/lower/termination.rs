@@ -6,13 +6,12 @@
 use std::rc::Rc;
 
 use heaplight_ivl::{
-    Expression, ExpressionKind, Function, FunctionId, Location, Resource, Type, Variable,
+    At, Expression, ExpressionKind, Function, FunctionId, Location, Resource, Type, Variable,
 };
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::Lowering;
-use super::build::At;
 use super::scope::{Fraction, Scope};
 use crate::typed::{Program, Routine, Term, TermKind, resources};
 
@@ -79,7 +78,7 @@ pub fn recursion_rule() -> Function {
         span: at.0,
         parameters: vec![flag("$smaller")],
         result: flag("$result"),
-        preconditions: vec![at.demand(at.value(&flag("$smaller")), "heap.not.smaller", reason)],
+        preconditions: vec![at.demand(at.variable(&flag("$smaller")), "heap.not.smaller", reason)],
         postconditions: Vec::new(),
         body: None,
         opaque: false,
@@ -98,10 +97,8 @@ impl Lowering<'_> {
         let callee = &self.program.functions[id.0];
         if let Some(can_inline) = caller.postcondition.filter(|_| id == caller.function) {
             let mut pairs = arguments.iter().zip(&callee.parameters);
-            if pairs.all(|(it, own)| {
-                super::build::variable_of(it).is_some_and(|it| it.name == own.name)
-            }) {
-                return at.value(&super::variable(&callee.results[0]));
+            if pairs.all(|(it, own)| it.as_variable().is_some_and(|it| it.name == own.name)) {
+                return at.variable(&super::variable(&callee.results[0]));
             }
             if let Some(body) = callee.definition.as_ref().filter(|_| can_inline) {
                 return self.sharing(at, arguments, |this, arguments| {
@@ -117,8 +114,8 @@ impl Lowering<'_> {
                 reveal: false,
             };
             let unused = this.fresh("$value", Type::Bool);
-            let check = at.binding(unused, at.expression(kind, Type::Bool), at.truth(true));
-            at.asserting(at.quiet().fact(check), apply(arguments))
+            let check = at.bind(&unused, &at.expression(kind, Type::Bool), at.boolean(true));
+            at.asserting(at.hidden().fact(check), apply(arguments))
         })
     }
 
@@ -130,13 +127,13 @@ impl Lowering<'_> {
         arguments: &[Expression],
     ) -> Expression {
         let scope = Scope::of(&callee.parameters, arguments, Fraction::Any);
-        let mut conditions = vec![at.truth(!caller.unfolded.is_empty())];
+        let mut conditions = vec![at.boolean(!caller.unfolded.is_empty())];
         for passed in resources(&callee.contract.preconditions) {
             let namesakes =
                 caller.unfolded.iter().filter(|it| Some(it.resource) == passed.part.resource());
             let receiver = self.expression(&passed.part.operands[0], &scope);
             let other = at.all(namesakes.map(|it| at.not(at.equal(&it.arguments[0], &receiver))));
-            if !super::build::is(&other, true) {
+            if !other.is(true) {
                 let parts = caller
                     .unfolded
                     .iter()
@@ -155,7 +152,7 @@ impl Lowering<'_> {
         passed: &Term,
         receiver: &Expression,
     ) -> Expression {
-        let Resource::Predicate(predicate) = unfolded.resource else { return at.truth(false) };
+        let Resource::Predicate(predicate) = unfolded.resource else { return at.boolean(false) };
         let inside = Scope::inside(&unfolded.arguments[0], Fraction::Any);
         let parts = resources(std::slice::from_ref(&self.program.predicates[predicate.0].body));
         at.any(parts.iter().filter(|it| it.part.resource() == passed.resource()).map(|part| {

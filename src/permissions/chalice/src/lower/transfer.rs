@@ -1,11 +1,11 @@
 //! Giving an assertion away, and taking one: to and from callees, threads, monitors and channels.
 
-use heaplight_ivl::{Expression, Operator, PredicateId, StatementKind};
+use heaplight_ivl::{At, Expression, Operator, PredicateId, StatementKind};
 use heaplight_source::Span;
 
 use super::Lowering;
+use super::amounts::far_below;
 use super::assertion::for_each;
-use super::build::At;
 use super::emit::Group;
 use super::scope::{Fraction, Scope};
 use crate::typed::{Amount, Guarded, Term, TermKind, resources};
@@ -56,7 +56,7 @@ impl Lowering<'_> {
         let Fraction::Chosen(chosen) = &scope.fraction else { return };
         for access in permissions(claims, |amount| amount.mentions_amount(Amount::Read)) {
             self.assume_of_held(at, &access, &scope.blaming(at), |this, held| {
-                at.implies(this.is_fraction(at, held), at.far_below(chosen, held))
+                at.implies(this.is_fraction(at, held), far_below(at, chosen, held))
             });
         }
     }
@@ -149,8 +149,11 @@ impl Lowering<'_> {
         let mut access = self.access(claim, scope);
         if !super::amounts::is_surely_positive(written) {
             let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
-            let positive =
-                at.quiet().demand(at.positive(&access.amount), "permission.not.positive", reason);
+            let positive = at.hidden().demand(
+                at.is_positive(&access.amount),
+                "permission.not.positive",
+                reason,
+            );
             access.amount = at.asserting(positive, access.amount);
         }
         access
@@ -175,7 +178,7 @@ impl Lowering<'_> {
                 at.less(&held, &access.amount)
             } else {
                 access.amount = at.rational(1);
-                at.is_nothing(&held)
+                at.is_zero(&held)
             };
             let declaration = &self.program.predicates[predicate.0];
             let name = &declaration.name;

@@ -1,9 +1,8 @@
 //! The axioms of algebraic data types.
 
-use heaplight_ivl::{self as ivl, Operator, Variable};
+use heaplight_ivl::{self as ivl, At, Operator, Variable};
 
 use super::Lowering;
-use super::build::At;
 use crate::library;
 use crate::syntax::*;
 use crate::types::{Head, Type};

@@ -1,8 +1,7 @@
-use heaplight_ivl::{self as ivl, Assertion, AssertionKind, Resource};
+use heaplight_ivl::{self as ivl, Assertion, AssertionKind, At, Resource};
 
 use super::Lowering;
 use super::assume::over_held_amounts;
-use super::build::At;
 use crate::lexer::Token;
 use crate::syntax::*;
 

@@ -2,8 +2,6 @@
 
 use heaplight_ivl::*;
 
-use super::build::At;
-
 /// What an earlier part of the assertion claims of the location that the keys stand for.
 struct Claim {
     resource: Resource,
@@ -29,9 +27,7 @@ fn rewrite(assertion: &Assertion, earlier: &mut Vec<Claim>) -> Expression {
             earlier.extend(claim(variables, conditions, access, at));
             at.forall(variables, triggers.clone(), fact)
         }
-        AssertionKind::All(parts) => {
-            at.all(&parts.iter().map(|it| rewrite(it, earlier)).collect::<Vec<_>>())
-        }
+        AssertionKind::All(parts) => at.all(parts.iter().map(|it| rewrite(it, earlier))),
         AssertionKind::Conditional { condition, then, otherwise } => {
             let mut branch = |part, condition: Expression| {
                 let fact = within(part, earlier, |amount| at.only_if(condition.clone(), amount));
@@ -102,7 +98,7 @@ fn claim(
         .iter()
         .zip(&keys)
         .map(|(own, key)| at.test(own.clone(), Operator::Equal, key.clone()));
-    let mut applies = at.all(&conditions.iter().cloned().chain(same).collect::<Vec<_>>());
+    let mut applies = at.all(conditions.iter().cloned().chain(same));
     if !hidden.is_empty() {
         applies = at.not(at.forall(&hidden, Vec::new(), at.not(applies)));
     }

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{self as ivl, DomainFunctionId, ExpressionKind, Name, Operator};
+use heaplight_ivl::{self as ivl, At, DomainFunctionId, ExpressionKind, Name, Operator};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Lowering;
-use super::build::At;
 use crate::syntax::*;
 use crate::types::{Head, Type};
 

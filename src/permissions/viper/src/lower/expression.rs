@@ -1,7 +1,6 @@
-use heaplight_ivl::{self as ivl, ExpressionKind as Target, Moment, Operator};
+use heaplight_ivl::{self as ivl, At, ExpressionKind as Target, Moment, Operator};
 
 use super::Lowering;
-use super::build::At;
 use crate::lexer::Token;
 use crate::syntax::*;
 

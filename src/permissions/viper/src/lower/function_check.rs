@@ -1,10 +1,9 @@
 //! The method that checks a function's termination. It walks the function's text, and visits each
 //! call with what is known where that call is evaluated.
 
-use heaplight_ivl::{self as ivl, StatementKind as Target};
+use heaplight_ivl::{self as ivl, At, StatementKind as Target};
 
 use super::Lowering;
-use super::build::At;
 use super::termination::{Call, Measure, measure_clause};
 use crate::calls::Recursion;
 use crate::lexer::Token;

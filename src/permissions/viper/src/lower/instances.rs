@@ -1,12 +1,11 @@
 //! Predicate instances as termination measures: one is smaller than those it is unfolded from.
 
 use heaplight_ivl::{
-    self as ivl, Assertion, AssertionKind, ExpressionKind, FunctionId, PredicateId, Resource,
+    self as ivl, Assertion, AssertionKind, At, ExpressionKind, FunctionId, PredicateId, Resource,
     StatementKind as Target,
 };
 
 use super::Lowering;
-use super::build::At;
 use crate::library;
 use crate::syntax::*;
 
@@ -83,7 +82,7 @@ impl Lowering<'_> {
                 self.is_nested(access, outer, at).unwrap_or(at.boolean(true))
             }
             AssertionKind::All(parts) => {
-                at.all(&parts.iter().map(|part| self.nesting(part, outer, at)).collect::<Vec<_>>())
+                at.all(parts.iter().map(|part| self.nesting(part, outer, at)))
             }
             AssertionKind::Conditional { condition, then, otherwise } => {
                 let otherwise =

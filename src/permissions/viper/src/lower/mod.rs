@@ -3,7 +3,6 @@
 mod adt;
 mod assertion;
 mod assume;
-mod build;
 mod domains;
 mod expression;
 mod function_check;

@@ -1,7 +1,6 @@
-use heaplight_ivl::{self as ivl, FieldId, StatementKind as Target};
+use heaplight_ivl::{self as ivl, At, FieldId, StatementKind as Target};
 
 use super::Lowering;
-use super::build::At;
 use super::termination::{Call, measure_clause};
 use crate::lexer::Token;
 use crate::syntax::*;

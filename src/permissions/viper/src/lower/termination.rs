@@ -1,11 +1,10 @@
 //! `decreases` clauses, as checks before each call and at the end of each loop iteration.
 
 use heaplight_ivl::{
-    self as ivl, Assertion, AssertionKind, Operator, StatementKind as Target, Wording,
+    self as ivl, Assertion, AssertionKind, At, Operator, StatementKind as Target, Wording,
 };
 
 use super::Lowering;
-use super::build::At;
 use crate::library;
 use crate::syntax::*;
 use crate::types::{Head, Type};
@@ -79,9 +78,7 @@ impl Lowering<'_> {
 
     /// Where the clauses prove or assume termination.
     fn ends(&mut self, clauses: &[Clause], at: At) -> ivl::Expression {
-        at.any(
-            &termination_claims(clauses).map(|clause| self.condition(clause)).collect::<Vec<_>>(),
-        )
+        at.any(termination_claims(clauses).map(|clause| self.condition(clause)))
     }
 
     /// Lowers part of a member's text with its parameters standing for the arguments, which are
@@ -258,7 +255,7 @@ impl Lowering<'_> {
         }
         let calls =
             [("decreasing", vec![new.clone(), old.clone()]), ("bounded", vec![old.clone()])];
-        at.all(&calls.map(|(name, arguments)| {
+        at.all(calls.map(|(name, arguments)| {
             self.apply_library(library::ORDER, name, std::slice::from_ref(ty), arguments, at)
         }))
     }

@@ -1,9 +1,8 @@
 //! Wands match if they have the same shape and their parameters are equal.
 
-use heaplight_ivl::{self as ivl, Name, Resource, WandId};
+use heaplight_ivl::{self as ivl, At, Name, Resource, WandId};
 
 use super::Lowering;
-use super::build::At;
 use crate::lexer::Token;
 use crate::syntax::*;
 

@@ -1,8 +1,11 @@
-//! Short ways to make nodes of the permission language. They fold what is constant.
+//! Short ways to make the nodes that a lowering makes up.
 
-use heaplight_ivl::*;
+use std::borrow::Borrow;
+
 use heaplight_source::Span;
 use num_bigint::BigInt;
+
+use crate::*;
 
 /// Makes nodes that have this span.
 #[derive(Clone, Copy)]
@@ -10,7 +13,7 @@ pub struct At(pub Span);
 
 impl At {
     /// Makes bookkeeping, which shows no step.
-    pub fn quiet(self) -> At {
+    pub fn hidden(self) -> At {
         At(Span { start: self.0.start, end: self.0.start })
     }
 
@@ -22,17 +25,20 @@ impl At {
         self.expression(ExpressionKind::Operation(operator, operands), ty)
     }
 
-    pub fn truth(self, value: bool) -> Expression {
+    pub fn boolean(self, value: bool) -> Expression {
         self.expression(ExpressionKind::Bool(value), Type::Bool)
     }
 
-    pub fn int(self, value: i32) -> Expression {
-        self.expression(ExpressionKind::Number(value.into()), Type::Int)
+    pub fn number(self, value: impl Into<BigInt>, ty: Type) -> Expression {
+        self.expression(ExpressionKind::Number(value.into()), ty)
     }
 
-    /// An amount, or a lock level.
+    pub fn int(self, value: impl Into<BigInt>) -> Expression {
+        self.number(value, Type::Int)
+    }
+
     pub fn rational(self, value: impl Into<BigInt>) -> Expression {
-        self.expression(ExpressionKind::Number(value.into()), Type::Perm)
+        self.number(value, Type::Perm)
     }
 
     pub fn fraction(self, numerator: impl Into<BigInt>, denominator: u32) -> Expression {
@@ -44,14 +50,14 @@ impl At {
     }
 
     /// `null` or 0, whichever has the type.
-    pub fn nothing(self, ty: &Type) -> Expression {
+    pub fn zero(self, ty: &Type) -> Expression {
         match ty {
             Type::Ref => self.null(),
-            _ => self.expression(ExpressionKind::Number(0.into()), ty.clone()),
+            _ => self.number(0, ty.clone()),
         }
     }
 
-    pub fn value(self, variable: &Variable) -> Expression {
+    pub fn variable(self, variable: &Variable) -> Expression {
         self.expression(ExpressionKind::Variable(variable.clone()), variable.ty.clone())
     }
 
@@ -60,60 +66,57 @@ impl At {
         self.operation(operator, vec![left, right], ty)
     }
 
-    fn test(self, operator: Operator, left: &Expression, right: &Expression) -> Expression {
-        self.operation(operator, vec![left.clone(), right.clone()], Type::Bool)
+    /// A binary operation that gives a `Bool`.
+    pub fn test(self, left: Expression, operator: Operator, right: Expression) -> Expression {
+        self.operation(operator, vec![left, right], Type::Bool)
     }
 
     pub fn equal(self, left: &Expression, right: &Expression) -> Expression {
-        self.test(Operator::Equal, left, right)
+        self.test(left.clone(), Operator::Equal, right.clone())
     }
 
     pub fn less(self, left: &Expression, right: &Expression) -> Expression {
-        self.test(Operator::Less, left, right)
+        self.test(left.clone(), Operator::Less, right.clone())
     }
 
     pub fn at_most(self, left: &Expression, right: &Expression) -> Expression {
-        self.test(Operator::LessEqual, left, right)
+        self.test(left.clone(), Operator::LessEqual, right.clone())
     }
 
     pub fn contains(self, element: &Expression, sequence: &Expression) -> Expression {
-        self.test(Operator::Contains, element, sequence)
+        self.test(element.clone(), Operator::Contains, sequence.clone())
     }
 
-    pub fn is_nothing(self, value: &Expression) -> Expression {
-        self.equal(value, &self.nothing(&value.ty))
+    pub fn is_zero(self, value: &Expression) -> Expression {
+        self.equal(value, &self.zero(&value.ty))
     }
 
-    pub fn is_something(self, value: &Expression) -> Expression {
-        self.not(self.is_nothing(value))
+    pub fn is_nonzero(self, value: &Expression) -> Expression {
+        self.not(self.is_zero(value))
     }
 
-    pub fn positive(self, value: &Expression) -> Expression {
-        self.less(&self.nothing(&value.ty), value)
+    pub fn is_positive(self, value: impl Borrow<Expression>) -> Expression {
+        let value = value.borrow();
+        self.test(value.clone(), Operator::Greater, self.zero(&value.ty))
     }
 
-    pub fn negative(self, value: &Expression) -> Expression {
-        self.less(value, &self.nothing(&value.ty))
+    pub fn is_negative(self, value: &Expression) -> Expression {
+        self.less(value, &self.zero(&value.ty))
     }
 
-    pub fn not_negative(self, value: &Expression) -> Expression {
-        self.at_most(&self.nothing(&value.ty), value)
-    }
-
-    /// Even a thousand times `small` is less than `large`.
-    pub fn far_below(self, small: &Expression, large: &Expression) -> Expression {
-        self.less(&self.arithmetic(Operator::Multiply, self.rational(1000), small.clone()), large)
+    pub fn is_nonnegative(self, value: &Expression) -> Expression {
+        self.at_most(&self.zero(&value.ty), value)
     }
 
     pub fn not(self, operand: Expression) -> Expression {
         self.operation(Operator::Not, vec![operand], Type::Bool)
     }
 
-    pub fn all(self, parts: impl IntoIterator<Item = Expression>) -> Expression {
+    pub fn all(self, parts: impl IntoIterator<Item: Borrow<Expression>>) -> Expression {
         self.junction(Operator::And, true, parts)
     }
 
-    pub fn any(self, parts: impl IntoIterator<Item = Expression>) -> Expression {
+    pub fn any(self, parts: impl IntoIterator<Item: Borrow<Expression>>) -> Expression {
         self.junction(Operator::Or, false, parts)
     }
 
@@ -121,10 +124,11 @@ impl At {
         self,
         operator: Operator,
         neutral: bool,
-        parts: impl IntoIterator<Item = Expression>,
+        parts: impl IntoIterator<Item: Borrow<Expression>>,
     ) -> Expression {
-        let parts: Vec<Expression> = parts.into_iter().filter(|it| !is(it, neutral)).collect();
-        if parts.is_empty() { self.truth(neutral) } else { self.balanced(operator, &parts) }
+        let parts = parts.into_iter().map(|part| part.borrow().clone());
+        let parts: Vec<Expression> = parts.filter(|part| !part.is(neutral)).collect();
+        if parts.is_empty() { self.boolean(neutral) } else { self.balanced(operator, &parts) }
     }
 
     /// At least one operand, joined by an associative operator in a tree that is not deep.
@@ -136,24 +140,38 @@ impl At {
         self.arithmetic(operator, self.balanced(operator, left), self.balanced(operator, right))
     }
 
-    pub fn implies(self, premise: Expression, conclusion: Expression) -> Expression {
-        if is(&premise, true) || is(&conclusion, true) {
-            return conclusion;
+    /// The conclusion, under all of the conditions.
+    pub fn given(self, conditions: &[Expression], conclusion: Expression) -> Expression {
+        match conditions {
+            [] => conclusion,
+            _ => self.test(self.all(conditions), Operator::Implies, conclusion),
         }
-        self.test(Operator::Implies, &premise, &conclusion)
     }
 
-    pub fn choice(
+    /// Leaves the premise out if either side is `true`, so it is not checked to be defined then.
+    pub fn implies(self, premise: Expression, conclusion: Expression) -> Expression {
+        if premise.is(true) || conclusion.is(true) {
+            return conclusion;
+        }
+        self.test(premise, Operator::Implies, conclusion)
+    }
+
+    pub fn choose(
         self,
         condition: Expression,
         then: Expression,
         otherwise: Expression,
     ) -> Expression {
-        if is(&condition, true) {
+        if condition.is(true) {
             return then;
         }
         let ty = then.ty.clone();
         self.operation(Operator::Conditional, vec![condition, then, otherwise], ty)
+    }
+
+    /// The amount where the condition holds, and none elsewhere.
+    pub fn only_if(self, condition: Expression, amount: Expression) -> Expression {
+        self.choose(condition, amount, self.rational(0))
     }
 
     /// The value of the last entry whose key is `key`.
@@ -163,13 +181,14 @@ impl At {
         entries: impl IntoIterator<Item = (Expression, Expression)>,
         otherwise: Expression,
     ) -> Expression {
-        let add = |earlier, (own, value)| self.choice(self.equal(&own, key), value, earlier);
+        let add = |earlier, (own, value)| self.choose(self.equal(&own, key), value, earlier);
         entries.into_iter().fold(otherwise, add)
     }
 
-    pub fn binding(self, variable: Variable, value: Expression, body: Expression) -> Expression {
+    pub fn bind(self, variable: &Variable, value: &Expression, body: Expression) -> Expression {
         let ty = body.ty.clone();
-        self.expression(ExpressionKind::Let { variable, value, body }, ty)
+        let kind = ExpressionKind::Let { variable: variable.clone(), value: value.clone(), body };
+        self.expression(kind, ty)
     }
 
     pub fn old(self, moment: Moment, inner: Expression) -> Expression {
@@ -189,6 +208,21 @@ impl At {
         body: Expression,
     ) -> Expression {
         let quantifier = Quantifier { universal, variables, triggers: Vec::new(), body };
+        self.expression(ExpressionKind::Quantifier(quantifier), Type::Bool)
+    }
+
+    /// With no variables, this is the body alone.
+    pub fn forall(
+        self,
+        variables: &[Variable],
+        triggers: Vec<Trigger>,
+        body: Expression,
+    ) -> Expression {
+        if variables.is_empty() {
+            return body;
+        }
+        let quantifier =
+            Quantifier { universal: true, variables: variables.into(), triggers, body };
         self.expression(ExpressionKind::Quantifier(quantifier), Type::Bool)
     }
 
@@ -213,8 +247,8 @@ impl At {
     }
 
     pub fn fact(self, fact: Expression) -> Assertion {
-        let is_quiet = self.0.start == self.0.end;
-        self.assertion(AssertionKind::Pure(if is_quiet { self.moved(&fact) } else { fact }))
+        let is_hidden = self.0.start == self.0.end;
+        self.assertion(AssertionKind::Pure(if is_hidden { self.moved(&fact) } else { fact }))
     }
 
     /// Gives this span to each part of a fact that the engines make a path condition of.
@@ -226,7 +260,7 @@ impl At {
                 self.operation(*operator, operands, fact.ty.clone())
             }
             ExpressionKind::Let { variable, value, body } => {
-                self.binding(variable.clone(), value.clone(), self.moved(body))
+                self.bind(variable, value, self.moved(body))
             }
             _ => Expression { span: self.0, ..fact.clone() },
         }
@@ -241,7 +275,7 @@ impl At {
     }
 
     pub fn explained(self, id: &str, sentence: impl Into<Name>, body: Assertion) -> Assertion {
-        self.assertion(AssertionKind::Explained(wording(id, sentence), body))
+        self.assertion(AssertionKind::Explained(Wording::new(id, sentence), body))
     }
 
     /// A fact, with the reason to give if it might not hold.
@@ -253,29 +287,64 @@ impl At {
         self.assertion(AssertionKind::InhaleExhale(inhaled, exhaled))
     }
 
-    /// A fact that Chalice's rules guarantee: it is learned, and never has to be proved.
-    pub fn given(self, fact: Expression) -> Assertion {
+    /// A fact that the source language guarantees: it is learned, and never has to be proved.
+    pub fn assumed(self, fact: Expression) -> Assertion {
         self.either_way(self.fact(fact), self.separate(Vec::new()))
     }
-}
 
-pub fn wording(id: &str, sentence: impl Into<Name>) -> Wording {
-    Wording { id: id.into(), sentence: sentence.into() }
-}
+    pub fn statement(self, kind: StatementKind) -> Statement {
+        Statement::new(kind, self.0)
+    }
 
-pub fn is(expression: &Expression, value: bool) -> bool {
-    matches!(*expression.kind, ExpressionKind::Bool(own) if own == value)
-}
+    /// Bookkeeping, which shows no step unless it fails.
+    pub fn silently(self, body: Vec<Statement>) -> Statement {
+        self.statement(StatementKind::Lowered(Lowered {
+            sentence: None,
+            attempt: None,
+            unchecked: false,
+            body,
+        }))
+    }
 
-pub fn variable_of(expression: &Expression) -> Option<&Variable> {
-    match &*expression.kind {
-        ExpressionKind::Variable(variable) => Some(variable),
-        _ => None,
+    /// Bookkeeping that repeats expressions which are checked where the user wrote them.
+    pub fn unchecked(self, body: Vec<Statement>) -> Statement {
+        self.statement(StatementKind::Lowered(Lowered {
+            sentence: None,
+            attempt: None,
+            unchecked: true,
+            body,
+        }))
+    }
+
+    /// Declares a variable with its value.
+    pub fn define(self, variable: &Variable, value: Expression) -> [Statement; 2] {
+        [StatementKind::Declare(variable.clone()), StatementKind::Assign(variable.clone(), value)]
+            .map(|kind| self.statement(kind))
     }
 }
 
-/// Whether an expression is so small that it may be repeated.
-pub fn is_atom(expression: &Expression) -> bool {
-    use ExpressionKind::{Bool, Null, Number, Variable};
-    matches!(*expression.kind, Bool(_) | Number(_) | Null | Variable(_))
+impl Wording {
+    pub fn new(id: &str, sentence: impl Into<Name>) -> Wording {
+        Wording { id: id.into(), sentence: sentence.into() }
+    }
+}
+
+impl Expression {
+    /// Whether it is this very constant.
+    pub fn is(&self, value: bool) -> bool {
+        matches!(*self.kind, ExpressionKind::Bool(own) if own == value)
+    }
+
+    pub fn as_variable(&self) -> Option<&Variable> {
+        match &*self.kind {
+            ExpressionKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// Whether it is so small that it may be repeated.
+    pub fn is_atom(&self) -> bool {
+        use ExpressionKind::{Bool, Null, Number, Variable};
+        matches!(*self.kind, Bool(_) | Number(_) | Null | Variable(_))
+    }
 }
