@@ -100,7 +100,11 @@ impl Encoder<'_> {
             Action::Approximate { target, operation, arguments }
                 if !Hidden::is_read_by(operation, arguments) =>
             {
-                Some(self.apply(operation, &terms, self.program[*target].scalar.sort()))
+                Some(self.apply(
+                    &operation.to_string(),
+                    &terms,
+                    self.program[*target].scalar.sort(),
+                ))
             }
             _ if self.is_observed() => Some(self.observe(&mut state, action, operands, *span)),
             Action::Thread(_) => return self.synchronize_alone(state, action, &terms),
@@ -161,10 +165,7 @@ impl Encoder<'_> {
             Action::Error { .. } => "error".into(),
             Action::Exit { .. } => "exit".into(),
             Action::External { name, .. } => format!("{name}#external"),
-            Action::Input {
-                source: InputSource::External(name) | InputSource::Nondet(name),
-                ..
-            } => format!("{name}#result"),
+            Action::Input { source, .. } => format!("{}#{source:?}", source.name()),
             Action::Approximate { operation, .. } => format!("‹{operation}›"),
             _ => unreachable!("`take` has dealt with the private actions"),
         };
@@ -241,10 +242,8 @@ impl Encoder<'_> {
                     state.values.insert(memory, informed(self, name, self.setting.sort(memory)));
                 }
             }
-            Action::Input {
-                source: InputSource::External(name) | InputSource::Nondet(name),
-                ..
-            } => {
+            Action::Input { source, .. } => {
+                let name = format!("{}#{source:?}", source.name());
                 state.values.insert(
                     world,
                     self.apply(
@@ -256,6 +255,7 @@ impl Encoder<'_> {
                 return Some(self.apply(&format!("{name}#result"), &surroundings[1..], sort?));
             }
             Action::Approximate { operation, arguments, .. } => {
+                let operation = &operation.to_string();
                 let occurrence = arguments.is_empty().then(|| {
                     self.choose(state, operation, sort.unwrap_or(self.setting.sort(world)))
                 });

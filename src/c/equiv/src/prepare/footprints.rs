@@ -32,8 +32,8 @@ impl Footprint {
 
 impl Hidden {
     /// An approximated value that its arguments alone do not decide.
-    pub fn is_read_by(operation: &str, arguments: &[Expression]) -> bool {
-        arguments.is_empty() || operation.starts_with("the result of")
+    pub fn is_read_by(operation: &Operation, _: &[Expression]) -> bool {
+        !operation.is_pure()
     }
 }
 

@@ -15,12 +15,12 @@ pub struct Choice {
 
 /// What `scanf` reads belongs to the input, and is the same for both versions.
 pub fn is_scan(source: &InputSource) -> bool {
-    matches!(source, InputSource::Nondet(name) if &**name == "scanf")
+    matches!(source, InputSource::Stdin(Read::Number { .. }))
 }
 
 /// It is no choice of the program's own.
 pub fn is_from_outside(source: &InputSource) -> bool {
-    is_scan(source) || matches!(source, InputSource::External(_))
+    source.is_from_outside()
 }
 
 impl Choices {

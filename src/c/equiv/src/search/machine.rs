@@ -112,7 +112,7 @@ impl Machine {
         };
         let is_used = (0..program[model.entries[0]].parameters.len())
             .map(|index| model.entries.iter().any(|entry| reads(entry, index)));
-        let check = InputSource::External(SCAN_SUCCEEDS.into());
+        let check = InputSource::Stdin(Read::HasNumber(Notation::Signed));
         let checks =
             |edge: &Edge| matches!(&edge.action, Action::Input { source, .. } if *source == check);
         Machine {

@@ -250,10 +250,10 @@ impl Runner<'_> {
                 Some(self.input.scanned(state.shared.scanned - 1))
             }
             InputSource::Nondet(_) => Some(choice),
-            InputSource::External(name) if &**name == SCAN_SUCCEEDS => Some(has_more.into()),
-            InputSource::External(name) if &**name == END_OF_INPUT => Some(1),
-            InputSource::External(name) => return Err(undefined(name)),
+            InputSource::Stdin(Read::HasNumber(_)) => Some(has_more.into()),
+            InputSource::Stdin(Read::HasEnded) => Some(1),
             InputSource::Uninitialised => None,
+            other => return Err(undefined(other.name())),
         })
     }
 

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{Expression, Fault, FunctionId, Storage, VariableId};
+use super::{Expression, Fault, FunctionId, InputSource, Operation, Storage, VariableId};
 
 /// What taking an edge does. Addresses and sizes have the type [`super::Program::pointer`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,10 +21,10 @@ pub enum Action {
         source: InputSource,
     },
     /// Some value that is not modelled. A proof must cover all values, and a counterexample
-    /// must not depend on it. `operation` is a noun phrase, such as "a division by zero".
+    /// must not depend on it. On known arguments, [`Operation::evaluate`] may give it after all.
     Approximate {
         target: VariableId,
-        operation: Rc<str>,
+        operation: Operation,
         arguments: Vec<Expression>,
     },
     /// Writes a value of 8, 16, 32 or 64 bits.
@@ -92,20 +92,6 @@ pub enum Action {
         reason: Rc<str>,
     },
 }
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum InputSource {
-    /// A call of the named `__VERIFIER_nondet_*` function, or of `scanf`.
-    Nondet(Rc<str>),
-    /// The result of the named undefined function.
-    External(Rc<str>),
-    Uninitialised,
-}
-
-/// The external inputs that decide the result of `scanf`: one before each target, and one if not
-/// even the first is read.
-pub const SCAN_SUCCEEDS: &str = "scanf_succeeds";
-pub const END_OF_INPUT: &str = "end_of_input";
 
 /// The value of `stdout` in the built-in header.
 pub const STANDARD_OUTPUT: u64 = 32;

@@ -18,15 +18,19 @@
 mod action;
 mod expression;
 mod fault;
+mod input;
+mod operation;
 mod operator;
 mod pointer;
 mod print;
 mod program;
 mod shape;
 
-pub use action::{Action, END_OF_INPUT, InputSource, SCAN_SUCCEEDS, STANDARD_OUTPUT, ThreadAction};
+pub use action::{Action, STANDARD_OUTPUT, ThreadAction};
 pub use expression::{Environment, Expression, ExpressionKind};
 pub use fault::{Check, Fault};
+pub use input::{InputSource, Notation, Read};
+pub use operation::{Numeric, Operation};
 pub use operator::{BinaryOperator, Scalar, UnaryOperator};
 pub use pointer::{AddressSpace, Query, Storage};
 pub use program::{

@@ -137,10 +137,10 @@ impl Program {
             }
             Action::Assign { value, .. } => show(value),
             Action::Input { source: InputSource::Uninitialised, .. } => "?".into(),
-            Action::Input { source: InputSource::Nondet(name), .. } => {
-                format!("{}()", name.trim_start_matches("__VERIFIER_"))
-            }
             Action::Input { source: InputSource::External(name), .. } => format!("{name}(…)"),
+            Action::Input { source, .. } => {
+                format!("{}()", source.name().trim_start_matches("__VERIFIER_"))
+            }
             Action::Approximate { operation, .. } => format!("‹{operation}›"),
             Action::Store { address, value } => {
                 format!("{} = {}", self.show_place(address, value.scalar), show(value))

@@ -41,6 +41,10 @@ pub struct Function {
     pub locations: Vec<LocationId>,
     /// It lies on a cycle of calls.
     pub is_recursive: bool,
+    /// It is not `static`.
+    pub is_exported: bool,
+    /// It belongs to the standard library, and all its spans are those of a call of it.
+    pub is_library: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +80,12 @@ pub struct Variable {
     pub is_temporary: bool,
     /// A global that is not `static`.
     pub is_exported: bool,
+    /// A global that is declared `const`.
+    pub is_constant: bool,
+    /// A global in which the standard library keeps its own state.
+    pub is_library: bool,
+    /// A parameter that is the address of a struct, which the function copies or returns.
+    pub is_by_value: bool,
     /// For a pointer, the size of what it points to (0 when unknown).
     pub pointee_size: Option<u64>,
     pub pointee: Shape,
@@ -91,6 +101,9 @@ impl Variable {
             span,
             is_temporary: false,
             is_exported: false,
+            is_constant: false,
+            is_library: false,
+            is_by_value: false,
             pointee_size: None,
             pointee: Shape::Opaque,
         }
@@ -104,6 +117,8 @@ pub struct Object {
     pub address: u64,
     pub size: u64,
     pub kind: ObjectKind,
+    /// It is declared `const`.
+    pub is_constant: bool,
     pub shape: Shape,
     pub span: Span,
 }

@@ -16,6 +16,8 @@ impl<'a> Lowerer<'a> {
             locals: Vec::new(),
             locations: Vec::new(),
             is_recursive: false,
+            is_exported: false,
+            is_library: false,
         });
         id
     }
@@ -85,6 +87,11 @@ impl<'a> Lowerer<'a> {
             let size = self.layouts.fixed_size(target).filter(|_| **target != Type::Void);
             (variable.pointee_size, variable.pointee) = (size.or(Some(0)), self.shape_of(target));
         }
+        if let Type::Record(_) = ty {
+            variable.is_by_value = true;
+            variable.pointee_size = self.layouts.fixed_size(ty);
+            variable.pointee = self.shape_of(ty);
+        }
         self.program.add_variable(variable)
     }
 
@@ -118,7 +125,7 @@ impl<'a> Lowerer<'a> {
         }
         self.produce(ty, span, |target| Action::Approximate {
             target,
-            operation: operation.into(),
+            operation: Operation::Other(operation.into()),
             arguments,
         })
     }
@@ -136,7 +143,15 @@ impl<'a> Lowerer<'a> {
         let object = ObjectId(self.program.objects.len() as u32);
         let (name, span) = (name.text.into(), name.span);
         let shape = Shape::Opaque;
-        self.program.objects.push(Object { name, address: 0, size: 0, kind, shape, span });
+        self.program.objects.push(Object {
+            name,
+            address: 0,
+            size: 0,
+            kind,
+            is_constant: false,
+            shape,
+            span,
+        });
         self.set_object_type(object, ty);
         object
     }

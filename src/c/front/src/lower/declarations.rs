@@ -67,9 +67,11 @@ impl<'a> Lowerer<'a> {
             let owner = if let ObjectKind::Local(function) = kind { Some(function) } else { None };
             let variable = self.new_variable(name, &declared.ty, owner);
             self.program[variable].is_exported = kind == ObjectKind::Global { is_exported: true };
+            self.program[variable].is_constant = declared.is_const && owner.is_none();
             Place::Variable(variable)
         } else {
             let object = self.new_object(name, &declared.ty, kind);
+            self.program[object].is_constant = declared.is_const;
             Place::Memory(self.address_of(object))
         };
         Operand { ty: declared.ty.clone(), place, is_const: declared.is_const }

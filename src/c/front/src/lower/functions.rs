@@ -59,6 +59,7 @@ impl<'a> Lowerer<'a> {
             return invalid(name.span, format!("`{}` is defined twice.", name.text));
         }
         let function = self.new_function(name.text, definition.span);
+        self.program[function].is_exported = declared.storage != "static";
         let callee = &mut self.callees[index];
         (callee.function, callee.signature, callee.span) =
             (Some(function), signature.clone(), name.span);
@@ -196,7 +197,7 @@ impl<'a> Lowerer<'a> {
                 Type::Pointer(_) => {
                     self.approximate(ty, "the arguments of `main`", Vec::new(), span)
                 }
-                _ => self.input(ty, InputSource::Nondet("argc".into()), span),
+                _ => self.input(ty, InputSource::ArgumentCount, span),
             });
         }
         if let [

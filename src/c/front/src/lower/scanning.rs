@@ -56,16 +56,17 @@ impl Lowerer<'_> {
 
     /// Lets the call end after so many targets.
     fn stop_short(&mut self, count: VariableId, read: u64, end: LocationId, span: Span) {
-        let ask = |this: &mut Self, name: &str| {
-            this.input(&Type::BOOL, InputSource::External(name.into()), span).expression
+        let ask = |this: &mut Self, read: Read| {
+            this.input(&Type::BOOL, InputSource::Stdin(read), span).expression
         };
-        let (succeeds, next, stop) = (ask(self, SCAN_SUCCEEDS), self.location(), self.location());
+        let (succeeds, next, stop) =
+            (ask(self, Read::HasNumber(Notation::Signed)), self.location(), self.location());
         self.split(succeeds, next, stop, span);
         self.at = stop;
         let mut value = Expression::constant(read, Scalar::INT);
         if read == 0 {
-            value =
-                ask(self, END_OF_INPUT).select(Expression::constant(u64::MAX, Scalar::INT), value);
+            value = ask(self, Read::HasEnded)
+                .select(Expression::constant(u64::MAX, Scalar::INT), value);
         }
         self.edge(end, Action::Assign { target: count, value }, span);
         self.at = next;
@@ -76,7 +77,7 @@ impl Lowerer<'_> {
         let is_decimal =
             conversion.trim_start().starts_with('%') && conversion.ends_with(['d', 'u']);
         if is_decimal || self.options.purpose == Purpose::Reachability {
-            InputSource::Nondet("scanf".into())
+            InputSource::Stdin(Read::Number { notation: Notation::Signed, bits: 32, width: None })
         } else {
             InputSource::External(format!("scanf({conversion:?})").into())
         }

@@ -56,6 +56,7 @@ pub fn promote(program: &mut Program, purpose: Purpose) {
             let variable = Variable {
                 is_temporary,
                 is_exported,
+                is_constant: program[object].is_constant && owner.is_none(),
                 pointee: pointee.unwrap_or(Shape::Opaque),
                 ..Variable::new(&name, scalar, owner, span)
             };

@@ -25,7 +25,10 @@ pub fn drop_dead_writes(program: &mut Program) {
         }
         match &mut program[id].action {
             Action::Call { target, .. } if is_temporary => *target = None,
-            Action::Input { source: InputSource::Nondet(_), .. } => {}
+            Action::Input {
+                source: InputSource::Nondet(_) | InputSource::Stdin(_) | InputSource::Random,
+                ..
+            } => {}
             action @ Action::Input { source: InputSource::Uninitialised, .. } => {
                 *action = Action::Skip
             }

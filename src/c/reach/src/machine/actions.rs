@@ -30,7 +30,7 @@ impl Machine {
                 self.registers[target.index()] = exact(bits);
             }
             Action::Approximate { target, operation, .. } => {
-                self.approximation = operation.clone();
+                self.approximation = operation.to_string().into();
                 self.registers[target.index()] = Value { bits: 0, is_approximated: true };
             }
             Action::Fill { byte, .. } => {

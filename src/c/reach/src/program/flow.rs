@@ -315,7 +315,11 @@ impl Flow {
         let next = heap.clone().binary(Add, block_size(size));
         let operation = "the address of a very large block".into();
         vec![
-            Action::Approximate { target: self.spare, operation, arguments: Vec::new() },
+            Action::Approximate {
+                target: self.spare,
+                operation: heaplight_c::Operation::Other(operation),
+                arguments: Vec::new(),
+            },
             Action::Assign {
                 target: self.spare,
                 value: fits.clone().select(heap.clone(), spare.clone()),
