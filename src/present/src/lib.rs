@@ -1,1 +1,3 @@
 //! Turns the engines' typed events into the sentences, pictures and formulas that people see.
+
+pub mod cegar;

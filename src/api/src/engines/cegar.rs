@@ -1,9 +1,9 @@
 //! Abstraction refinement for C.
 
 use heaplight_c::Program;
-use heaplight_reach::view::{
+use heaplight_present::cegar::{
     AutomatonView, GraphView, RefinementView, ResultView, RunView, SeriesPoint, StepView,
-    Strategies, StrategyTable, TypedView,
+    Strategies, StrategyTable, TypedView, Views, check_interpolant,
 };
 use heaplight_reach::{Analysis, Domain, Event, Settings};
 use heaplight_solver::{Interrupt, Solver};
@@ -90,20 +90,20 @@ impl Adapter for Cegar {
     }
 
     fn inspect(&mut self, query: CegarQuery) -> Result<CegarAnswer, Interrupt> {
-        let analysis = &mut self.analysis;
+        let views = Views::of(&self.analysis);
         Ok(match query {
-            CegarQuery::Step(step) => CegarAnswer::Step(analysis.step_view(step)),
-            CegarQuery::Graph(step) => CegarAnswer::Graph(analysis.graph_view(step)),
-            CegarQuery::Automaton(step) => CegarAnswer::Automaton(analysis.automaton_view(step)),
-            CegarQuery::Series => CegarAnswer::Series(analysis.series()),
+            CegarQuery::Step(step) => CegarAnswer::Step(views.step_view(step)),
+            CegarQuery::Graph(step) => CegarAnswer::Graph(views.graph_view(step)),
+            CegarQuery::Automaton(step) => CegarAnswer::Automaton(views.automaton_view(step)),
+            CegarQuery::Series => CegarAnswer::Series(views.series()),
             CegarQuery::Refinement { index, page } => {
-                CegarAnswer::Refinement(analysis.refinement_view(index, page))
+                CegarAnswer::Refinement(views.refinement_view(index, page))
             }
             CegarQuery::Check { index, position, text } => {
-                CegarAnswer::Check(analysis.check_interpolant(index, position, &text)?)
+                CegarAnswer::Check(check_interpolant(&mut self.analysis, index, position, &text)?)
             }
-            CegarQuery::Result => CegarAnswer::Result(analysis.result_view()),
-            CegarQuery::Run(step) => CegarAnswer::Run(analysis.run_view(step)),
+            CegarQuery::Result => CegarAnswer::Result(views.result_view()),
+            CegarQuery::Run(step) => CegarAnswer::Run(views.run_view(step)),
             CegarQuery::Strategies(domain) => {
                 if self.strategies.domain() != domain {
                     self.strategies = Strategies::new(domain);
@@ -124,11 +124,11 @@ impl Engine for Cegar {
     }
 
     fn outcome(&self) -> Outcome {
-        self.analysis.outcome()
+        Views::of(&self.analysis).outcome()
     }
 
     fn timeline(&self) -> &dyn Timeline {
-        self.analysis.trace().unwrap_or(&self.no_steps)
+        Views::of(&self.analysis).trace().unwrap_or(&self.no_steps)
     }
 
     fn landmarks(&self) -> Vec<Landmark> {
@@ -143,7 +143,7 @@ impl Engine for Cegar {
             label: "The error is reached".into(),
         };
         (1..)
-            .zip(self.analysis.refinement_steps())
+            .zip(Views::of(&self.analysis).refinement_steps())
             .map(section)
             .chain(self.failure().map(failure))
             .collect()

@@ -75,7 +75,7 @@ fn verdict(program: &Program, select: Selection, work: u64) -> Verdict {
     let settings = Settings { domain: Domain::Value, select, ..Settings::default() };
     let mut analysis = Analysis::new(program.clone(), settings, Solver::child_process());
     while analysis.advance() == Ok(false) && analysis.work() < work {}
-    analysis.outcome().verdict
+    analysis.verdict()
 }
 
 fn print_row(name: &str, counts: [u32; 7]) {

@@ -1,67 +1,31 @@
-//! One run on one program: it shares the work among the searches, and states the result.
+//! One run on one program.
 
 use heaplight_c::Program;
 use heaplight_solver::{Interrupt, Solver};
-use heaplight_source::{Diagnostic, Span};
-use heaplight_trace::{Outcome, Statistics, Trace, Verdict};
+use heaplight_trace::{Statistics, Verdict};
 
-use crate::cegar::Cegar;
-use crate::machine::Counterexample;
-use crate::record::Event;
-use crate::search::{Induction, Testing, Unrolling};
-use crate::task::{EVEN, Finding, Search, Task};
-use crate::view::{RunStep, describe_inputs};
-use crate::{Domain, Settings};
-
-const WORK_PER_SLICE: u64 = 300_000;
-/// About two minutes.
-const MOST_WORK: u64 = 10_000_000_000;
-/// The refinement loop works alone for this long, so small programs are always settled by it.
-const HEAD_START: u64 = 2_000_000;
-
-/// Which search has settled a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Refinement,
-    Testing,
-    Unrolling,
-    Induction,
-}
-
-struct Turns {
-    method: Method,
-    /// Made at its first turn. The refinement loop is kept apart, since the views read it.
-    search: Option<Box<dyn Search>>,
-    work: u64,
-}
+use crate::budgets::Budgets;
+use crate::finding::{Finding, Method};
+use crate::portfolio::Portfolio;
+use crate::replay::RunStep;
+use crate::session::Recording;
+use crate::session::craig::{self, Judgement};
+use crate::session::parse::{self, Misreading};
+use crate::settings::{Domain, Settings};
+use crate::task::Task;
 
 pub struct Analysis {
-    pub(crate) task: Task,
-    pub(crate) cegar: Cegar,
-    turns: Vec<Turns>,
-    /// Why the refinement loop has given up, while other searches go on.
-    reason: Option<String>,
-    pub(crate) result: Option<(Method, Finding)>,
-    pub(crate) run: Vec<RunStep>,
-}
-
-impl Turns {
-    /// The search with the least of this goes next.
-    fn load(&self) -> u64 {
-        match self.method {
-            Method::Refinement => self.work.saturating_sub(HEAD_START * EVEN),
-            _ => self.work,
-        }
-    }
+    pub portfolio: Portfolio,
+    pub result: Option<(Method, Finding)>,
+    /// The steps of the counterexample, if the run is recorded.
+    pub run: Vec<RunStep>,
 }
 
 impl Analysis {
     pub fn new(program: Program, settings: Settings, solver: Solver) -> Analysis {
-        use Method::*;
         // A user who steers the refinements should not be overtaken by another search.
         let is_alone = settings.domain != Domain::Auto || !settings.choices.is_empty();
-        let methods =
-            if is_alone { &[Refinement][..] } else { &[Refinement, Testing, Unrolling, Induction] };
+        let methods = if is_alone { &[Method::Refinement][..] } else { &Portfolio::ALL };
         Analysis::by(methods, program, settings, solver)
     }
 
@@ -72,148 +36,71 @@ impl Analysis {
         settings: Settings,
         solver: Solver,
     ) -> Analysis {
-        let turns = methods.iter().map(|&method| Turns { method, search: None, work: 0 }).collect();
-        let mut task = Task::new(program, settings, solver);
-        task.statistics.states = 1;
-        Analysis {
-            cegar: Cegar::new(&task),
-            task,
-            turns,
-            reason: None,
-            result: None,
-            run: Vec::new(),
-        }
+        let portfolio = Portfolio::new(methods, Task::new(program, settings, solver));
+        Analysis { portfolio, result: None, run: Vec::new() }
     }
 
     /// Does a few milliseconds of work, and tells whether the run has finished.
     pub fn advance(&mut self) -> Result<bool, Interrupt> {
-        let limit = self.task.work + WORK_PER_SLICE;
-        while self.result.is_none() && self.task.work < limit {
-            self.take_turn()?;
+        let limit = self.work() + Budgets::SLICE;
+        while self.result.is_none() && self.work() < limit {
+            if let Some((method, finding)) = self.portfolio.take_turn()? {
+                let Portfolio { task, session, .. } = &mut self.portfolio;
+                if let Some(recording) = &mut session.recording {
+                    self.run = recording.conclude(&task.flow.program, &finding);
+                }
+                self.result = Some((method, finding));
+            }
         }
         Ok(self.result.is_some())
     }
 
-    fn take_turn(&mut self) -> Result<(), Interrupt> {
-        let Some(index) = (0..self.turns.len()).min_by_key(|&index| self.turns[index].load())
-        else {
-            self.finish(
-                Method::Refinement,
-                Finding::GaveUp(self.reason.clone().unwrap_or_default()),
-            );
-            return Ok(());
-        };
-        let (task, turns) = (&mut self.task, &mut self.turns[index]);
-        let (before, method) = (task.work, turns.method);
-        let search: &mut dyn Search = match method {
-            Method::Refinement => &mut self.cegar,
-            Method::Testing => {
-                &mut **turns.search.get_or_insert_with(|| Box::new(Testing::new(task)))
-            }
-            Method::Unrolling => {
-                &mut **turns.search.get_or_insert_with(|| Box::new(Unrolling::new(task)))
-            }
-            Method::Induction => {
-                &mut **turns.search.get_or_insert_with(|| Box::new(Induction::new(task)))
-            }
-        };
-        let finding = search.advance(task)?;
-        task.work += 20;
-        let handicap = search.handicap();
-        turns.work += (task.work - before) * handicap;
-        match finding {
-            Some(Finding::GaveUp(reason)) => {
-                self.turns.remove(index);
-                if method == Method::Refinement {
-                    self.reason = Some(reason);
-                }
-            }
-            Some(finding) => self.finish(method, finding),
-            // Testing could go on for ever, which is worth it only while it finds something new.
-            None if method == Method::Testing && handicap > EVEN && self.turns.len() == 1 => {
-                self.turns.clear()
-            }
-            None if self.task.work > MOST_WORK => {
-                self.reason.get_or_insert("the budget of work is spent".into());
-                self.turns.clear();
-            }
-            None => {}
+    pub fn verdict(&self) -> Verdict {
+        match self.result {
+            Some((_, Finding::Verified(_))) => Verdict::Verified,
+            Some((_, Finding::Failed(_))) => Verdict::Failed,
+            _ => Verdict::Unknown,
         }
-        Ok(())
     }
 
-    fn finish(&mut self, method: Method, finding: Finding) {
-        self.turns.clear();
-        if let Some(recording) = &mut self.cegar.recording {
-            let program = &self.task.flow.program;
-            let mut span = program
-                .function_named("main")
-                .map_or(Span::default(), |main| program[program[main].exit].span);
-            if let Finding::Failed(counterexample) = &finding {
-                span = program[counterexample.error].span;
-                self.run = RunStep::all(program, counterexample);
-                for (index, step) in self.run.iter().enumerate() {
-                    recording.push(program[step.edge].span, "run", Event::Run(index));
-                }
-            }
-            if !matches!(finding, Finding::Waiting) {
-                recording.push(span, "verdict", Event::Verdict);
-            }
-        }
-        self.result = Some((method, finding));
+    /// The search that found the verdict.
+    pub fn method(&self) -> Option<Method> {
+        let (method, _) = self.result.as_ref()?;
+        (self.verdict() != Verdict::Unknown).then_some(*method)
     }
 
-    /// The steps so far, if they are recorded.
-    pub fn trace(&self) -> Option<&Trace<Event>> {
-        Some(&self.cegar.recording.as_ref()?.trace)
+    /// Judges a text as an interpolant for a position of a recorded refinement's path.
+    pub fn judge(
+        &mut self,
+        refinement: usize,
+        position: usize,
+        text: &str,
+    ) -> Result<Option<Result<Judgement, Misreading>>, Interrupt> {
+        let Portfolio { task, session, .. } = &mut self.portfolio;
+        let recorded = session.recording.as_ref().and_then(|all| all.refinements.get(refinement));
+        let path = recorded.map(|recorded| &recorded.refinement.path);
+        let Some(path) = path.filter(|path| position <= path.moves.len()) else { return Ok(None) };
+        let formula = match parse::condition(&task.flow, path, position, text) {
+            Ok(formula) => formula,
+            Err(misreading) => return Ok(Some(Err(misreading))),
+        };
+        // Looking at a run must not change it.
+        let counts = (task.statistics, task.work);
+        let judgement = craig::judge(task, path, position, &formula);
+        (task.statistics, task.work) = counts;
+        Ok(Some(Ok(judgement?)))
+    }
+
+    pub fn recording(&self) -> Option<&Recording> {
+        self.portfolio.session.recording.as_ref()
     }
 
     pub fn statistics(&self) -> Statistics {
-        self.task.statistics
+        self.portfolio.task.statistics
     }
 
-    pub fn method(&self) -> Option<Method> {
-        Some(self.result.as_ref()?.0)
-    }
-
-    /// A count that stands in for the time spent. A unit is about 10 ns.
+    /// In the units of [`Budgets`].
     pub fn work(&self) -> u64 {
-        self.task.work
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        let mut diagnostics = self.task.flow.program.warnings.clone();
-        let (verdict, reason) = match self.result.as_ref().map(|result| &result.1) {
-            Some(Finding::Verified(_)) => (Verdict::Verified, None),
-            Some(Finding::Failed(counterexample)) => {
-                diagnostics.insert(0, self.diagnostic(counterexample));
-                (Verdict::Failed, None)
-            }
-            Some(Finding::GaveUp(reason)) => (Verdict::Unknown, Some(reason.clone())),
-            Some(Finding::Waiting) => {
-                (Verdict::Unknown, Some("the run waits for your choice of a refinement".into()))
-            }
-            None => (Verdict::Unknown, None),
-        };
-        Outcome { verdict, reason, diagnostics, members: Vec::new(), statistics: self.statistics() }
-    }
-
-    fn diagnostic(&self, counterexample: &Counterexample) -> Diagnostic {
-        const MOST_SHOWN: usize = 24;
-        let program = &self.task.flow.program;
-        debug_assert!(program[counterexample.error].action.fault().is_some());
-        let inputs = describe_inputs(program, counterexample, MOST_SHOWN);
-        let listed: Vec<String> = inputs.iter().map(|input| format!("`{}`", input.text)).collect();
-        let message = match counterexample.choices.len() {
-            0 => "The program reaches this error, and needs no input for it.".into(),
-            1..=MOST_SHOWN => {
-                format!("A run reaches this error. Its inputs, in order: {}.", listed.join(", "))
-            }
-            count => format!(
-                "A run reaches this error. The first of its {count} inputs: {}.",
-                listed.join(", ")
-            ),
-        };
-        Diagnostic::error("error.reachable", program[counterexample.error].span, message)
+        self.portfolio.task.work
     }
 }

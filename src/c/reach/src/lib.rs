@@ -1,21 +1,27 @@
-//! Reachability in C by counterexample-guided abstraction refinement, with sliced prefixes and
-//! refinement selection.
+//! Can a run of a C program reach an error?
+//!
+//! [`cegar`] answers by abstraction refinement with sliced prefixes. The searches of the
+//! [`portfolio`] take turns with it, and [`Analysis`] collects what they find.
 
 mod analysis;
-mod cegar;
-mod machine;
-mod predicates;
-mod program;
-mod random;
-mod record;
-mod search;
+mod budgets;
+pub mod cegar;
+mod finding;
+mod linear;
+pub mod machine;
+pub mod portfolio;
+pub mod program;
+pub mod replay;
+pub mod session;
 mod settings;
 mod symbolic;
 mod task;
-mod values;
-pub mod view;
+pub mod values;
+mod z3;
 
-pub use analysis::{Analysis, Method};
-pub use cegar::Pick;
-pub use record::Event;
+pub use analysis::Analysis;
+pub use budgets::Budgets;
+pub use finding::{Doubt, Finding, Method, Proof};
+pub use session::{Event, Pick};
 pub use settings::{Domain, Selection, Settings};
+pub use task::Task;

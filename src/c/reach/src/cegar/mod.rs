@@ -1,23 +1,27 @@
-//! The refinement loop: explore under a precision, find an error path, refine, and go on.
+//! Counterexample-guided abstraction refinement (CEGAR), with refinement selection.
 //!
-//! A node of the graph stands at a loop head, or at the entry of a recursive function. It knows
-//! explicit values and the truth of predicates; a domain is the kind of fact that refinements may
-//! add. Between nodes lie blocks, which are loop-free.
+//! Start at [`algorithm`], which calls the other modules in this order:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`graph`] | explores the abstract reachability graph (ARG) under a [`precision`] |
+//! | [`feasibility`] | decides whether a real run follows an error [`path`] |
+//! | [`slicing`] | extracts the path's infeasible sliced prefixes, in each of the [`domains`] |
+//! | [`interpolation`] | explains each [`prefix`] by a sequence of interpolants |
+//! | [`selection`] | picks one prefix |
+//! | [`refinement`] | adds its interpolants to the precision |
 
-mod block;
-mod choice;
-mod explore;
-mod graph;
-mod precision;
-mod prefix;
-mod refine;
-mod select;
+pub mod algorithm;
+pub mod domains;
+pub mod feasibility;
+pub mod graph;
+pub mod interpolation;
+pub mod observer;
+pub mod path;
+pub mod precision;
+pub mod prefix;
+pub mod refinement;
+pub mod selection;
+pub mod slicing;
 
-pub(crate) use block::{Block, BlockFormula};
-pub use choice::Pick;
-pub(crate) use explore::Cegar;
-pub(crate) use graph::{Graph, NodeId};
-pub(crate) use precision::{Cube, Precision};
-pub use prefix::Score;
-pub(crate) use prefix::{Interpolants, Need, Path, Prefix};
-pub(crate) use refine::{Basis, Refinement};
+pub use algorithm::Cegar;

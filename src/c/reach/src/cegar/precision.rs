@@ -7,15 +7,17 @@ use heaplight_c::{Expression, LocationId};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::interpolation::formula::literal;
+use crate::settings::Domain;
 use crate::values::{Tracked, Tracking};
 
 /// The truth of some predicates, which are named by their number.
-pub(crate) type Cube = Rc<[(u32, bool)]>;
+pub type Cube = Rc<[(u32, bool)]>;
 
 /// Values are tracked everywhere, and predicates at the locations that need them. A tracked item has
 /// the version that added it, so that a block can be computed again as it once was.
 #[derive(Default)]
-pub(crate) struct Precision {
+pub struct Precision {
     pub version: u32,
     variables: Vec<u32>,
     pub tracked: BTreeMap<Tracked, u32>,
@@ -42,6 +44,10 @@ impl Tracking for Earlier<'_> {
 }
 
 impl Precision {
+    pub(crate) fn new(domain: Domain) -> Precision {
+        Precision { uses_formulas: domain == Domain::Predicate, ..Precision::default() }
+    }
+
     /// Says whether the item is new.
     pub fn track(&mut self, item: Tracked) -> bool {
         if self.tracked.contains_key(&item) {
@@ -80,6 +86,6 @@ impl Precision {
     }
 
     pub fn literal(&self, (predicate, holds): (u32, bool)) -> Expression {
-        crate::predicates::literal(self.predicates[predicate as usize].clone(), holds)
+        literal(self.predicates[predicate as usize].clone(), holds)
     }
 }

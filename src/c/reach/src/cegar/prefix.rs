@@ -1,29 +1,22 @@
-//! Error paths, their infeasible sliced prefixes, and the scores of those.
+//! An infeasible sliced prefix, with its interpolants and its score.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-use heaplight_c::{Action, LocationId};
+use heaplight_c::Action;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::NodeId;
-use crate::Domain;
-use crate::predicates::Formula;
-use crate::program::{Class, Flow, Move};
+use super::interpolation::formula::Formula;
+use super::path::Path;
+use crate::program::{Class, Flow};
+use crate::settings::Domain;
 use crate::task::Task;
 use crate::values::{Place, Tracked};
 
-/// A position lies between moves: 0 is before the first.
-pub(crate) struct Path {
-    pub moves: Vec<Move>,
-    /// The nodes that it passes, with their positions.
-    pub nodes: Vec<(usize, NodeId)>,
-}
-
 #[derive(Clone)]
-pub(crate) struct Prefix {
+pub struct Prefix {
     /// The move that is contradicted. Interpolants behind it are `false`.
     pub end: usize,
     /// The contradicted moves of all prefixes in this domain. Those before `end` are sliced away.
@@ -35,15 +28,15 @@ pub(crate) struct Prefix {
 }
 
 #[derive(Clone)]
-pub(crate) enum Interpolants {
-    Values(Vec<Need>),
+pub enum Interpolants {
+    Values(Vec<ValueFact>),
     /// One for each position up to the contradicted move.
     Formulas(Vec<Formula>),
 }
 
 /// A value that belongs to the interpolants at some positions.
 #[derive(Clone)]
-pub(crate) struct Need {
+pub struct ValueFact {
     pub place: Place,
     pub value: u64,
     pub positions: Range<usize>,
@@ -63,27 +56,21 @@ pub struct Score {
     pub domain_type: Option<u32>,
 }
 
-impl Path {
-    pub fn location(&self, flow: &Flow, position: usize) -> LocationId {
-        position.checked_sub(1).map_or(flow.start(), |index| self.moves[index].to).location
+/// How the program uses an item.
+pub fn class_of(task: &Task, item: Tracked) -> Class {
+    match item {
+        Tracked::Variable(variable) => task.classes.class(variable),
+        _ => Class::Arithmetic,
     }
 }
 
-impl Class {
-    pub(crate) fn of(task: &Task, item: Tracked) -> Class {
-        match item {
-            Tracked::Variable(variable) => task.classes.class(variable),
-            _ => Class::Arithmetic,
-        }
-    }
-
-    pub(crate) fn weight(self) -> Option<u32> {
-        match self {
-            Class::Boolean => Some(1),
-            Class::Enumeration => Some(2),
-            Class::Arithmetic => Some(4),
-            Class::LoopCounter => None,
-        }
+/// What an item adds to the domain-type score. None is infinite.
+pub fn weight(class: Class) -> Option<u32> {
+    match class {
+        Class::Boolean => Some(1),
+        Class::Enumeration => Some(2),
+        Class::Arithmetic => Some(4),
+        Class::LoopCounter => None,
     }
 }
 
@@ -94,11 +81,12 @@ impl Prefix {
         contradictions: Rc<[usize]>,
         interpolants: Interpolants,
     ) -> Prefix {
-        let (mut items, mut spans) = (BTreeSet::new(), Vec::new());
+        let mut items = BTreeSet::new();
+        let mut spans = Vec::new();
         match &interpolants {
-            Interpolants::Values(needs) => {
-                items.extend(needs.iter().map(|need| need.place.unit(&task.flow)));
-                spans.extend(needs.iter().map(|need| need.positions.clone()));
+            Interpolants::Values(facts) => {
+                items.extend(facts.iter().map(|fact| fact.place.unit(&task.flow)));
+                spans.extend(facts.iter().map(|fact| fact.positions.clone()));
             }
             Interpolants::Formulas(formulas) => {
                 for (position, formula) in
@@ -112,12 +100,13 @@ impl Prefix {
             }
         }
         spans.sort_unstable_by_key(|span| span.start);
-        let (mut width, mut reached) = (0, 0);
+        let mut width = 0;
+        let mut reached = 0;
         for span in &spans {
             width += span.end.saturating_sub(span.start.max(reached));
             reached = reached.max(span.end);
         }
-        let weights: Option<u32> = items.iter().map(|&item| Class::of(task, item).weight()).sum();
+        let weights: Option<u32> = items.iter().map(|&item| weight(class_of(task, item))).sum();
         let score = Score {
             length: end as u32 + 1,
             width: width as u32,
@@ -155,9 +144,9 @@ impl Prefix {
         match &self.interpolants {
             _ if position > self.end => Formula::falsity(),
             Interpolants::Formulas(formulas) => formulas[position].clone(),
-            Interpolants::Values(needs) => {
-                let here = needs.iter().filter(|need| need.positions.contains(&position));
-                Formula::all(here.map(|need| need.place.holds(&flow.program, need.value)))
+            Interpolants::Values(facts) => {
+                let here = facts.iter().filter(|fact| fact.positions.contains(&position));
+                Formula::all(here.map(|fact| fact.place.holds(&flow.program, fact.value)))
             }
         }
     }

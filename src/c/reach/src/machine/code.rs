@@ -75,7 +75,7 @@ pub(super) enum Instruction {
     Announce(EdgeId),
 }
 
-pub(crate) struct Code {
+pub struct Code {
     pub(super) instructions: Vec<Instruction>,
     /// What the registers hold at the start.
     pub(super) registers: Vec<u64>,

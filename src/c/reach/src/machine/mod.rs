@@ -12,11 +12,11 @@ use std::collections::BTreeMap;
 
 use heaplight_c::{EdgeId, Scalar};
 
-pub(crate) use code::Code;
-pub(crate) use run::{End, Machine};
+pub use code::Code;
+pub use run::{End, Machine};
 
 /// Makes the choices that a program leaves open.
-pub(crate) trait Chooser {
+pub trait Chooser {
     fn input(&mut self, edge: EdgeId, scalar: Scalar) -> u64;
 
     /// The contents of memory that nothing has written.
@@ -25,7 +25,7 @@ pub(crate) trait Chooser {
 
 /// The choices of one run. Those that it lacks are zero.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Witness {
+pub struct Witness {
     pub inputs: Vec<u64>,
     /// Without this, memory takes its turn among the inputs.
     pub memory: Option<BTreeMap<u64, u8>>,
@@ -34,20 +34,20 @@ pub(crate) struct Witness {
 
 /// A run that has reached the error.
 #[derive(Clone, Debug)]
-pub(crate) struct Counterexample {
+pub struct Counterexample {
     pub choices: Vec<Choice>,
     pub error: EdgeId,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Choice {
+pub struct Choice {
     pub origin: Origin,
     pub scalar: Scalar,
     pub value: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Origin {
+pub enum Origin {
     Input(EdgeId),
     Memory(u64),
 }

@@ -12,7 +12,7 @@ pub(super) const MOST_BYTES: u64 = 1 << 25;
 pub(super) const MOST_CHOICES: usize = 1 << 21;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum End {
+pub enum End {
     Error(EdgeId),
     /// The run is over, or an assumption has dropped it.
     Finished,
@@ -32,7 +32,7 @@ pub(super) struct Value {
     pub(super) is_approximated: bool,
 }
 
-pub(crate) struct Machine {
+pub struct Machine {
     pub(super) code: Rc<Code>,
     pub(super) next: Label,
     pub(super) registers: Vec<Value>,

@@ -33,7 +33,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    pub(crate) fn of(flow: &Flow) -> Classes {
+    pub fn of(flow: &Flow) -> Classes {
         let (program, count) = (&flow.program, flow.program.variables.len());
         let mut classes = Classes {
             groups: UnionFind::new(count),
@@ -62,7 +62,7 @@ impl Classes {
         classes
     }
 
-    pub(crate) fn class(&self, variable: VariableId) -> Class {
+    pub fn class(&self, variable: VariableId) -> Class {
         match self.is_counter.get(variable.index()) {
             None => Class::Arithmetic,
             Some(true) => Class::LoopCounter,
@@ -70,7 +70,7 @@ impl Classes {
         }
     }
 
-    pub(crate) fn literals(&self, variable: VariableId) -> &[i128] {
+    pub fn literals(&self, variable: VariableId) -> &[i128] {
         self.groups.try_find(variable.0).map_or(&[], |group| &self.literals[group as usize])
     }
 

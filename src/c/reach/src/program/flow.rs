@@ -20,13 +20,13 @@ const DEEPEST_CALL: usize = 400;
 
 /// A location together with the calls that led to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Point {
+pub struct Point {
     pub context: u32,
     pub location: LocationId,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Move {
+pub struct Move {
     pub edge: EdgeId,
     pub kind: MoveKind,
     pub to: Point,
@@ -35,7 +35,7 @@ pub(crate) struct Move {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum MoveKind {
+pub enum MoveKind {
     Edge,
     Enter,
     Leave,
@@ -43,7 +43,7 @@ pub(crate) enum MoveKind {
 
 /// Orders points so that, loops aside, each comes after those that lead to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Rank(Rc<[u32]>, u32);
+pub struct Rank(Rc<[u32]>, u32);
 
 struct Context {
     caller: Option<(u32, EdgeId)>,
@@ -52,7 +52,7 @@ struct Context {
     ranks: Rc<[u32]>,
 }
 
-pub(crate) struct Flow {
+pub struct Flow {
     /// The program, with the variables that the analysis has added.
     pub program: Program,
     pub loops: Loops,

@@ -2,7 +2,7 @@
 
 use heaplight_c::{Function, LocationId, Program};
 
-pub(crate) struct Loops {
+pub struct Loops {
     /// For each location, the heads of the loops around it, outermost first.
     nests: Vec<Vec<LocationId>>,
     order: Vec<u32>,

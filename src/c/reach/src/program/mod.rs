@@ -6,5 +6,5 @@ mod loops;
 mod objects;
 
 pub use classes::{Class, Classes};
-pub(crate) use flow::{Flow, Move, MoveKind, Point, Rank};
-pub(crate) use objects::{LARGEST_BLOCK, Objects, base_object, block_size};
+pub use flow::{Flow, Move, MoveKind, Point, Rank};
+pub use objects::{LARGEST_BLOCK, Objects, base_object, block_size};

@@ -5,17 +5,17 @@ use std::ops::Range;
 use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, ObjectId, Program};
 
 /// The heap gives exact addresses to blocks up to this size.
-pub(crate) const LARGEST_BLOCK: u64 = 1 << 24;
+pub const LARGEST_BLOCK: u64 = 1 << 24;
 
 /// The room that an allocation takes, with a gap behind it.
-pub(crate) fn block_size(size: Expression) -> Expression {
+pub fn block_size(size: Expression) -> Expression {
     let constant = |value| Expression::constant(value, size.scalar);
     let (padding, mask) = (constant(31), constant(!15));
     size.binary(BinaryOperator::Add, padding).binary(BinaryOperator::And, mask)
 }
 
 /// The object that a valid access at this address lies in, if the expression names it.
-pub(crate) fn base_object(address: &Expression) -> Option<ObjectId> {
+pub fn base_object(address: &Expression) -> Option<ObjectId> {
     match &address.kind {
         ExpressionKind::Address { object, .. } => Some(*object),
         ExpressionKind::Binary(BinaryOperator::Add, parts) => base_object(&parts[0]),
@@ -23,7 +23,7 @@ pub(crate) fn base_object(address: &Expression) -> Option<ObjectId> {
     }
 }
 
-pub(crate) struct Objects {
+pub struct Objects {
     /// The object's address is only ever used to access it on the spot.
     is_private: Vec<bool>,
 }

@@ -1,7 +1,5 @@
 //! The domain of explicit values.
 
-mod prefixes;
 mod state;
 
-pub(crate) use prefixes::ValuePath;
-pub(crate) use state::{Place, Tracked, Tracking, Transfer, Values};
+pub use state::{Place, Tracked, Tracking, Transfer, Values};

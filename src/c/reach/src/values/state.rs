@@ -16,7 +16,7 @@ const LONGEST_FILL: u64 = 1 << 14;
 
 /// Clones share their contents until one of them changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Values {
+pub struct Values {
     /// The fingerprints of all entries, combined by exclusive or.
     digest: u64,
     variables: Rc<Vec<(VariableId, u64)>>,
@@ -32,21 +32,21 @@ struct Cell {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Place {
+pub enum Place {
     Variable(VariableId),
     Cell { address: u64, bytes: u8 },
 }
 
 /// The units in which a precision grows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Tracked {
+pub enum Tracked {
     Variable(VariableId),
     Object(ObjectId),
     Heap,
 }
 
 /// Says what is worth knowing, and may watch how values come about.
-pub(crate) trait Tracking {
+pub trait Tracking {
     fn tracks(&self, item: Tracked) -> bool;
 
     fn read(&mut self, _: Place) {}
@@ -54,7 +54,7 @@ pub(crate) trait Tracking {
     fn written(&mut self, _: Place, _value: u64) {}
 }
 
-pub(crate) struct Transfer<'a, T> {
+pub struct Transfer<'a, T> {
     pub flow: &'a Flow,
     pub values: &'a mut Values,
     pub tracking: &'a mut T,
@@ -112,7 +112,7 @@ impl Hash for Values {
 }
 
 fn fingerprint(place: u64, value: u64) -> u64 {
-    crate::random::scramble(place.rotate_left(32) ^ value)
+    fastrand::Rng::with_seed(place.rotate_left(32) ^ value).u64(..)
 }
 
 impl Values {
@@ -124,6 +124,10 @@ impl Values {
     pub fn entries(&self) -> impl Iterator<Item = (Place, u64)> {
         let variables = self.variables.iter().map(|&(name, value)| (Place::Variable(name), value));
         variables.chain(self.cells.iter().map(|cell| (cell.place(), cell.value)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     pub fn len(&self) -> usize {

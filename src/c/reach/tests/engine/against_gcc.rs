@@ -40,11 +40,11 @@ fn results(functions: &[String]) -> Vec<BTreeSet<u32>> {
 fn verdicts(seed: usize, text: &str) -> [Verdict; 2] {
     let program = compile(text, &Options { data_model: DataModel::Lp64, ..Options::default() });
     let domain = [Domain::Auto, Domain::Value, Domain::Predicate][seed % 3];
-    let other = [Method::Unrolling, Method::Testing, Method::Unrolling, Method::Induction];
+    let other = [Method::Bmc, Method::Fuzzer, Method::Bmc, Method::Houdini];
     [(Method::Refinement, domain), (other[seed / 7 % 4], Domain::Auto)].map(|(method, domain)| {
         let settings = settings(domain, Selection::ALL[seed % Selection::ALL.len()]);
         let analysis = Analysis::by(&[method], program.clone(), settings, Solver::child_process());
-        spend(analysis, WORK).outcome().verdict
+        spend(analysis, WORK).verdict()
     })
 }
 

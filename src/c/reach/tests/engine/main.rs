@@ -1,6 +1,5 @@
 mod against_gcc;
 mod generator;
-mod refinement;
 mod verdicts;
 
 use heaplight_c::{Options, Program};
@@ -13,9 +12,9 @@ const SEARCHES: [(Method, Domain); 6] = [
     (Method::Refinement, Domain::Auto),
     (Method::Refinement, Domain::Value),
     (Method::Refinement, Domain::Predicate),
-    (Method::Testing, Domain::Auto),
-    (Method::Unrolling, Domain::Auto),
-    (Method::Induction, Domain::Auto),
+    (Method::Fuzzer, Domain::Auto),
+    (Method::Bmc, Domain::Auto),
+    (Method::Houdini, Domain::Auto),
 ];
 
 fn compile(text: &str, options: &Options) -> Program {

@@ -1,4 +1,4 @@
-use heaplight_reach::{Method, Settings};
+use heaplight_reach::Settings;
 use heaplight_trace::Verdict::{self, Failed, Unknown, Verified};
 
 use crate::{SEARCHES, run, search, with_prelude};
@@ -6,11 +6,10 @@ use crate::{SEARCHES, run, search, with_prelude};
 /// `auto` finds the verdict, and no search alone finds another.
 #[track_caller]
 fn check(expected: Verdict, text: &str) {
-    let outcome = run(text, Settings::default()).outcome();
-    assert_eq!(outcome.verdict, expected, "{:?}", outcome.reason);
+    assert_eq!(run(text, Settings::default()).verdict(), expected);
     let program = with_prelude(text);
     for searcher in SEARCHES {
-        let verdict = search(&program, searcher, 1_000_000).outcome().verdict;
+        let verdict = search(&program, searcher, 1_000_000).verdict();
         assert!(verdict == expected || verdict == Unknown, "{searcher:?} says {verdict:?}");
     }
 }
@@ -102,42 +101,6 @@ fn an_invalid_access_is_no_counterexample() {
 fn a_bug_may_lie_deep_in_a_loop() {
     check(Failed, "int main() { int i = 0; while (i < 200000) i += 2; assert(i != 200000); }");
     check(Failed, "int main() { int n = 0; while (any) { n++; assert(n < 30); } }");
-}
-
-#[test]
-fn each_search_proves_what_it_is_there_for() {
-    for (method, text, invariant) in [
-        (
-            Method::Testing,
-            "int main() { int s = 0; for (int i = 0; i < 300; i++) s += i; assert(s == 44850); }",
-            "0 <= i && i <= 300",
-        ),
-        (
-            Method::Unrolling,
-            "int main() { unsigned x = any & 255, n = 0; while (x) { x >>= 1; n++; } assert(n <= 8); }",
-            "‹rounds so far› <=",
-        ),
-        (
-            Method::Induction,
-            "int main() { unsigned a = 0, b = 0; while (any) { a++; b += 3; } assert(b == 3 * a); }",
-            "b == a * 3",
-        ),
-    ] {
-        let analysis = search(&with_prelude(text), (method, Default::default()), 100_000_000);
-        assert_eq!(analysis.outcome().verdict, Verified, "{method:?}");
-        let shown = &analysis.result_view().invariants[0].cases[0];
-        assert!(shown.contains(invariant), "{shown}");
-    }
-}
-
-#[test]
-fn a_counterexample_names_its_inputs() {
-    let analysis = run(
-        "int main() { int x = any, y = any; if (x == 7) assert(y != x - 10); }",
-        Settings::default(),
-    );
-    let message = &analysis.outcome().diagnostics[0].message;
-    assert!(message.ends_with("`x = 7`, `y = -3`."), "{message}");
 }
 
 #[test]

@@ -1,0 +1,88 @@
+/// Every limit of the engine. Effort is counted in *work*, never in time, so that a run is the same
+/// on every machine. A unit of work is about 10 ns.
+pub struct Budgets;
+
+/// A whole run.
+impl Budgets {
+    /// The work between two chances to stop the run.
+    pub const SLICE: u64 = 300_000;
+    /// The work of a run: about two minutes.
+    pub const RUN: u64 = 10_000_000_000;
+    /// Refinement works alone for this long, so that it settles the small programs itself.
+    pub const HEAD_START: u64 = 2_000_000;
+    /// The work that a question to Z3 counts as.
+    pub const Z3_QUESTION: u64 = 500_000;
+    /// Z3's `rlimit` for a question.
+    pub const Z3_RESOURCES: u32 = 2_000_000;
+    /// On a larger formula over bits, Z3 can run for minutes without reaching that limit.
+    pub const Z3_GATES: u32 = 20_000;
+}
+
+/// The abstract reachability graph (ARG).
+impl Budgets {
+    pub const NODES: usize = 1_000_000;
+    pub const BLOCK_STATES: usize = 3_000_000;
+    pub const STATES_PER_SLICE: usize = 2000;
+    /// Under `auto`, a loop counter that takes more values than this is left to predicates.
+    pub const COUNTER_VALUES: usize = 128;
+    /// So is any other variable that takes more than this.
+    pub const VARIABLE_VALUES: usize = 256;
+    /// The work for one question of predicate abstraction.
+    pub const ABSTRACTION: u32 = 4_000_000;
+    /// With more cubes at the end of a block, abstraction keeps only what they have in common.
+    pub const CUBES: usize = 256;
+}
+
+/// The refinement of one path.
+impl Budgets {
+    /// Of a path with more prefixes over values, half as many are taken from each end.
+    pub const VALUE_PREFIXES: usize = 256;
+    pub const PREDICATE_PREFIXES: usize = 64;
+    /// The same under `auto`, where other searches are waiting.
+    pub const SHARED_PREDICATE_PREFIXES: usize = 8;
+    /// The work for one question about the path's formula.
+    pub const PATH_QUESTION: u32 = 6_000_000;
+    /// After this much work on a path, no further prefix is looked for.
+    pub const SLICING: u64 = 36_000_000;
+    /// The operations in one weakest precondition.
+    pub const CONDITION_SIZE: usize = 600;
+}
+
+/// The other searches of the portfolio.
+impl Budgets {
+    /// Bounded model checking: the work to build one formula, its terms, and its gates.
+    pub const BMC_ENCODING: u64 = 150_000_000;
+    pub const BMC_TERMS: usize = 1_500_000;
+    pub const BMC_GATES: u32 = 1_500_000;
+
+    /// The fuzzer: the steps of a slice and of a short run, the inputs in a seed, and the seeds.
+    pub const FUZZER_SLICE: u64 = 300_000;
+    pub const SHORT_RUN: u64 = 30_000;
+    pub const SEED_LENGTH: usize = 2000;
+    pub const SEEDS: usize = 50_000;
+
+    /// Houdini: the work for one question before another search has a turn.
+    pub const HOUDINI_SLICE: u32 = 500_000;
+    /// The loop heads, each counted once for each chain of calls that leads to it.
+    pub const HOUDINI_HEADS: usize = 200;
+    pub const HOUDINI_BLOCK_STATES: usize = 200_000;
+    /// A block with no more states than this is checked path by path.
+    pub const SMALL_BLOCK: usize = 60;
+    /// The sample runs, the steps of one, and the steps of all.
+    pub const SAMPLE_RUNS: u32 = 300;
+    pub const SAMPLE_RUN_STEPS: u32 = 4000;
+    pub const SAMPLE_STEPS: u32 = 400_000;
+    /// At one loop head: the sampled states, and the guesses of the form `a || b`.
+    pub const SAMPLES: usize = 600;
+    pub const DISJUNCTIONS: usize = 1500;
+}
+
+/// What is kept for the page. Beyond these, the run goes on unrecorded until its verdict.
+impl Budgets {
+    pub const RECORDED_STATES: usize = 100_000;
+    pub const RECORDED_MOVES: usize = 500_000;
+    /// Of a longer counterexample, only the first steps and the error can be visited.
+    pub const RECORDED_RUN: usize = 20_000;
+    /// The characters of an interpolant that a user types.
+    pub const TYPED_LENGTH: usize = 200;
+}

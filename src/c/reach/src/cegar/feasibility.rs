@@ -1,0 +1,71 @@
+//! Does a real run follow an error path? If none does, which prefixes show it?
+
+use heaplight_c::Action;
+use heaplight_solver::Interrupt;
+
+use super::domains::predicates::{PathFormula, Satisfiability};
+use super::domains::values::ValuePath;
+use super::path::Path;
+use super::precision::Precision;
+use super::prefix::Prefix;
+use super::slicing::sliced_prefixes;
+use crate::finding::Doubt;
+use crate::machine::{Counterexample, Witness};
+use crate::settings::Domain;
+use crate::task::Task;
+
+pub(crate) enum Feasibility {
+    /// The concrete machine has followed this run to the error.
+    Feasible(Counterexample),
+    /// The infeasible sliced prefixes, of which there is at least one.
+    Spurious(Vec<Prefix>),
+    Undecided(Doubt),
+}
+
+pub(crate) fn check(
+    task: &mut Task,
+    precision: &Precision,
+    path: &Path,
+) -> Result<Feasibility, Interrupt> {
+    let domain = task.settings.domain;
+    let mut prefixes = Vec::new();
+    if domain != Domain::Predicate {
+        prefixes = sliced_prefixes(task, path, &mut ValuePath::default())?;
+        prefixes.retain(|prefix| prefix.items.is_disjoint(&precision.banned));
+    }
+    // Values are the cheaper domain, so predicates compete only where values need a loop counter.
+    let needs_counter = prefixes.iter().all(|prefix| prefix.score.domain_type.is_none());
+    if prefixes.is_empty() || domain == Domain::Auto && needs_counter {
+        let mut formula = PathFormula::new(task, path);
+        match formula.satisfiability(task)? {
+            Satisfiability::Satisfiable(witnesses) => return Ok(replay(task, path, witnesses)),
+            Satisfiability::Unsatisfiable if domain == Domain::Value => {
+                return Ok(Feasibility::Undecided(Doubt::BeyondValues));
+            }
+            Satisfiability::Unsatisfiable => {
+                prefixes.extend(sliced_prefixes(task, path, &mut formula)?);
+            }
+            Satisfiability::Open => {}
+        }
+    }
+    if prefixes.is_empty() {
+        return Ok(Feasibility::Undecided(Doubt::HardPath));
+    }
+    Ok(Feasibility::Spurious(prefixes))
+}
+
+/// A model of the path's formula counts only if the concrete machine confirms it.
+fn replay(task: &mut Task, path: &Path, witnesses: Vec<Witness>) -> Feasibility {
+    let mut doubt = Doubt::HardPath;
+    for witness in witnesses {
+        match task.replay(witness) {
+            Ok(counterexample) => return Feasibility::Feasible(counterexample),
+            Err(cause) => doubt = Doubt::Approximated(cause),
+        }
+    }
+    let last = path.moves.last().and_then(|step| step.actions.last());
+    if let Some(Action::Unsupported { reason }) = last {
+        doubt = Doubt::Unsupported(reason.clone());
+    }
+    Feasibility::Undecided(doubt)
+}
