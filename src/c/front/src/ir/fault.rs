@@ -9,7 +9,7 @@ use super::BinaryOperator;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
     Assertion,
-    /// The pointer that the access starts from, the address, and the number of bytes.
+    /// The pointer that the access starts from, its distance from there, and its size, in bytes.
     InvalidRead,
     /// As for a read.
     InvalidWrite,
@@ -20,7 +20,7 @@ pub enum Fault {
     /// The pointer.
     InvalidFree,
     /// No pointer leads to some block any more. The automaton gets here whenever that may be so,
-    /// and the machine decides.
+    /// and the machine decides. If the run would go on otherwise, there is an operand.
     LostMemory,
     /// Some block is still allocated at the end.
     Leak,

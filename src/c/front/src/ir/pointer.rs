@@ -7,7 +7,7 @@
 
 use super::{ObjectId, ObjectKind, Program, Scalar};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AddressSpace {
     pub pointer: Scalar,
     /// How many low bits of a pointer are its position in the region.
