@@ -1,3 +1,4 @@
 //! Turns the engines' typed events into the sentences, pictures and formulas that people see.
 
+pub mod c_memory;
 pub mod cegar;

@@ -1,5 +1,6 @@
 //! The Prover: it answers what it can by itself, and asks Z3 the rest.
 
+pub mod bits;
 mod collections;
 mod declarations;
 mod facts;

@@ -60,6 +60,8 @@ impl Budgets {
     pub const SHORT_RUN: u64 = 30_000;
     pub const SEED_LENGTH: usize = 2000;
     pub const SEEDS: usize = 50_000;
+    /// The kinds of state that it tells apart.
+    pub const STATE_KINDS: usize = 1 << 21;
 
     /// Houdini: the work for one question before another search has a turn.
     pub const HOUDINI_SLICE: u32 = 500_000;

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use heaplight_c::{Expression, LocationId};
+use heaplight_c_semantics::machine::{Cause, Counterexample};
 use serde::Serialize;
 use ts_rs::TS;
-
-use crate::machine::Counterexample;
 
 /// The searches. Reports name them by these words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -45,8 +44,8 @@ pub enum Proof {
 pub enum Doubt {
     /// A run reaches something that is not modelled.
     Unsupported(Rc<str>),
-    /// An error path depends on something that is only approximated.
-    Approximated(Rc<str>),
+    /// The concrete machine cannot follow an error path.
+    Unconfirmed(Cause),
     /// An error path is spurious, but explicit values cannot show it.
     BeyondValues,
     /// An error path could not be decided, or not interpolated.

@@ -25,15 +25,15 @@ pub(crate) fn difference(left: &Expression, right: &Expression) -> Sum {
 }
 
 fn add(sum: &mut Sum, part: &Expression, factor: u64) {
-    use BinaryOperator::{Add, Multiply, Subtract};
+    use BinaryOperator::{Add, Advance, Multiply, Subtract};
     match &part.kind {
         ExpressionKind::Constant(0) => {}
         ExpressionKind::Constant(value) => {
             sum.constant += signed(value.wrapping_mul(factor), part.scalar)
         }
-        ExpressionKind::Binary(operator @ (Add | Subtract), sides) => {
+        ExpressionKind::Binary(operator @ (Add | Advance | Subtract), sides) => {
             add(sum, &sides[0], factor);
-            add(sum, &sides[1], if *operator == Add { factor } else { factor.wrapping_neg() });
+            add(sum, &sides[1], if *operator == Subtract { factor.wrapping_neg() } else { factor });
         }
         ExpressionKind::Binary(Multiply, sides) if let Some(by) = sides[1].as_constant() => {
             add(sum, &sides[0], factor.wrapping_mul(by))

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use heaplight_c::{Action, EdgeId, Environment, ObjectId, Program, Scalar, VariableId};
+use heaplight_c::{Action, EdgeId, Program};
+use heaplight_c_semantics::machine::{Code, Counterexample, Machine, Mode, Stop};
 
 use crate::budgets::Budgets;
-use crate::machine::{Code, Counterexample, End, Machine};
 use crate::values::Place;
 
 pub struct RunStep {
@@ -18,67 +18,41 @@ pub struct RunStep {
     pub follows_gap: bool,
 }
 
-struct Peek<'a>(&'a Program, &'a Machine);
-
-impl Environment for Peek<'_> {
-    fn variable(&mut self, variable: VariableId) -> Option<u64> {
-        self.1.variable(variable)
-    }
-
-    fn address(&mut self, object: ObjectId) -> Option<u64> {
-        Some(self.0[object].address)
-    }
-
-    fn load(&mut self, address: u64, scalar: Scalar) -> Option<u64> {
-        self.1.peek(address, scalar)
-    }
-}
-
 impl RunStep {
     pub fn all(program: &Program, counterexample: &Counterexample) -> Vec<RunStep> {
-        let mut machine = Machine::new(program, Rc::new(Code::new(program, true)));
-        let (mut witness, mut steps) = (counterexample.witness(), Vec::new());
-        while let event @ (End::Noted(edge) | End::Calling(edge)) =
-            machine.run(program, &mut witness, u64::from(u32::MAX))
-        {
-            if steps.len() == Budgets::RECORDED_RUN {
-                steps.push(RunStep {
-                    edge: counterexample.error,
-                    is_return: false,
-                    writes: Vec::new(),
-                    follows_gap: true,
-                });
-                break;
-            }
-            let (action, mut peek) = (&program[edge].action, Peek(program, &machine));
-            let is_return = action.callee().is_some() && event == End::Noted(edge);
-            let writes = match action {
-                Action::Call { callee, arguments, .. } if !is_return => {
-                    let parameters = program[*callee]
-                        .parameters
-                        .iter()
-                        .map(|&parameter| Place::Variable(parameter));
-                    parameters
-                        .zip(arguments.iter().map(|argument| argument.evaluate(&mut peek)))
-                        .collect()
-                }
+        let mut machine = Machine::new(program, Rc::new(Code::new(program, Mode::Stepping)));
+        let mut witness = counterexample.witness();
+        let mut steps = Vec::new();
+        while steps.len() < Budgets::RECORDED_RUN {
+            // A store may change its own address.
+            let next = machine.location().and_then(|at| program[at].outgoing.first());
+            let stored = next.and_then(|&edge| match &program[edge].action {
                 Action::Store { address, value } => {
-                    let cell = |address| {
-                        (
-                            Place::Cell { address, bytes: value.scalar.bytes() as u8 },
-                            machine.peek(address, value.scalar),
-                        )
-                    };
-                    address.evaluate(&mut peek).map(cell).into_iter().collect()
+                    Some((machine.evaluate(program, address)?, value.scalar))
                 }
-                _ => action
-                    .target()
-                    .map(|target| (Place::Variable(target), machine.variable(target)))
-                    .into_iter()
-                    .collect(),
+                _ => None,
+            });
+            let stop = machine.step(program, &mut witness);
+            let (Stop::Took(edge) | Stop::Entered(edge) | Stop::Returned(edge)) = stop else {
+                break;
             };
+            let written = |variable| (Place::Variable(variable), machine.variable(variable));
+            let writes = match (&program[edge].action, stored) {
+                (Action::Call { callee, .. }, _) if stop == Stop::Entered(edge) => {
+                    program[*callee].parameters.iter().copied().map(written).collect()
+                }
+                (_, Some((address, scalar))) => {
+                    let cell = Place::Cell { address, bytes: scalar.bytes() as u8 };
+                    vec![(cell, machine.peek(address, scalar))]
+                }
+                (action, None) => action.target().map(written).into_iter().collect(),
+            };
+            let is_return = stop == Stop::Returned(edge);
             steps.push(RunStep { edge, is_return, writes, follows_gap: false });
         }
+        let follows_gap = steps.len() == Budgets::RECORDED_RUN;
+        let edge = counterexample.error;
+        steps.push(RunStep { edge, is_return: false, writes: Vec::new(), follows_gap });
         steps
     }
 }

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use heaplight_c::Program;
+use heaplight_c_semantics::machine::{Cause, Code, Counterexample, Machine, Mode, Witness};
 use heaplight_solver::Solver;
+use heaplight_solver::bits::BitBlaster;
 use heaplight_trace::Statistics;
 
-use crate::machine::{Code, Counterexample, Machine, Witness};
 use crate::program::{Classes, Flow};
 use crate::settings::Settings;
-use crate::symbolic::Circuit;
 
 pub struct Task {
     pub flow: Flow,
@@ -39,20 +39,20 @@ impl Task {
 
     pub fn machine(&mut self) -> Machine {
         let program = &self.flow.program;
-        let code = self.code.get_or_insert_with(|| Rc::new(Code::new(program, false)));
+        let code = self.code.get_or_insert_with(|| Rc::new(Code::new(program, Mode::Fast)));
         Machine::new(program, code.clone())
     }
 
     /// The run that a witness describes if it reaches the error, or else what kept it from that.
-    pub fn replay(&mut self, witness: Witness) -> Result<Counterexample, Rc<str>> {
+    pub fn replay(&mut self, witness: Witness) -> Result<Counterexample, Cause> {
         let mut machine = self.machine();
         let replayed = machine.replay(&self.flow.program, witness);
         self.work += machine.steps / 3 + self.flow.program.edges.len() as u64;
         replayed
     }
 
-    pub(crate) fn account(&mut self, circuit: &mut Circuit) {
-        self.work += circuit.take_work();
-        self.statistics.queries += std::mem::take(&mut circuit.questions);
+    pub(crate) fn account(&mut self, blaster: &mut BitBlaster) {
+        self.work += blaster.take_work();
+        self.statistics.queries += std::mem::take(&mut blaster.questions);
     }
 }

@@ -1,10 +1,10 @@
 //! Questions to Z3, each counted in the task's work and statistics.
 
 use heaplight_logic::{Term, Terms};
+use heaplight_solver::bits::Model;
 use heaplight_solver::{Answer, Configuration, Facts, Interrupt, Prover};
 
 use crate::budgets::Budgets;
-use crate::symbolic::Model;
 use crate::task::Task;
 
 pub(crate) struct Z3 {

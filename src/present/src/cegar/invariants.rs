@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use heaplight_c::{BinaryOperator, Expression, ExpressionKind, LocationId, Scalar, VariableId};
-use heaplight_reach::machine::{Code, End, Machine, Witness};
+use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop, Witness};
 use heaplight_reach::values::Place;
 use heaplight_reach::{Event, Finding, Proof};
 use heaplight_source::Span;
@@ -192,12 +192,12 @@ impl Views<'_> {
 
     fn watch_only_run(&self) -> Option<BTreeMap<LocationId, Ranges>> {
         let (flow, program) = (&self.task.flow, self.program());
-        let mut machine = Machine::new(program, Rc::new(Code::new(program, true)));
+        let mut machine = Machine::new(program, Rc::new(Code::new(program, Mode::Stepping)));
         let mut heads: BTreeMap<LocationId, (Vec<VariableId>, Ranges)> = BTreeMap::new();
         for _ in 0..MOST_WATCHED_STEPS {
             let head = match machine.run(program, &mut Witness::default(), 1 << 20) {
-                End::Noted(edge) => program[edge].to,
-                End::Calling(_) => continue,
+                Stop::Took(edge) | Stop::Returned(edge) => program[edge].to,
+                Stop::Entered(_) => continue,
                 _ => {
                     return Some(
                         heads.into_iter().map(|(head, (_, ranges))| (head, ranges)).collect(),

@@ -1,17 +1,21 @@
 //! The verdict in words.
 
-use heaplight_reach::machine::Counterexample;
+use heaplight_c::Program;
+use heaplight_c_semantics::machine::Counterexample;
 use heaplight_reach::{Doubt, Finding, Method, Proof};
 use heaplight_source::Diagnostic;
 use heaplight_trace::Outcome;
 
 use super::run::describe_inputs;
 use super::words::Views;
+use crate::c_memory::show_cause;
 
-pub(super) fn show_doubt(doubt: &Doubt) -> String {
+pub(super) fn show_doubt(program: &Program, doubt: &Doubt) -> String {
     match doubt {
         Doubt::Unsupported(what) => return format!("a run reaches what is not modelled: {what}"),
-        Doubt::Approximated(what) => return format!("a path to the error depends on {what}"),
+        Doubt::Unconfirmed(cause) => {
+            return format!("a path to the error depends on {}", show_cause(program, *cause));
+        }
         Doubt::BeyondValues => {
             "a path to the error is spurious, but explicit values cannot show it"
         }
@@ -32,7 +36,7 @@ impl Views<'_> {
             Some(Finding::Failed(counterexample)) => {
                 diagnostics.insert(0, self.diagnostic(counterexample));
             }
-            Some(Finding::GaveUp(doubt)) => reason = Some(show_doubt(doubt)),
+            Some(Finding::GaveUp(doubt)) => reason = Some(show_doubt(self.program(), doubt)),
             Some(Finding::Waiting) => {
                 reason = Some("the run waits for your choice of a refinement".into());
             }
@@ -91,7 +95,9 @@ impl Views<'_> {
                  exclude the error. That was quicker than refinement."
                     .into()
             }
-            Some(Finding::GaveUp(doubt)) => format!("There is no verdict: {}.", show_doubt(doubt)),
+            Some(Finding::GaveUp(doubt)) => {
+                format!("There is no verdict: {}.", show_doubt(self.program(), doubt))
+            }
             Some(Finding::Waiting) => "The run waits for your choice of a refinement.".into(),
             None => "There is no verdict yet.".into(),
         }

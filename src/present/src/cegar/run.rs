@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use heaplight_c::{Action, InputSource, Program};
-use heaplight_reach::machine::{Choice, Counterexample, Origin};
+use heaplight_c_semantics::machine::{Choice, Counterexample, Origin};
 use heaplight_reach::program::MoveKind;
 use heaplight_reach::replay::RunStep;
 use heaplight_reach::values::Place;

@@ -66,7 +66,9 @@ impl Program {
     fn named_cell(&self, address: &Expression, scalar: Scalar) -> Option<MemoryCell> {
         use ExpressionKind::{Address, Binary};
         let (base, offset) = match &address.kind {
-            Binary(BinaryOperator::Add, parts) if let Some(offset) = parts[1].as_constant() => {
+            Binary(BinaryOperator::Add | BinaryOperator::Advance, parts)
+                if let Some(offset) = parts[1].as_constant() =>
+            {
                 (&parts[0], offset)
             }
             _ => (address, 0),
@@ -75,7 +77,7 @@ impl Program {
             &Address { object, offset } => {
                 (self[object].name.to_string(), self[object].shape.clone(), offset)
             }
-            Binary(BinaryOperator::Add, parts) => {
+            Binary(BinaryOperator::Add | BinaryOperator::Advance, parts) => {
                 let (name, shape) = self.named_element(&parts[0], &parts[1])?;
                 (name, shape, offset)
             }

@@ -297,7 +297,8 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Checked<Value> {
         let size = self.size_of(&self.dereference(pointer.clone(), span)?.ty, span)?;
-        let bytes = index.expression.convert(self.program.pointer).binary(Multiply, size);
-        Ok(Value { expression: pointer.expression.binary(operator, bytes), ..pointer })
+        let stride = if operator == Subtract { size.unary(UnaryOperator::Negate) } else { size };
+        let bytes = index.expression.convert(self.program.pointer).binary(Multiply, stride);
+        Ok(Value { expression: pointer.expression.binary(Advance, bytes), ..pointer })
     }
 }

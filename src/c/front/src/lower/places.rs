@@ -2,7 +2,7 @@
 
 use super::types::BitField;
 use super::*;
-use crate::BinaryOperator::{Add, And, Or, ShiftLeft, ShiftRight};
+use crate::BinaryOperator::{Add, Advance, And, Or, ShiftLeft, ShiftRight};
 
 #[derive(Clone)]
 pub struct Value {
@@ -42,7 +42,7 @@ impl Operand {
 
     pub fn part(&self, part: &Member) -> Operand {
         let Place::Memory(base) = &self.place else { unreachable!("aggregates lie in memory") };
-        let address = base.clone().binary(Add, Expression::constant(part.offset, base.scalar));
+        let address = base.clone().binary(Advance, Expression::constant(part.offset, base.scalar));
         let place = match part.bits {
             Some(field) => Place::Bits(address, field),
             None => Place::Memory(address),

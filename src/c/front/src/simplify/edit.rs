@@ -83,7 +83,8 @@ impl Program {
                     if let Some(&pointer) = pointers.get(&object) =>
                 {
                     let offset = Expression::constant(offset, part.scalar);
-                    Expression::variable(pointer, part.scalar).binary(BinaryOperator::Add, offset)
+                    Expression::variable(pointer, part.scalar)
+                        .binary(BinaryOperator::Advance, offset)
                 }
                 _ => part,
             });

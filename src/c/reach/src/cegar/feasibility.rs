@@ -1,6 +1,7 @@
 //! Does a real run follow an error path? If none does, which prefixes show it?
 
 use heaplight_c::Action;
+use heaplight_c_semantics::machine::{Counterexample, Witness};
 use heaplight_solver::Interrupt;
 
 use super::domains::predicates::{PathFormula, Satisfiability};
@@ -10,7 +11,6 @@ use super::precision::Precision;
 use super::prefix::Prefix;
 use super::slicing::sliced_prefixes;
 use crate::finding::Doubt;
-use crate::machine::{Counterexample, Witness};
 use crate::settings::Domain;
 use crate::task::Task;
 
@@ -60,7 +60,7 @@ fn replay(task: &mut Task, path: &Path, witnesses: Vec<Witness>) -> Feasibility 
     for witness in witnesses {
         match task.replay(witness) {
             Ok(counterexample) => return Feasibility::Feasible(counterexample),
-            Err(cause) => doubt = Doubt::Approximated(cause),
+            Err(cause) => doubt = Doubt::Unconfirmed(cause),
         }
     }
     let last = path.moves.last().and_then(|step| step.actions.last());

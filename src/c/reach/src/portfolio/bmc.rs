@@ -7,15 +7,16 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use heaplight_c::LocationId;
+use heaplight_c_semantics::symbolic::{Executor, Symbolic};
 use heaplight_logic::{Term, Terms};
 use heaplight_solver::Interrupt;
+use heaplight_solver::bits::{BitBlaster, Decision, by_ranks};
 use rustc_hash::FxHashMap;
 
 use super::search::{Priority, Search};
 use crate::budgets::Budgets;
 use crate::finding::{Doubt, Finding, Proof};
 use crate::program::{Flow, Move, MoveKind, Point, Rank};
-use crate::symbolic::{Circuit, Decision, Executor, Symbolic, by_ranks};
 use crate::task::Task;
 
 /// What one round of a loop takes from the bound. It is less if constants decided that the loop
@@ -37,10 +38,10 @@ pub(crate) struct Bmc {
     beyond: Vec<Term>,
     work: u64,
     question: Question,
-    circuit: Circuit,
+    blaster: BitBlaster,
     /// The formula last found hard, and its form over ranks while that may yet be unsatisfiable.
     hard: Option<Term>,
-    ranked: Option<(Term, Circuit)>,
+    ranked: Option<(Term, BitBlaster)>,
     /// Set once an error was found that cannot be replayed. No proof is possible then.
     has_doubts: bool,
 }
@@ -69,7 +70,7 @@ impl Bmc {
         let terms = Terms::default();
         Bmc {
             bound,
-            executor: Executor::new(flow, &terms),
+            executor: Executor::for_whole_runs(flow, &terms),
             waiting: BTreeMap::new(),
             ready: vec![(flow.start(), Symbolic::default())],
             rounds: FxHashMap::default(),
@@ -78,7 +79,7 @@ impl Bmc {
             beyond: Vec::new(),
             work: 0,
             question: Question::Target,
-            circuit: Circuit::new(&terms),
+            blaster: BitBlaster::new(&terms),
             hard: None,
             ranked: None,
             has_doubts: false,
@@ -157,26 +158,29 @@ impl Bmc {
         // Loops that end together take their turns from the inside out.
         let key = (rank, Reverse(step.to), is_next_round);
         let merged = match self.waiting.get(&key) {
-            Some(earlier) => self.executor.merge(flow, step.to, earlier, &state),
+            Some(earlier) => {
+                self.executor.merge(flow, [earlier, &state], &|it| flow.matters(step.to, it))
+            }
             None => state,
         };
         self.waiting.insert(key, merged);
     }
 
     fn decide(&mut self, task: &mut Task, formulas: &[Term]) -> Decision {
-        let work = 1_000_000 + 100 * self.circuit.size().min(100_000);
-        let decision = self.circuit.decide(formulas, work);
-        task.account(&mut self.circuit);
+        let work = 1_000_000 + 100 * self.blaster.size().min(100_000);
+        let decision = self.blaster.decide(formulas, work);
+        task.account(&mut self.blaster);
         if decision != Decision::Open {
             return decision;
         }
         let terms = &self.executor.terms;
         if self.hard.replace(formulas[0]) != Some(formulas[0]) {
-            self.ranked = by_ranks(terms, formulas[0]).map(|ranked| (ranked, Circuit::new(terms)));
+            self.ranked =
+                by_ranks(terms, formulas[0]).map(|ranked| (ranked, BitBlaster::new(terms)));
         }
-        let Some((ranked, circuit)) = &mut self.ranked else { return decision };
-        let by_rank = circuit.decide(&[*ranked], 2 * work);
-        task.account(circuit);
+        let Some((ranked, blaster)) = &mut self.ranked else { return decision };
+        let by_rank = blaster.decide(&[*ranked], 2 * work);
+        task.account(blaster);
         self.ranked.take_if(|_| by_rank == Decision::Satisfiable);
         if by_rank == Decision::Unsatisfiable { by_rank } else { decision }
     }
@@ -186,11 +190,13 @@ impl Bmc {
         let reaches = terms.any(self.targets.iter().copied());
         let formulas = match self.question {
             Question::Target => vec![reaches],
-            Question::ValidTarget => vec![reaches, terms.all(self.executor.wishes.iter().copied())],
+            Question::ValidTarget => {
+                vec![reaches, terms.all(self.executor.valid_accesses.iter().copied())]
+            }
             Question::Beyond => vec![terms.any(self.beyond.iter().copied())],
         };
         match (self.question, self.decide(task, &formulas)) {
-            (_, Decision::Open) if self.circuit.size() > Budgets::BMC_GATES => {
+            (_, Decision::Open) if self.blaster.size() > Budgets::BMC_GATES => {
                 return Some(given_up());
             }
             (_, Decision::Open) => {}
@@ -203,7 +209,7 @@ impl Bmc {
                 ))));
             }
             (Question::Beyond, _) if self.has_doubts && self.bound > 8 => return Some(given_up()),
-            (Question::Beyond, _) if self.circuit.size() > Budgets::BMC_GATES / 2 => {
+            (Question::Beyond, _) if self.blaster.size() > Budgets::BMC_GATES / 2 => {
                 return Some(given_up());
             }
             (Question::Beyond, _) => {
@@ -212,7 +218,7 @@ impl Bmc {
             (_, Decision::Unsatisfiable) => self.question = Question::Beyond,
             (question, Decision::Satisfiable) => {
                 if let Ok(counterexample) =
-                    task.replay(self.executor.witness(&mut self.circuit.model()))
+                    task.replay(self.executor.witness(&mut self.blaster.model()))
                 {
                     return Some(Finding::Failed(counterexample));
                 }

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use heaplight_c::Program;
+use heaplight_c_semantics::machine::{Cause, Machine, Stop};
 use heaplight_solver::Interrupt;
 
 use super::inputs::{Distribution, Generator, RandomInputs, pick};
 use super::search::{Priority, Search};
 use crate::budgets::Budgets;
 use crate::finding::{Doubt, Finding, Proof};
-use crate::machine::{End, Machine};
 use crate::task::Task;
 
 /// The globals that tell kinds of state apart.
@@ -68,7 +68,7 @@ impl Fuzzer {
             least_choices: 0,
         };
         let mut runners = [runner(1), runner(2)];
-        runners[0].machine.watched = watched;
+        runners[0].generator.kinds.watched = watched;
         Fuzzer {
             runners,
             long_run: 4 * Budgets::SHORT_RUN,
@@ -86,7 +86,7 @@ impl Fuzzer {
         let is_short = |length: &usize| *length < Budgets::SEED_LENGTH;
         let has_room = self.states.len() < Budgets::SEEDS;
         let states =
-            machine.new_states.iter().copied().filter(|length| has_room && is_short(length));
+            generator.kinds.new.iter().copied().filter(|length| has_room && is_short(length));
         let branch = machine.novelty.filter(is_short);
         let Some(longest) = states.clone().chain(branch).max() else { return };
         let inputs: Rc<[u64]> =
@@ -147,25 +147,31 @@ impl Fuzzer {
                 fuel,
             );
             match end {
-                End::Error(error) => return Some(Finding::Failed(machine.counterexample(error))),
-                End::Finished if machine.choices.is_empty() => {
+                Stop::Error(error) => return Some(Finding::Failed(machine.counterexample(error))),
+                Stop::Finished | Stop::Exited(_) | Stop::Stuck if machine.choices.is_empty() => {
                     return Some(Finding::Verified(Proof::OnlyRun));
                 }
-                End::Lost(cause) if machine.choices.is_empty() => {
-                    return Some(Finding::GaveUp(Doubt::Approximated(cause)));
+                Stop::Lost(cause) if machine.choices.is_empty() => {
+                    return Some(Finding::GaveUp(Doubt::Unconfirmed(cause)));
                 }
-                End::Paused if machine.choices.is_empty() => {
+                Stop::Undefined(edge) if machine.choices.is_empty() => {
+                    return Some(Finding::GaveUp(Doubt::Unconfirmed(Cause::Undefined(edge))));
+                }
+                Stop::Blocked if machine.choices.is_empty() => {
+                    return Some(Finding::GaveUp(Doubt::Unconfirmed(Cause::Threads)));
+                }
+                Stop::Paused if machine.choices.is_empty() => {
                     self.setup_steps =
                         self.setup_steps.max(machine.steps.min(50 * Budgets::SHORT_RUN));
                     *deadline = machine.steps + Budgets::SHORT_RUN.max(fuel);
                     continue;
                 }
-                End::Paused if machine.steps < *deadline => continue,
-                End::Paused if (choices + 1..*least_choices).contains(&machine.choices.len()) => {
+                Stop::Paused if machine.steps < *deadline => continue,
+                Stop::Paused if (choices + 1..*least_choices).contains(&machine.choices.len()) => {
                     *deadline += Budgets::SHORT_RUN;
                     continue;
                 }
-                End::Paused if index == 1 => {
+                Stop::Paused if index == 1 => {
                     self.long_run +=
                         self.long_run / if machine.choices.len() == choices { 1 } else { 16 };
                 }

@@ -1,9 +1,11 @@
 //! Random inputs for concrete runs.
 
 use fastrand::Rng;
-use heaplight_c::{EdgeId, Program, Scalar};
+use heaplight_c::{AddressSpace, EdgeId, Program, Scalar, VariableId};
+use heaplight_c_semantics::machine::{Chooser, Machine};
+use rustc_hash::FxHashSet;
 
-use crate::machine::Chooser;
+use crate::budgets::Budgets;
 use crate::program::Classes;
 
 /// Chooses the inputs of one run after another. The seed is fixed, so runs repeat.
@@ -13,6 +15,33 @@ pub(super) struct Generator {
     pub given: Vec<u64>,
     pub distribution: Distribution,
     pointers: u64,
+    pub kinds: StateKinds,
+}
+
+/// Two states are of one kind if each watched variable lies alike among the literals that it meets.
+#[derive(Default)]
+pub(super) struct StateKinds {
+    pub watched: Vec<(VariableId, Vec<i128>)>,
+    seen: FxHashSet<u64>,
+    /// How many choices this run had made whenever it read an input in a new kind of state.
+    pub new: Vec<usize>,
+}
+
+impl StateKinds {
+    fn note(&mut self, program: &Program, machine: &Machine, edge: EdgeId) {
+        if self.watched.is_empty() || self.seen.len() > Budgets::STATE_KINDS {
+            return;
+        }
+        let mut kind = u64::from(edge.0);
+        for (variable, literals) in &self.watched {
+            let number = program[*variable].scalar.number(machine.variable(*variable).unwrap_or(0));
+            let place = literals.binary_search(&number).map_or_else(|gap| 2 * gap, |at| 2 * at + 1);
+            kind = kind.wrapping_mul(0x100_0000_01b3).wrapping_add(place as u64);
+        }
+        if self.seen.insert(kind) {
+            self.new.push(machine.choices.len());
+        }
+    }
 }
 
 /// An input is 0, or a number drawn from a range, or else one of the literals that the program
@@ -45,12 +74,19 @@ impl Generator {
 
     pub fn new(seed: u64) -> Generator {
         let distribution = Distribution { zero: 4, drawn: 2, range: 8 };
-        Generator { random: Rng::with_seed(seed), given: Vec::new(), distribution, pointers: 0 }
+        Generator {
+            random: Rng::with_seed(seed),
+            given: Vec::new(),
+            distribution,
+            pointers: 0,
+            kinds: StateKinds::default(),
+        }
     }
 
     /// Draws the distribution of the next run.
     pub fn start_run(&mut self, ranges: &[u64]) {
         self.given.clear();
+        self.kinds.new.clear();
         self.distribution = Distribution {
             zero: pick(&mut self.random, &[0, 0, 1, 2, 4, 8, 8, 12]),
             drawn: pick(&mut self.random, &[0, 0, 1, 2, 8, 14]),
@@ -73,32 +109,41 @@ impl Generator {
         (pick(random, literals) + nudge) as u64
     }
 
-    fn pointer(&mut self) -> u64 {
-        self.pointers = (self.pointers + self.random.u64(1..=64)) % 4096;
+    /// Null, or a pointer into memory that the environment owns.
+    fn pointer(&mut self, space: AddressSpace) -> u64 {
+        let first = space.first_foreign_region();
+        self.pointers = (self.pointers + self.random.u64(1..=4)) % (space.regions() - first);
         let is_null = self.random.u64(..64) < self.distribution.zero;
-        if is_null { 0 } else { 0x9000_0000 + (self.pointers << 18) }
+        if is_null {
+            0
+        } else {
+            space.start_of(first + self.pointers) + (space.margin() / 2).min(1 << 10)
+        }
     }
 }
 
 impl Chooser for RandomInputs<'_> {
-    fn input(&mut self, edge: EdgeId, scalar: Scalar) -> u64 {
+    fn input(&mut self, machine: &Machine, edge: EdgeId, scalar: Scalar) -> Option<u64> {
         let generator = &mut *self.generator;
-        match (generator.given.pop(), self.program[edge].action.target()) {
+        generator.kinds.note(self.program, machine, edge);
+        Some(match (generator.given.pop(), self.program[edge].action.target()) {
             (Some(given), _) => given,
-            (_, Some(target)) if self.program[target].pointee_size.is_some() => generator.pointer(),
+            (_, Some(target)) if self.program[target].pointee_size.is_some() => {
+                generator.pointer(self.program.space())
+            }
             (_, Some(target)) if scalar.bits > 1 => generator.number(self.classes.literals(target)),
             _ => u64::from(generator.random.u64(..16) > generator.distribution.zero),
-        }
+        })
     }
 
-    fn memory(&mut self, _: u64, scalar: Scalar) -> u64 {
+    fn memory(&mut self, _: u64, scalar: Scalar) -> Option<u64> {
         let generator = &mut *self.generator;
-        match generator.given.pop() {
+        Some(match generator.given.pop() {
             Some(given) => given,
             None if scalar == self.program.pointer && generator.random.u64(..8) > 0 => {
-                generator.pointer()
+                generator.pointer(self.program.space())
             }
             None => generator.number(&[]),
-        }
+        })
     }
 }

@@ -48,7 +48,7 @@ impl Classes {
                 classes.is_counter[target.index()] |= is_in_loop && counts(*target, value);
             }
         }
-        classes.classes[flow.heap.index()] = Class::Arithmetic;
+        classes.classes[flow.allocator.next.index()] = Class::Arithmetic;
         for variable in 0..count {
             let group = classes.groups.find_mut(variable as u32) as usize;
             classes.classes[group] = classes.classes[group].max(classes.classes[variable]);
@@ -106,6 +106,7 @@ impl Classes {
                 }
             }
             ExpressionKind::Unary(UnaryOperator::Negate, operand)
+            | ExpressionKind::Query(_, operand)
             | ExpressionKind::Load(operand) => self.demote(operand, Class::Arithmetic),
             _ => {}
         });
@@ -149,8 +150,8 @@ fn plain(expression: &Expression) -> Option<VariableId> {
 }
 
 fn counts(target: VariableId, value: &Expression) -> bool {
-    use BinaryOperator::{Add, Subtract};
-    let ExpressionKind::Binary(Add | Subtract, parts) = &unconverted(value).kind else {
+    use BinaryOperator::{Add, Advance, Subtract};
+    let ExpressionKind::Binary(Add | Advance | Subtract, parts) = &unconverted(value).kind else {
         return false;
     };
     (0..2)

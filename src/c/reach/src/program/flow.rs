@@ -7,14 +7,13 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use heaplight_c::{
-    Action, BinaryOperator, EdgeId, Expression, ExpressionKind, FunctionId, Liveness, LocationId,
-    Program, Scalar, Variable, VariableId,
+    Action, EdgeId, Expression, ExpressionKind, FunctionId, Liveness, LocationId, Program, Scalar,
+    Variable, VariableId,
 };
+use heaplight_c_semantics::symbolic::Context as SymbolicContext;
+use heaplight_c_semantics::{Aliasing, Allocator, Loops};
 use heaplight_source::Span;
 use rustc_hash::FxHashMap;
-
-use super::loops::Loops;
-use super::{LARGEST_BLOCK, Objects, block_size};
 
 const DEEPEST_CALL: usize = 400;
 
@@ -30,7 +29,7 @@ pub struct Move {
     pub edge: EdgeId,
     pub kind: MoveKind,
     pub to: Point,
-    /// Run in order. None of them is a call, an allocation or a thread's action.
+    /// Run in order. None of them is a call, an allocation, a release or a thread's action.
     pub actions: Rc<[Action]>,
 }
 
@@ -56,11 +55,8 @@ pub struct Flow {
     /// The program, with the variables that the analysis has added.
     pub program: Program,
     pub loops: Loops,
-    pub objects: Objects,
-    /// The next free address.
-    pub heap: VariableId,
-    /// The source of an address that the heap cannot give exactly.
-    spare: VariableId,
+    pub aliasing: Aliasing,
+    pub allocator: Allocator,
     liveness: Liveness,
     contexts: Vec<Context>,
     callees: FxHashMap<(u32, EdgeId), u32>,
@@ -86,6 +82,26 @@ impl PartialOrd for Rank {
     }
 }
 
+impl AsRef<[Action]> for Move {
+    fn as_ref(&self) -> &[Action] {
+        &self.actions
+    }
+}
+
+impl SymbolicContext for Flow {
+    fn program(&self) -> &Program {
+        &self.program
+    }
+
+    fn aliasing(&self) -> &Aliasing {
+        &self.aliasing
+    }
+
+    fn allocator(&self) -> Allocator {
+        self.allocator
+    }
+}
+
 impl Move {
     /// Taking the move reaches the error, or code that is not modelled.
     pub fn is_target(&self) -> bool {
@@ -99,12 +115,12 @@ impl Move {
 
 impl Flow {
     pub fn new(program: Program) -> Flow {
+        let added = [0, 1].map(|index| VariableId(program.variables.len() as u32 + index));
         let mut flow = Flow {
             loops: Loops::of(&program),
-            objects: Objects::of(&program),
+            aliasing: Aliasing::of(&program),
             liveness: Liveness::of(&program),
-            heap: VariableId(0),
-            spare: VariableId(0),
+            allocator: Allocator::new(&program, added[0], added[1]),
             contexts: vec![Context { caller: None, level: 0, ranks: [].into() }],
             callees: FxHashMap::default(),
             origins: program.variable_ids().map(|variable| (variable, 1)).collect(),
@@ -113,8 +129,8 @@ impl Flow {
             lowered: FxHashMap::default(),
             program,
         };
-        flow.heap = flow.add_variable("‹allocated›", flow.program.pointer);
-        flow.spare = flow.add_variable("‹address›", flow.program.pointer);
+        flow.add_variable("‹allocated›", flow.program.pointer);
+        flow.add_variable("‹address›", flow.program.pointer);
         flow
     }
 
@@ -254,8 +270,7 @@ impl Flow {
         }
         let mut actions = self.lower(edge, kind, level);
         if self.program[edge].from == self.start().location && kind != MoveKind::Leave {
-            let value = Expression::constant(self.program.heap_start(), self.program.pointer);
-            actions.insert(0, Action::Assign { target: self.heap, value });
+            actions.insert(0, self.allocator.start(&self.program));
         }
         let actions: Rc<[Action]> = actions.into();
         match is_plain {
@@ -296,38 +311,13 @@ impl Flow {
                 let result = self.copy(result, level + 1);
                 vec![Action::Assign { target, value: self.read(result) }]
             }
-            Action::Allocate { target, size, .. } => self.allocation(target, size),
+            Action::Allocate { target, size, storage } => {
+                self.allocator.allocate(&self.program, target, size, storage)
+            }
+            Action::Release { address, .. } => self.allocator.release(address),
             Action::Thread(_) => vec![Action::Unsupported { reason: "threads".into() }],
             _ => vec![action],
         }
-    }
-
-    /// A block that is huge, or for which the heap has no room, gets any address but null.
-    fn allocation(&self, target: VariableId, size: Expression) -> Vec<Action> {
-        use BinaryOperator::{Add, And, LessEqual};
-        let constant = |value| Expression::constant(value, self.program.pointer);
-        let (heap, spare) = (self.read(self.heap), self.read(self.spare));
-        let is_small = size.clone().binary(LessEqual, constant(LARGEST_BLOCK));
-        let fits = is_small.binary(
-            And,
-            heap.clone().binary(LessEqual, constant(self.program.heap_start() + (1 << 29))),
-        );
-        let next = heap.clone().binary(Add, block_size(size));
-        let operation = "the address of a very large block".into();
-        vec![
-            Action::Approximate {
-                target: self.spare,
-                operation: heaplight_c::Operation::Other(operation),
-                arguments: Vec::new(),
-            },
-            Action::Assign {
-                target: self.spare,
-                value: fits.clone().select(heap.clone(), spare.clone()),
-            },
-            Action::Assign { target: self.heap, value: fits.select(next, heap) },
-            Action::Assign { target, value: spare.convert(self.program[target].scalar) },
-            Action::Assume { condition: self.read(target).is_nonzero(), holds: true },
-        ]
     }
 
     fn copy(&mut self, variable: VariableId, level: u32) -> VariableId {

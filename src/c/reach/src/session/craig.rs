@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use heaplight_c::{Action, Expression, VariableId};
+use heaplight_c_semantics::symbolic::{Executor, Symbolic};
 use heaplight_logic::{Term, Terms};
 use heaplight_solver::{Answer, Interrupt};
 
@@ -10,7 +11,6 @@ use crate::cegar::interpolation::formula::mentions;
 use crate::cegar::path::Path;
 use crate::cegar::prefix::Prefix;
 use crate::program::Move;
-use crate::symbolic::{Executor, Symbolic};
 use crate::task::Task;
 use crate::z3::Z3;
 
@@ -160,7 +160,9 @@ pub(crate) fn audit(task: &mut Task, path: &Path, prefix: &Prefix) -> Result<(),
                 earlier.contains(&variable) && later.contains(&variable)
                     || after.bound.contains(&variable)
             };
-            if mentions(&after.body(), &|variable| !is_shared(variable) && variable != flow.heap) {
+            if mentions(&after.body(), &|variable| {
+                !is_shared(variable) && variable != flow.allocator.next
+            }) {
                 return fault(index + 1, "uses a variable that only one side has");
             }
         }

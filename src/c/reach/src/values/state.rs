@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use heaplight_c::{
-    Action, BinaryOperator, Environment, Expression, ExpressionKind, ObjectId, Program, Scalar,
-    UnaryOperator, VariableId,
+    Action, BinaryOperator, Environment, Expression, ExpressionKind, ObjectId, Program, Query,
+    Scalar, UnaryOperator, VariableId,
 };
+use heaplight_c_semantics::symbolic::Symbolic;
+use heaplight_logic::Terms;
 
-use crate::program::{Flow, Move, MoveKind, Objects, Point, base_object};
+use crate::program::{Flow, Move, MoveKind, Point};
 
 /// A longer stretch of memory becomes unknown when it is filled.
 const LONGEST_FILL: u64 = 1 << 14;
@@ -34,7 +36,11 @@ struct Cell {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     Variable(VariableId),
-    Cell { address: u64, bytes: u8 },
+    /// The header of an object counts as a cell at the very start of its region.
+    Cell {
+        address: u64,
+        bytes: u8,
+    },
 }
 
 /// The units in which a precision grows.
@@ -77,15 +83,21 @@ impl Place {
             }
             Place::Cell { address, bytes } => (address, bytes),
         };
+        if is_header(program, address) {
+            return pointer_to(program, address + program.space().margin()).query(Query::Size);
+        }
         pointer_to(program, address).load(Scalar { bits: bytes * 8, signed: true })
     }
 
     /// The condition that the place holds the value.
     pub fn holds(self, program: &Program, value: u64) -> Expression {
         let place = self.expression(program);
-        let value = match self.is_pointer(program) {
-            true => pointer_to(program, value),
-            false => Expression::constant(value, place.scalar),
+        let value = match self {
+            Place::Cell { address, .. } if is_header(program, address) => {
+                Expression::constant(value & !program.space().heap_bit(), place.scalar)
+            }
+            _ if self.is_pointer(program) => pointer_to(program, value),
+            _ => Expression::constant(value, place.scalar),
         };
         place.binary(BinaryOperator::Equal, value)
     }
@@ -95,11 +107,13 @@ impl Place {
     }
 }
 
+fn is_header(program: &Program, address: u64) -> bool {
+    address != 0 && address.is_multiple_of(program.space().region_size())
+}
+
 fn pointer_to(program: &Program, address: u64) -> Expression {
     let kind = match program.object_at(address) {
-        Some(object) => {
-            ExpressionKind::Address { object, offset: address - program[object].address }
-        }
+        Some(object) => ExpressionKind::Address { object, offset: program.space().offset(address) },
         None => ExpressionKind::Constant(address),
     };
     Expression { kind, scalar: program.pointer }
@@ -132,6 +146,26 @@ impl Values {
 
     pub fn len(&self) -> usize {
         self.variables.len() + self.cells.len()
+    }
+
+    /// A symbolic state that knows these values.
+    pub fn symbolic(&self, program: &Program, terms: &Terms) -> Symbolic {
+        let mut state = Symbolic::default();
+        for &(variable, value) in self.variables.iter() {
+            state.set(variable, program[variable].scalar.term(terms, value));
+        }
+        for cell in self.cells.iter() {
+            if is_header(program, cell.address) && u64::from(cell.bytes) == program.pointer.bytes()
+            {
+                let start = cell.address + program.space().margin();
+                state.set_header(start, program.pointer.term(terms, cell.value));
+                continue;
+            }
+            for address in cell.address..cell.end() {
+                state.set_byte(address, Scalar::BYTE.term(terms, cell.byte(address)));
+            }
+        }
+        state
     }
 
     fn set(&mut self, variable: VariableId, value: Option<u64>) {
@@ -221,6 +255,12 @@ impl<T: Tracking> Environment for Transfer<'_, T> {
         }
         (found == scalar.bytes()).then_some(value)
     }
+
+    fn query(&mut self, query: Query, pointer: u64) -> Option<u64> {
+        let program = &self.flow.program;
+        let header = |number| self.load(number << program.region_bits, program.pointer);
+        program.answer(query, pointer, header)
+    }
 }
 
 impl<T: Tracking> Transfer<'_, T> {
@@ -235,6 +275,14 @@ impl<T: Tracking> Transfer<'_, T> {
                 let value = value.evaluate(self);
                 self.assign(*target, value);
             }
+            Action::Approximate { target, operation, arguments }
+                if operation.is_pure() && self.tracks(Place::Variable(*target)) =>
+            {
+                let known: Option<Vec<u64>> =
+                    arguments.iter().map(|it| it.evaluate(self)).collect();
+                self.assign(*target, known.and_then(|arguments| operation.evaluate(&arguments)));
+            }
+            Action::SetHeader { address, header } => self.set_header(address, header),
             Action::Assign { target, .. }
             | Action::Input { target, .. }
             | Action::Approximate { target, .. } => self.values.set(*target, None),
@@ -288,6 +336,20 @@ impl<T: Tracking> Transfer<'_, T> {
         }
     }
 
+    fn set_header(&mut self, address: &Expression, header: &Expression) {
+        let program = &self.flow.program;
+        let Some(pointer) = address.evaluate(self) else {
+            return self.retain_cells(|cell| !is_header(program, cell.address));
+        };
+        let at = program.space().number(pointer) << program.region_bits;
+        let bytes = program.pointer.bytes();
+        let cell =
+            header.evaluate(self).map(|value| Cell { address: at, bytes: bytes as u8, value });
+        if at != 0 {
+            self.write(address, Some(at), Some(bytes), cell);
+        }
+    }
+
     fn fill(&mut self, address: &Expression, size: &Expression, byte: Option<&Expression>) {
         let (at, size) = (address.evaluate(self), size.evaluate(self));
         let byte = byte.and_then(|byte| byte.evaluate(self));
@@ -326,9 +388,12 @@ impl<T: Tracking> Transfer<'_, T> {
         size: Option<u64>,
         cells: impl IntoIterator<Item = Cell>,
     ) {
-        let written = match (at.zip(size), base_object(address)) {
+        let written = match (at.zip(size), address.base_object()) {
             (Some((at, size)), _) => at..at.saturating_add(size),
-            (None, Some(object)) => Objects::extent(&self.flow.program, object),
+            (None, Some(object)) => {
+                let object = &self.flow.program[object];
+                object.address..object.address + object.size
+            }
             (None, None) => return self.forget_shared_memory(),
         };
         let old = self.values.overlapping(&written);
@@ -350,8 +415,14 @@ impl<T: Tracking> Transfer<'_, T> {
     }
 
     fn forget_shared_memory(&mut self) {
-        let survives = |cell: &Cell| self.flow.objects.is_private(&self.flow.program, cell.address);
-        if !self.values.cells.iter().all(survives) {
+        let Flow { program, aliasing, .. } = self.flow;
+        self.retain_cells(|cell| {
+            aliasing.is_private(program, cell.address) || is_header(program, cell.address)
+        });
+    }
+
+    fn retain_cells(&mut self, survives: impl Fn(&Cell) -> bool) {
+        if !self.values.cells.iter().all(&survives) {
             let kept = self.values.cells.iter().copied().filter(survives).collect();
             self.values.splice(0..self.values.cells.len(), kept);
         }

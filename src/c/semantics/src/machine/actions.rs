@@ -25,9 +25,14 @@ impl Machine {
                 let is_uninitialised = *source == InputSource::Uninitialised;
                 self.registers[target.index()] = Value { is_uninitialised, ..value };
             }
-            Action::Approximate { target, .. } => {
-                self.latest_unknown = Some(edge);
-                self.registers[target.index()] = Value::UNKNOWN;
+            Action::Approximate { target, operation, arguments } => {
+                let operands = &self.registers[first as usize..][..arguments.len()];
+                let known: Option<Vec<u64>> = operands.iter().map(|it| it.known()).collect();
+                let exact = known.and_then(|arguments| operation.evaluate(&arguments));
+                if exact.is_none() {
+                    self.latest_unknown = Some(edge);
+                }
+                self.registers[target.index()] = Value::of(exact);
             }
             Action::Fill { byte, .. } => {
                 let byte = byte.as_ref().map(|_| self.registers[first as usize + 2]);

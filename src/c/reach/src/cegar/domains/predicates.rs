@@ -1,6 +1,9 @@
 //! An error path in the domain of predicates: a formula over the inputs.
 
+use heaplight_c_semantics::machine::Witness;
+use heaplight_c_semantics::symbolic::{Executor, Symbolic};
 use heaplight_logic::{Term, Terms};
+use heaplight_solver::bits::{BitBlaster, Decision};
 use heaplight_solver::{Answer, Interrupt};
 use rustc_hash::FxHashSet;
 
@@ -9,9 +12,7 @@ use crate::cegar::interpolation::weakest;
 use crate::cegar::path::Path;
 use crate::cegar::prefix::Interpolants;
 use crate::cegar::slicing::FeasiblePath;
-use crate::machine::Witness;
 use crate::settings::{Domain, Selection};
-use crate::symbolic::{Circuit, Decision, Executor, Symbolic};
 use crate::task::Task;
 use crate::z3::Z3;
 
@@ -30,7 +31,7 @@ type Core = Vec<usize>;
 
 pub(crate) struct PathFormula {
     executor: Executor,
-    circuit: Circuit,
+    blaster: BitBlaster,
     z3: Z3,
     assumptions: Vec<Assumption>,
     /// Those that have not been sliced away.
@@ -87,7 +88,7 @@ impl PathFormula {
         task.work += executor.take_work();
         PathFormula {
             executor,
-            circuit: Circuit::new(&terms),
+            blaster: BitBlaster::new(&terms),
             z3: Z3::new(task, &terms),
             kept: assumptions.clone(),
             assumptions,
@@ -104,7 +105,7 @@ impl PathFormula {
         }
         let mut model = match self.decide(task, &all) {
             Decision::Unsatisfiable => return Ok(Satisfiability::Unsatisfiable),
-            Decision::Satisfiable => self.circuit.model(),
+            Decision::Satisfiable => self.blaster.model(),
             // Under `auto`, other searches would wait while Z3 cannot be paused.
             Decision::Open if task.settings.domain == Domain::Auto || !self.suits_z3() => {
                 return Ok(Satisfiability::Open);
@@ -116,20 +117,22 @@ impl PathFormula {
             },
         };
         let mut witnesses = vec![self.executor.witness(&mut model)];
-        all.extend(&self.executor.wishes);
-        if !self.executor.wishes.is_empty() && self.decide(task, &all) == Decision::Satisfiable {
-            witnesses.push(self.executor.witness(&mut self.circuit.model()));
+        all.extend(&self.executor.valid_accesses);
+        if !self.executor.valid_accesses.is_empty()
+            && self.decide(task, &all) == Decision::Satisfiable
+        {
+            witnesses.push(self.executor.witness(&mut self.blaster.model()));
         }
         Ok(Satisfiability::Satisfiable(witnesses))
     }
 
     fn suits_z3(&self) -> bool {
-        self.circuit.size() <= Budgets::Z3_GATES
+        self.blaster.size() <= Budgets::Z3_GATES
     }
 
     fn decide(&mut self, task: &mut Task, formulas: &[Term]) -> Decision {
-        let decision = self.circuit.decide(formulas, Budgets::PATH_QUESTION);
-        task.account(&mut self.circuit);
+        let decision = self.blaster.decide(formulas, Budgets::PATH_QUESTION);
+        task.account(&mut self.blaster);
         decision
     }
 
@@ -160,7 +163,7 @@ impl PathFormula {
         }
         let mut seen = FxHashSet::default();
         let is_needed =
-            |entry: &&Assumption| self.circuit.is_in_core(entry.1) && seen.insert(entry.1);
+            |entry: &&Assumption| self.blaster.is_in_core(entry.1) && seen.insert(entry.1);
         let core: Core = self.kept[..count].iter().filter(is_needed).map(|entry| entry.0).collect();
         (!core.is_empty()).then_some(core)
     }
@@ -180,18 +183,18 @@ impl PathFormula {
     /// Drops the assumptions that the contradiction can do without.
     fn minimise(&mut self, task: &mut Task, mut core: Core) -> Core {
         let work = Budgets::PATH_QUESTION / 20;
-        let attempts = (work / self.circuit.size()).min(32) as usize;
+        let attempts = (work / self.blaster.size()).min(32) as usize;
         for index in (0..core.len() - 1).rev().take(attempts) {
             let is_other = |entry: &&Assumption| {
                 entry.0 != core[index] && core.binary_search(&entry.0).is_ok()
             };
             let others: Vec<Term> =
                 self.assumptions.iter().filter(is_other).map(|entry| entry.1).collect();
-            if self.circuit.decide(&others, work) == Decision::Unsatisfiable {
+            if self.blaster.decide(&others, work) == Decision::Unsatisfiable {
                 core.remove(index);
             }
         }
-        task.account(&mut self.circuit);
+        task.account(&mut self.blaster);
         core
     }
 }

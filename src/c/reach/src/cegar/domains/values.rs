@@ -144,7 +144,7 @@ impl ValuePath {
 /// The definitions that say where an action writes to memory.
 fn address_definitions(action: &Action, transfer: &mut Transfer<History>) -> Vec<usize> {
     let (address, size) = match action {
-        Action::Store { address, .. } => (address, None),
+        Action::Store { address, .. } | Action::SetHeader { address, .. } => (address, None),
         Action::Fill { address, size, .. } | Action::Copy { destination: address, size, .. } => {
             (address, Some(size))
         }

@@ -8,14 +8,15 @@
 
 use std::rc::Rc;
 
+use heaplight_c_semantics::symbolic::Symbolic;
 use heaplight_logic::{Term, Terms};
+use heaplight_solver::bits::{BitBlaster, Decision};
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, BlockFormula};
 use crate::budgets::Budgets;
 use crate::cegar::precision::{Cube, Precision};
 use crate::program::{Flow, Move};
-use crate::symbolic::{Circuit, Decision, Symbolic};
 use crate::task::Task;
 
 /// Truth values for a list of predicates. None leaves one open.
@@ -49,7 +50,7 @@ impl Abstraction {
         let mut formula = block.formula(&task.flow, &self.terms, &checked);
         let start = formula.start.clone();
         let facts = literals(&task.flow, precision, &mut formula, &start, cube);
-        let mut circuit = None;
+        let mut blaster = None;
         for end in checked {
             let Some(state) = formula.states[end].take() else { continue };
             let numbers = match located(end) {
@@ -60,8 +61,8 @@ impl Abstraction {
             let predicates = literals(&task.flow, precision, &mut formula, &state, &wanted);
             let question = [[&facts[..], &[state.guard]].concat(), predicates];
             let rows = self.known.entry(question).or_insert_with_key(|[facts, predicates]| {
-                let circuit = circuit.get_or_insert_with(|| Circuit::new(&self.terms));
-                enumerate(&self.terms, circuit, end, facts, predicates).into()
+                let blaster = blaster.get_or_insert_with(|| BitBlaster::new(&self.terms));
+                enumerate(&self.terms, blaster, end, facts, predicates).into()
             });
             for row in rows.iter() {
                 let cube = numbers
@@ -72,8 +73,8 @@ impl Abstraction {
             }
         }
         task.work += formula.executor.take_work() + 10 * block.links.len() as u64;
-        if let Some(circuit) = &mut circuit {
-            task.account(circuit);
+        if let Some(blaster) = &mut blaster {
+            task.account(blaster);
         }
         successors.sort_by_key(|successor| successor.0);
         successors
@@ -99,12 +100,12 @@ impl Abstraction {
         for (state, cube) in [start, last].iter().zip(&cubes) {
             facts.extend(literals(&task.flow, precision, &mut formula, state, cube));
         }
-        let mut circuit = Circuit::new(&self.terms);
-        let decision = circuit.decide(&facts, Budgets::ABSTRACTION);
+        let mut blaster = BitBlaster::new(&self.terms);
+        let decision = blaster.decide(&facts, Budgets::ABSTRACTION);
         task.work += 2 * formula.executor.take_work();
-        task.account(&mut circuit);
+        task.account(&mut blaster);
         match decision {
-            Decision::Satisfiable => block.path(end, Some((&formula, &mut circuit.model()))),
+            Decision::Satisfiable => block.path(end, Some((&formula, &mut blaster.model()))),
             _ => block.path(end, None),
         }
     }
@@ -127,7 +128,7 @@ fn literals(
 /// All truth values that the predicates can have together, where the facts hold.
 fn enumerate(
     terms: &Terms,
-    circuit: &mut Circuit,
+    blaster: &mut BitBlaster,
     end: usize,
     facts: &[Term],
     predicates: &[Term],
@@ -136,15 +137,15 @@ fn enumerate(
     let switch = terms.constant(&format!("end#{end}"), heaplight_logic::Sort::Bool);
     let facts = [facts, &[switch]].concat();
     for &predicate in predicates {
-        circuit.watch(predicate);
+        blaster.watch(predicate);
     }
     let mut rows: Vec<Row> = Vec::new();
     loop {
-        let row: Row = match circuit.decide(&facts, Budgets::ABSTRACTION) {
+        let row: Row = match blaster.decide(&facts, Budgets::ABSTRACTION) {
             Decision::Unsatisfiable => return rows,
             Decision::Open => return vec![vec![None; predicates.len()]],
             Decision::Satisfiable => {
-                predicates.iter().map(|&predicate| Some(circuit.holds(predicate))).collect()
+                predicates.iter().map(|&predicate| Some(blaster.holds(predicate))).collect()
             }
         };
         rows.push(row);
@@ -158,6 +159,6 @@ fn enumerate(
             predicates.iter().zip(&rows[rows.len() - 1]).filter_map(|(&predicate, holds)| {
                 Some(if (*holds)? { terms.not(predicate) } else { predicate })
             });
-        circuit.require_any(&differs.chain([terms.not(switch)]).collect::<Vec<_>>());
+        blaster.require_any(&differs.chain([terms.not(switch)]).collect::<Vec<_>>());
     }
 }

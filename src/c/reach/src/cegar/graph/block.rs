@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 
+use heaplight_c_semantics::symbolic::{Executor, Symbolic};
 use heaplight_logic::{Term, Terms};
+use heaplight_solver::bits::Model;
 use rustc_hash::FxHashMap;
 
 use crate::program::{Flow, Move, Point, Rank};
-use crate::symbolic::{Executor, Model, Symbolic};
 use crate::values::{Tracking, Transfer, Values};
 
 pub(crate) struct Block {
@@ -148,7 +149,7 @@ impl Block {
             uses[link.from] += u32::from(uses[link.to] > 0);
         }
         let mut executor = Executor::new(flow, terms);
-        let start = executor.state_of(flow, &self.states[0].values);
+        let start = self.states[0].values.symbolic(&flow.program, terms);
         let mut states = vec![None; self.states.len()];
         states[0] = Some(start.clone());
         let mut guards = vec![Term::FALSE; self.links.len()];
@@ -164,7 +165,9 @@ impl Block {
             };
             *guard = after.guard;
             states[*to] = Some(match &states[*to] {
-                Some(earlier) => executor.merge(flow, step.to, earlier, &after),
+                Some(earlier) => {
+                    executor.merge(flow, [earlier, &after], &|it| flow.matters(step.to, it))
+                }
                 None => after,
             });
         }

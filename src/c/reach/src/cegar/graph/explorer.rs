@@ -175,8 +175,8 @@ impl Explorer {
         for (place, value) in self.arg.node(node).state.values.entries() {
             let Place::Variable(variable) = place else { continue };
             let origin = task.flow.origin(variable);
-            let is_counter =
-                task.classes.class(origin) == Class::LoopCounter || origin == task.flow.heap;
+            let is_counter = task.classes.class(origin) == Class::LoopCounter
+                || origin == task.flow.allocator.next;
             let most = if is_counter { Budgets::COUNTER_VALUES } else { Budgets::VARIABLE_VALUES };
             let item = place.unit(&task.flow);
             let values = self.seen_values.entry(item).or_default();

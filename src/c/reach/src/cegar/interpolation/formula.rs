@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use heaplight_c::{BinaryOperator, Expression, ExpressionKind, Scalar, UnaryOperator, VariableId};
 
-use crate::program::{Flow, base_object};
+use crate::program::Flow;
 use crate::values::Tracked;
 
 /// Says that not all of some conditions hold, whatever values its bound variables have.
@@ -102,7 +102,10 @@ impl Formula {
                     items.insert(Tracked::Variable(flow.origin(*variable)));
                 }
                 ExpressionKind::Load(address) => {
-                    items.insert(base_object(address).map_or(Tracked::Heap, Tracked::Object));
+                    items.insert(address.base_object().map_or(Tracked::Heap, Tracked::Object));
+                }
+                ExpressionKind::Query(query, _) if query.reads_header() => {
+                    items.insert(Tracked::Heap);
                 }
                 _ => {}
             });

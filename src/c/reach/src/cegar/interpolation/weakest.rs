@@ -8,14 +8,14 @@
 //! that still lie ahead. It follows from the moves before, since the whole core is infeasible; it
 //! contradicts the moves behind; and it speaks only of values that cross the position.
 
-use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, Scalar, VariableId};
+use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, Query, Scalar, VariableId};
 
 use super::formula::{Formula, atoms, literal, mentions};
 use super::tidy::{solve, tidy};
 use crate::budgets::Budgets;
 use crate::cegar::path::Path;
 use crate::cegar::prefix::Prefix;
-use crate::program::{Flow, base_object};
+use crate::program::Flow;
 use crate::values::{Place, Tracked};
 
 struct Precondition<'a> {
@@ -88,6 +88,7 @@ impl Precondition<'_> {
                 self.eliminate(*target)
             }
             Action::Store { address, value } => self.store(address, value),
+            Action::SetHeader { address, header } => self.set_header(address, header),
             Action::Fill { address, size, byte } => {
                 self.rewrite_loads(&mut |precondition, at, load| {
                     let contents = match byte {
@@ -105,8 +106,8 @@ impl Precondition<'_> {
             Action::External { writes, .. } if !writes.is_empty() => {
                 self.rewrite_loads(&mut |precondition, at, load| {
                     let flow = &precondition.flow;
-                    match base_object(at).is_some_and(|object| {
-                        flow.objects.is_private(&flow.program, flow.program[object].address)
+                    match at.base_object().is_some_and(|object| {
+                        flow.aliasing.is_private(&flow.program, flow.program[object].address)
                     }) {
                         true => load,
                         false => precondition.bind("m", load.scalar),
@@ -143,7 +144,7 @@ impl Precondition<'_> {
                 && !are_apart(at, address)
             {
                 for pointer in
-                    [address, at].into_iter().filter(|pointer| base_object(pointer).is_none())
+                    [address, at].into_iter().filter(|pointer| pointer.base_object().is_none())
                 {
                     pointers.extend((!pointers.contains(pointer)).then(|| pointer.clone()));
                 }
@@ -156,6 +157,27 @@ impl Precondition<'_> {
         if let Some(misaligned) = misaligned.reduce(|left, right| left.binary(Or, right)) {
             let all = self.conditions.drain(..).reduce(|left, right| left.binary(And, right));
             self.conditions.extend(all.map(|all| tidy(misaligned.binary(Or, all))));
+        }
+    }
+
+    fn set_header(&mut self, address: &Expression, header: &Expression) {
+        use BinaryOperator::{And, Equal};
+        let heap_bit = self.flow.program.space().heap_bit();
+        let masked = |mask| header.clone().binary(And, Expression::constant(mask, header.scalar));
+        let object = |pointer: &Expression| pointer.clone().query(Query::Object);
+        for condition in &mut self.conditions {
+            let rewritten = condition.rewrite(&mut |part| {
+                let (pointer, answer) = match &part.kind {
+                    ExpressionKind::Query(Query::Size, pointer) => (pointer, masked(!heap_bit)),
+                    ExpressionKind::Query(Query::IsOnHeap, pointer) => {
+                        (pointer, masked(heap_bit).is_nonzero())
+                    }
+                    _ => return tidy(part),
+                };
+                tidy(object(pointer).binary(Equal, object(address))).select(answer, part)
+            });
+            self.has_changed |= rewritten != *condition;
+            *condition = rewritten;
         }
     }
 
@@ -211,7 +233,7 @@ fn distance(to: &Expression, from: &Expression) -> Expression {
 }
 
 fn are_apart(first: &Expression, second: &Expression) -> bool {
-    base_object(first).zip(base_object(second)).is_some_and(|(first, second)| first != second)
+    first.base_object().zip(second.base_object()).is_some_and(|(first, second)| first != second)
 }
 
 fn is_within(at: &Expression, start: &Expression, size: &Expression) -> Expression {

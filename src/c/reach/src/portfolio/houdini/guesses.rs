@@ -7,13 +7,13 @@ use heaplight_c::{
     Action, BinaryOperator, Environment, Expression, ExpressionKind, LocationId, ObjectId, Scalar,
     VariableId,
 };
+use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::equations::equations;
 use crate::budgets::Budgets;
 use crate::cegar::interpolation::formula::{atoms, literal};
-use crate::machine::{Code, End, Machine};
 use crate::portfolio::inputs::{Generator, RandomInputs};
 use crate::program::{Flow, Point};
 use crate::task::Task;
@@ -84,7 +84,7 @@ impl Samples {
 impl Guesses {
     pub fn new(task: &mut Task) -> Guesses {
         let program = &task.flow.program;
-        let machine = Machine::new(program, Rc::new(Code::new(program, true)));
+        let machine = Machine::new(program, Rc::new(Code::new(program, Mode::Stepping)));
         Guesses {
             machine,
             generator: Generator::new(3),
@@ -112,11 +112,15 @@ impl Guesses {
             let mut inputs =
                 RandomInputs { program, classes: &task.classes, generator: &mut self.generator };
             let edge = match self.machine.run(program, &mut inputs, 1 << 20) {
-                End::Noted(edge) if program[program[edge].to].is_loop_head => edge,
-                End::Noted(_) | End::Calling(_) => continue,
+                Stop::Took(edge) | Stop::Returned(edge)
+                    if program[program[edge].to].is_loop_head =>
+                {
+                    edge
+                }
+                Stop::Took(_) | Stop::Entered(_) | Stop::Returned(_) => continue,
                 _ => break,
             };
-            let sites = self.machine.open_calls().take(32).map(|call| program[call].to);
+            let sites = self.machine.open_calls().iter().take(32).map(|&call| program[call].to);
             let stack: Vec<LocationId> = sites.chain([program[edge].to]).collect();
             let samples =
                 self.samples.entry(stack).or_insert_with_key(|stack| Samples::new(flow, stack));

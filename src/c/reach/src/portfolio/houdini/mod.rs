@@ -15,15 +15,16 @@ mod guesses;
 use std::collections::{BTreeMap, VecDeque};
 
 use heaplight_c::{Expression, LocationId};
+use heaplight_c_semantics::symbolic::Symbolic;
 use heaplight_logic::{Term, Terms};
 use heaplight_solver::Interrupt;
+use heaplight_solver::bits::{BitBlaster, Decision};
 
 use super::search::{Priority, Search};
 use crate::budgets::Budgets;
 use crate::cegar::graph::block::{Block, BlockFormula};
 use crate::finding::{Doubt, Finding, Proof};
 use crate::program::Point;
-use crate::symbolic::{Circuit, Decision, Symbolic};
 use crate::task::Task;
 use crate::values::{Tracked, Tracking, Values};
 use guesses::{Guesses, LEVELS};
@@ -43,7 +44,7 @@ struct Check {
     head: Point,
     block: Block,
     formula: BlockFormula,
-    circuit: Circuit,
+    blaster: BitBlaster,
     /// The ends that are still to be checked, the next one last.
     ends: Vec<usize>,
     /// How many of that end's guesses have been shown. None while all are tried at once.
@@ -103,7 +104,7 @@ impl Houdini {
             head,
             block,
             formula,
-            circuit: Circuit::new(&terms),
+            blaster: BitBlaster::new(&terms),
             ends,
             shown: None,
             slices: 0,
@@ -126,16 +127,16 @@ impl Houdini {
         let (premises, goals) = (evaluate(&start, check.head), evaluate(&last, point));
         let mut question = [&premises[..], &[last.guard]].concat();
         if !is_target && !is_new {
-            goals.iter().for_each(|&goal| check.circuit.watch(goal));
+            goals.iter().for_each(|&goal| check.blaster.watch(goal));
             let tried =
                 check.shown.map_or(&goals[..], |shown| &goals[shown..goals.len().min(shown + 1)]);
             question.push(
                 terms.not(terms.all(tried.iter().copied().filter(|goal| !premises.contains(goal)))),
             );
         }
-        let decision = check.circuit.decide(&question, Budgets::HOUDINI_SLICE);
+        let decision = check.blaster.decide(&question, Budgets::HOUDINI_SLICE);
         task.work += check.formula.executor.take_work();
-        task.account(&mut check.circuit);
+        task.account(&mut check.blaster);
         check.slices += 1;
         let patience = if is_target { 60 } else { 3 << (self.level / 2) };
         let is_dropped: Vec<bool> = match (decision, check.shown) {
@@ -156,7 +157,7 @@ impl Houdini {
                 return true;
             }
             (Decision::Satisfiable, _) => {
-                goals.iter().map(|&goal| !check.circuit.holds(goal)).collect()
+                goals.iter().map(|&goal| !check.blaster.holds(goal)).collect()
             }
             (Decision::Open, None) => {
                 (check.shown, check.slices) = (Some(0), 0);

@@ -32,7 +32,7 @@ struct Word {
 }
 
 /// None if there is little to gain.
-pub(crate) fn by_ranks(terms: &Terms, formula: Term) -> Option<Term> {
+pub fn by_ranks(terms: &Terms, formula: Term) -> Option<Term> {
     let parts = terms.subterms(&[formula], |_| true);
     [true, false].into_iter().find_map(|is_signed| {
         let trial = Ranking::of(terms, &parts, 16, is_signed);
@@ -147,7 +147,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::symbolic::{Circuit, Decision};
+    use crate::bits::{BitBlaster, Decision};
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
@@ -169,7 +169,7 @@ mod tests {
                 words.push(terms.ite(atom, other, left));
                 facts.push(terms.or(atom, terms.equal(other, right)));
             }
-            let decide = |formula| Circuit::new(&terms).decide(&[formula], u32::MAX / 2);
+            let decide = |formula| BitBlaster::new(&terms).decide(&[formula], u32::MAX / 2);
             let formula = terms.all(facts);
             if decide(formula) == Decision::Satisfiable && let Some(ranked) = by_ranks(&terms, formula) {
                 prop_assert_eq!(decide(ranked), Decision::Satisfiable);

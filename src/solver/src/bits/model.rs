@@ -2,13 +2,13 @@ use heaplight_logic::{Op, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
 /// Values for the unknowns of a formula. Those that it does not mention are zero.
-pub(crate) struct Model {
+pub struct Model {
     terms: Terms,
     values: FxHashMap<Term, Term>,
 }
 
 /// The bits of a literal.
-pub(crate) fn value_of(terms: &Terms, term: Term) -> Option<u64> {
+pub fn value_of(terms: &Terms, term: Term) -> Option<u64> {
     match terms[term].op {
         Op::Bool(value) => Some(value.into()),
         Op::BitsValue { value, .. } => Some(value as u64),

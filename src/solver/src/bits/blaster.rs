@@ -1,4 +1,4 @@
-//! Decides formulas over bit-vectors by turning them into gates.
+//! Bit-blasting: each bit of a term becomes a gate, and a SAT solver decides the gates.
 //!
 //! Abstraction asks thousands of small questions, and a search must be able to pause in the middle
 //! of a large one. Neither suits a call of Z3, which stays the judge of what this leaves open.
@@ -15,14 +15,14 @@ use super::gates::Gates;
 const WORK_PER_GATE: u32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Decision {
+pub enum Decision {
     Satisfiable,
     Unsatisfiable,
     /// The work is spent. Asking again goes on from what was learnt.
     Open,
 }
 
-pub(crate) struct Circuit {
+pub struct BitBlaster {
     terms: Terms,
     gates: Gates,
     words: FxHashMap<Term, Rc<[Lit]>>,
@@ -35,10 +35,10 @@ pub(crate) struct Circuit {
     pub questions: u32,
 }
 
-impl Circuit {
-    pub fn new(terms: &Terms) -> Circuit {
+impl BitBlaster {
+    pub fn new(terms: &Terms) -> BitBlaster {
         let (terms, words, unknowns) = (terms.clone(), FxHashMap::default(), Vec::new());
-        Circuit {
+        BitBlaster {
             terms,
             gates: Gates::new(),
             words,
@@ -50,7 +50,7 @@ impl Circuit {
         }
     }
 
-    /// The work since the last call, in the units of [`crate::task::Task::work`].
+    /// The work since the last call, in units of about 10 ns.
     pub fn take_work(&mut self) -> u64 {
         let solver = &self.gates.solver;
         let total = (if self.size() > 50_000 { 18 } else { 9 }) * solver.num_propagations()
@@ -70,7 +70,7 @@ impl Circuit {
         self.gates.require(&clause);
     }
 
-    /// Makes the formula known to [`Circuit::holds`] from the next decision on.
+    /// Makes the formula known to [`BitBlaster::holds`] from the next decision on.
     pub fn watch(&mut self, formula: Term) {
         self.literal(formula);
     }
@@ -119,7 +119,7 @@ impl Circuit {
         self.words[&formula][0]
     }
 
-    /// False if the circuit has reached this size first. The next call goes on from there.
+    /// False if the gates have reached this number first. The next call goes on from there.
     fn encode(&mut self, formulas: &[Term], size: u32) -> bool {
         if self.pending.0 != formulas {
             let mut order = self.terms.subterms(formulas, |term| !self.words.contains_key(&term));
@@ -207,7 +207,7 @@ mod tests {
                 .chain(orders)
         });
         for operator in by_sign.chain([Add, Subtract, Multiply, And, Or, Xor, ShiftLeft]) {
-            let mut circuit = Circuit::new(&terms);
+            let mut blaster = BitBlaster::new(&terms);
             for [a, b] in (0..256).map(|both| [both >> 4, both].map(|half| terms.bits(half, 4))) {
                 let expected = terms.on_bits(operator, &[a, b]);
                 for right in [y, b] {
@@ -215,7 +215,7 @@ mod tests {
                         terms.not(terms.equal(terms.on_bits(operator, &[x, right]), expected));
                     let question = [terms.equal(x, a), terms.equal(y, b), wrong];
                     assert_eq!(
-                        circuit.decide(&question, 99_999),
+                        blaster.decide(&question, 99_999),
                         Decision::Unsatisfiable,
                         "{operator:?}"
                     );
