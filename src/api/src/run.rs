@@ -146,6 +146,9 @@ impl Run {
                 return without_engine(Verdict::Unknown, Some(cause.message.clone()), vec![place]);
             }
         };
+        if let Some(overview) = self.overview() {
+            heaplight_present::remarks::add_to(&mut outcome, &overview.remarks(), &self.sources);
+        }
         match (self.phase, &self.cut_short) {
             (Phase::Finished, None) => outcome,
             (Phase::Finished, reason) => {
@@ -198,7 +201,7 @@ impl Run {
         let timeline = engine.timeline();
         let target = match *movement {
             Move::Diagnostic(index) => {
-                let outcome = engine.outcome();
+                let outcome = self.outcome();
                 let diagnostic = outcome.diagnostics.get(index as usize)?;
                 let nearby = Move::Within { span: diagnostic.span, after: None };
                 engine.step_of(diagnostic).or_else(|| timeline.target(&nearby))

@@ -2,3 +2,5 @@
 
 pub mod c_memory;
 pub mod cegar;
+pub mod remarks;
+pub mod vcg;

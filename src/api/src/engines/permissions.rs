@@ -19,7 +19,8 @@ pub(crate) fn lower(
     read_file: ReadFile,
 ) -> Result<Program, Refusal> {
     if language != Language::Chalice {
-        return heaplight_viper::compile(sources, read_file);
+        let program = heaplight_viper::compile(sources, read_file)?;
+        return Ok(Program { trusts_termination: options.trust_termination, ..program });
     }
     if !HAS_ALL_ENGINES {
         return Err(missing());

@@ -1,10 +1,10 @@
 //! Verification-condition generation for Viper and Chalice.
 
+use heaplight_present::vcg::{ConditionView, view};
 use heaplight_semantics::Overview;
 use heaplight_solver::Interrupt;
 use heaplight_source::{Diagnostic, Refusal};
 use heaplight_trace::{Outcome, StepId};
-use heaplight_vcgen::view::ConditionView;
 use heaplight_vcgen::{Settings, Verification};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -47,8 +47,8 @@ impl Adapter for Vcg {
 
     fn inspect(&mut self, query: VcgQuery) -> Result<VcgAnswer, Interrupt> {
         Ok(match query {
-            VcgQuery::Step(step) => VcgAnswer::Step(self.0.view(step, false).map(Box::new)),
-            VcgQuery::InFull(step) => VcgAnswer::InFull(self.0.view(step, true).map(Box::new)),
+            VcgQuery::Step(step) => VcgAnswer::Step(view(&self.0, step, false).map(Box::new)),
+            VcgQuery::InFull(step) => VcgAnswer::InFull(view(&self.0, step, true).map(Box::new)),
             VcgQuery::Script(step) => VcgAnswer::Script(self.0.script(step)),
         })
     }

@@ -6,6 +6,7 @@
 
 mod assertion;
 mod build;
+mod cycles;
 mod expression;
 mod hash;
 mod program;
@@ -14,6 +15,7 @@ mod visit;
 
 pub use assertion::*;
 pub use build::At;
+pub use cycles::Cycles;
 pub use expression::*;
 pub use program::*;
 pub use statement::*;

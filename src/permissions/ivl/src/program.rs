@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use heaplight_source::Span;
@@ -13,8 +14,14 @@ pub struct Program {
     pub wands: Vec<WandShape>,
     pub functions: Vec<Function>,
     pub domain_functions: Vec<DomainFunction>,
+    /// The domain functions that construct the values of algebraic data types.
+    pub constructors: Vec<DomainFunctionId>,
     pub axioms: Vec<Axiom>,
     pub methods: Vec<Method>,
+    /// The functions that are claimed to end.
+    pub decreases: BTreeMap<FunctionId, Decreases>,
+    /// Whether all functions are assumed to end.
+    pub trusts_termination: bool,
     /// Whether the source writes amounts of permission in percent.
     pub percentages: bool,
 }
@@ -108,6 +115,15 @@ pub struct Function {
     pub body: Option<Expression>,
     /// Only an application that is marked as revealing learns the body.
     pub opaque: bool,
+}
+
+/// What a function's `decreases` clauses claim.
+#[derive(Debug)]
+pub struct Decreases {
+    /// Where the function ends, unless it does everywhere. It is defined where the function is.
+    pub condition: Option<Expression>,
+    /// The method that checks the claim, unless there is nothing to check.
+    pub check: Option<MethodId>,
 }
 
 /// An uninterpreted, total function: one for each instance of a generic one.

@@ -2,26 +2,35 @@
 //!
 //! A member that a cache knows to verify is skipped, so that the verdict comes early. If steps are
 //! wanted, it is run afterwards to fill them in.
+//!
+//! A member that does not verify, and that applies a function which is not shown to end, is run
+//! again as if the function did end. The errors of that run are real. If it has none, only
+//! termination is missing, and the verdict is `unknown`.
 
 use std::hash::Hash;
 use std::rc::Rc;
 
 use heaplight_cache::{Cache, Digest};
-use heaplight_ivl::Program;
+use heaplight_ivl::{FunctionId, Program};
 use heaplight_solver::{Interrupt, Solver, Z3Statistics};
 use heaplight_source::Sources;
 use heaplight_trace::{Outcome, Statistics, Step, StepId, Trace, Verdict};
 
+use crate::calls::Calls;
 use crate::dependencies::Dependencies;
-use crate::{Calls, Findings, Member};
+use crate::findings::{self, Findings};
+use crate::member::Member;
+use crate::premises::{Premises, Trust};
+use crate::remarks::Remarks;
+use crate::termination::Termination;
+use crate::vacuity::{self, Vacuity};
 
 /// An engine's work on one member.
 pub trait Work: Sized {
     type Settings;
     type Record;
 
-    /// Starts on the last of the tasks, in a run that has taken so many steps.
-    fn start(shared: &Rc<Shared<Self::Settings>>, tasks: &[Task<Self>], steps_taken: u32) -> Self;
+    fn start(shared: &Rc<Shared<Self::Settings>>, assignment: Assignment) -> Self;
 
     fn advance(&mut self) -> Result<(), Interrupt>;
 
@@ -34,6 +43,17 @@ pub trait Work: Sized {
 
     /// The new steps. Parents count from the member's first step.
     fn take_steps(&mut self) -> Vec<Step<Self::Record>>;
+}
+
+/// What an engine is to verify next.
+#[derive(Clone)]
+pub struct Assignment {
+    pub member: Member,
+    /// Its place in the order of verification.
+    pub index: usize,
+    /// How many steps the run has taken so far.
+    pub steps_taken: u32,
+    pub premises: Premises,
 }
 
 /// All that the members of one run have in common.
@@ -57,6 +77,8 @@ pub trait Overview {
     fn lacks_steps(&self) -> bool;
 
     fn costs(&self) -> Vec<(Member, Statistics, Z3Statistics)>;
+
+    fn remarks(&self) -> Remarks<'_>;
 }
 
 /// What a run shares with other runs.
@@ -77,6 +99,10 @@ pub struct Task<Engine: Work> {
     z3: Z3Statistics,
     key: Option<Digest>,
     is_skipped: bool,
+    /// Those of the work in progress.
+    premises: Premises,
+    /// In the second run, the function for whose sake it is made.
+    assumed_to_end: Option<FunctionId>,
     /// Those that wait for an earlier member's.
     steps: Vec<Step<Engine::Record>>,
 }
@@ -85,6 +111,9 @@ pub struct Agenda<Engine: Work> {
     pub shared: Rc<Shared<Engine::Settings>>,
     pub tasks: Vec<Task<Engine>>,
     pub trace: Trace<Engine::Record>,
+    termination: Termination,
+    /// Those of the declarations, which no engine is needed for.
+    vacuities: Vec<Vacuity>,
     /// The last is taken next.
     waiting: Vec<usize>,
     proofs: Cache<Statistics>,
@@ -102,9 +131,11 @@ impl<Settings> Shared<Settings> {
 
 impl<Engine: Work> Agenda<Engine> {
     pub fn new(shared: Shared<Engine::Settings>, record: bool) -> Self {
-        let members = Member::all(&shared.program, &shared.calls);
+        let members = Member::all(&shared.program, &shared.calls.order);
         let tasks: Vec<_> = members.into_iter().map(Task::new).collect();
         Agenda {
+            termination: Termination::new(&shared.program),
+            vacuities: vacuity::of_declarations(&shared.program, &shared.solver),
             shared: shared.into(),
             waiting: (0..tasks.len()).rev().collect(),
             tasks,
@@ -143,6 +174,10 @@ impl<Engine: Work> Agenda<Engine> {
     /// Does a slice of work, and says whether every member has its verdict.
     pub fn advance(&mut self) -> Result<bool, Interrupt> {
         let Some(&index) = self.waiting.last() else { return Ok(true) };
+        if !self.termination.is_settled() {
+            self.termination.advance(&self.shared.program, &self.shared.solver)?;
+            return Ok(false);
+        }
         let task = &mut self.tasks[index];
         // Another worker may finish a member that this one has begun.
         let may_skip = task.work.is_none() || !self.record;
@@ -164,25 +199,31 @@ impl<Engine: Work> Agenda<Engine> {
     pub fn outcome(&self) -> Outcome {
         let findings = self.tasks.iter().map(|task| (task.member, &task.findings));
         let statistics = self.tasks.iter().map(|task| task.statistics).sum();
-        crate::members::outcome(&self.shared.program, findings, statistics)
+        findings::outcome(&self.shared.program, findings, statistics)
     }
 
     fn work_on(&mut self, index: usize) -> Result<(), Interrupt> {
-        let begun = self.tasks[index].work.take();
-        let mut work = begun.unwrap_or_else(|| {
-            Box::new(Engine::start(&self.shared, &self.tasks[..=index], self.steps_taken))
-        });
+        let mut work = self.tasks[index].work.take().unwrap_or_else(|| self.start(index));
         let result = work.advance();
         let (task, steps) = (&mut self.tasks[index], work.take_steps());
         self.steps_taken += steps.len() as u32;
         task.steps.extend(steps);
-        let is_complete = work.findings().is_complete;
-        if is_complete || !task.is_skipped {
-            task.findings.clone_from(work.findings());
+        let (findings, withheld) = (work.findings(), task.premises.withheld());
+        let is_complete = findings.is_complete;
+        if is_complete && withheld.is_some() && findings.verdict() != Some(Verdict::Verified) {
+            self.steps_taken -= std::mem::take(&mut task.steps).len() as u32;
+            task.assumed_to_end = withheld;
+            return result;
+        }
+        if is_complete || !(task.is_skipped || withheld.is_some()) {
+            task.findings.clone_from(findings);
+            task.findings.needs_termination = task.assumed_to_end;
             (task.statistics, task.z3) = (work.statistics(), work.z3_statistics());
             task.is_skipped = false;
         }
-        if let Some(key) = task.key.filter(|_| task.is_spotless()) {
+        if task.is_spotless()
+            && let Some(key) = task.key
+        {
             self.proofs.insert(key, task.statistics);
         }
         task.work = (self.record || !is_complete).then_some(work);
@@ -190,8 +231,26 @@ impl<Engine: Work> Agenda<Engine> {
         result
     }
 
+    fn start(&mut self, index: usize) -> Box<Engine> {
+        let (task, Shared { program, calls, .. }) = (&self.tasks[index], &*self.shared);
+        let earlier = self.tasks[..index].iter().map_while(|task| match task.member {
+            Member::Function(id) => Some((id, Trust::after(&task.findings))),
+            _ => None,
+        });
+        let meanings = self.termination.meanings(task.assumed_to_end.is_some());
+        let premises = Premises::new(calls, task.member.function(program), earlier, meanings);
+        let member = task.member;
+        self.tasks[index].premises = premises.clone();
+        let assignment = Assignment { member, index, steps_taken: self.steps_taken, premises };
+        Box::new(Engine::start(&self.shared, assignment))
+    }
+
     fn extend_trace(&mut self) {
         while let Some(task) = self.tasks.get_mut(self.frontier.0) {
+            if task.premises.may_withhold() && !task.findings.is_complete {
+                // A second run may yet replace these steps.
+                return;
+            }
             for step in std::mem::take(&mut task.steps) {
                 let parent = step.parent.map(|parent| self.frontier.1 + parent);
                 self.trace.push(Step { parent, ..step });
@@ -221,6 +280,11 @@ impl<Engine: Work> Overview for Agenda<Engine> {
     fn costs(&self) -> Vec<(Member, Statistics, Z3Statistics)> {
         self.tasks.iter().map(|task| (task.member, task.statistics, task.z3)).collect()
     }
+
+    fn remarks(&self) -> Remarks<'_> {
+        let findings = self.tasks.iter().map(|task| (task.member, &task.findings));
+        Remarks::new(&self.shared.program, &self.termination.limits, &self.vacuities, findings)
+    }
 }
 
 impl<Engine: Work> Task<Engine> {
@@ -233,17 +297,17 @@ impl<Engine: Work> Task<Engine> {
             z3: Z3Statistics::default(),
             key: None,
             is_skipped: false,
+            premises: Premises::default(),
+            assumed_to_end: None,
             steps: Vec::new(),
         }
     }
 
-    pub fn is_verified(&self) -> bool {
-        self.findings.verdict() == Some(Verdict::Verified)
-    }
-
     /// Only such a result has nothing in it that an edit elsewhere could move.
     fn is_spotless(&self) -> bool {
-        self.is_verified() && self.findings.diagnostics.is_empty()
+        let Findings { diagnostics, vacuities, .. } = &self.findings;
+        let is_verified = self.findings.verdict() == Some(Verdict::Verified);
+        is_verified && diagnostics.is_empty() && vacuities.is_empty()
     }
 
     fn proof(&self, proofs: &Cache<Statistics>) -> Option<Statistics> {

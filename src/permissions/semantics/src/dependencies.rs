@@ -13,7 +13,7 @@ use heaplight_source::{Sources, Span};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::Member;
+use crate::member::Member;
 
 type Set<Item> = IndexSet<Item, FxBuildHasher>;
 
@@ -52,15 +52,19 @@ impl Dependencies {
                 if let Member::Method(id) = member { program[id].body.as_ref() } else { None };
             let parts: Vec<_> = body.into_iter().flatten().map(Part::from).collect();
             let text = sources.text(member.span(program));
-            summariser.summarise((body.is_some(), text.lines().next()), &parts)
+            let mut summary = summariser.summarise((body.is_some(), text.lines().next()), &parts);
+            let checked = member.function(program).map(Member::Function);
+            summary.uses.extend(checked.and_then(|it| summariser.members.get_index_of(&it)));
+            summary
         };
-        let Program { fields, wands, domain_functions, axioms, percentages, .. } = program;
+        let Program { fields, wands, domain_functions, constructors, axioms, .. } = program;
+        let settings = (settings, program.percentages, program.trusts_termination);
         let axioms: Vec<_> = axioms.iter().map(|axiom| Part::from(&axiom.body)).collect();
         Dependencies {
             interfaces: summariser.members.iter().map(interface).collect(),
             bodies: summariser.members.iter().map(body).collect(),
             common: summariser
-                .summarise((settings, fields, wands, domain_functions, percentages), &axioms),
+                .summarise((settings, fields, wands, domain_functions, constructors), &axioms),
         }
     }
 
@@ -129,7 +133,8 @@ fn signature(program: &Program, member: Member) -> Digest {
                 body: _,
                 span: _,
             } = &program[id];
-            Digest::of((member, name, parameters, result, preconditions.len(), opaque))
+            let decreases = program.decreases.get(&id).map(|it| it.condition.is_some());
+            Digest::of((member, name, parameters, result, preconditions.len(), opaque, decreases))
         }
         Member::Predicate(id) => {
             let Predicate { name, parameters, body: _, span: _ } = &program[id];
@@ -145,7 +150,7 @@ fn signature(program: &Program, member: Member) -> Digest {
                 body: _,
                 span: _,
             } = &program[id];
-            Digest::of((name, parameters, results, preconditions.len()))
+            Digest::of((name, parameters, results, preconditions.len(), member.function(program)))
         }
     }
 }

@@ -55,6 +55,35 @@ pub enum Reason {
     Worded(Wording),
 }
 
+/// Why VC generation leaves a member undecided.
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle {
+    Wand,
+    JumpIntoLoop,
+    ComputedLocations,
+    AbstractPredicate,
+    OutOfBudget,
+}
+
+impl Obstacle {
+    pub(crate) fn wording(self, sources: &Sources, span: Span) -> String {
+        let feature = match self {
+            Obstacle::Wand => "Magic wands",
+            Obstacle::JumpIntoLoop => "Jumps into a loop",
+            Obstacle::ComputedLocations => "Quantified permissions to computed locations",
+            Obstacle::AbstractPredicate => "Unfolded abstract predicates",
+            Obstacle::OutOfBudget => {
+                let line = sources.position(span.start).line;
+                return format!(
+                    "Z3 ran out of budget on `{}` in line {line}.",
+                    sources.quote(span)
+                );
+            }
+        };
+        format!("{feature} are beyond VC generation. Use symbolic execution.")
+    }
+}
+
 impl AttemptKind {
     pub fn at(self, span: Span) -> Attempt {
         Attempt { kind: self, span }

@@ -3,7 +3,7 @@
 use heaplight_ivl::{DomainFunctionId, Operator, Program, Type};
 use heaplight_logic::{CollectionOperator, Compound, Notation, Op, Rational, Sort, Term, Terms};
 
-use crate::Reason;
+use crate::errors::Reason;
 
 #[derive(Clone, Copy)]
 pub struct Pure<'a>(pub &'a Terms);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use heaplight_logic::{Term, Terms};
-use heaplight_semantics::{Findings, Flow, Member, NodeId, Task, Work};
+use heaplight_semantics::{Assignment, Findings, Flow, Member, NodeId, Premises, Work};
 use heaplight_solver::{Answer, Configuration, Facts, Interrupt, Prover, Z3Statistics};
 use heaplight_source::Span;
 use heaplight_trace::{Statistics, Step, StepId};
@@ -25,8 +25,7 @@ const BUDGET: u32 = 3_000_000;
 pub(crate) struct Executor {
     pub shared: Rc<Shared>,
     pub member: Member,
-    /// By function.
-    pub trust: Vec<Trust>,
+    pub premises: Premises,
     pub terms: Terms,
     pub prover: Prover,
     /// That of the path being run.
@@ -47,15 +46,6 @@ pub(crate) struct Executor {
     spent: u32,
     statistics: Statistics,
     z3: Z3Statistics,
-}
-
-/// How much of a function others may rely on. A body that breaks its postcondition would
-/// contradict it, and so prove anything about the callers.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Trust {
-    Nothing,
-    Contract,
-    Body,
 }
 
 /// Why a path does not go on.
@@ -95,7 +85,7 @@ impl Executor {
     pub fn new(
         shared: Rc<Shared>,
         member: Member,
-        trust: Vec<Trust>,
+        premises: Premises,
         index: usize,
         steps_taken: u32,
     ) -> Executor {
@@ -117,7 +107,7 @@ impl Executor {
             joins: is_crowded || shared.settings.techniques.join_branches,
             shared,
             member,
-            trust,
+            premises,
             terms,
             state: State::default(),
             findings: Findings::default(),
@@ -194,18 +184,9 @@ impl Work for Executor {
     type Settings = Settings;
     type Record = Record;
 
-    fn start(shared: &Rc<Shared>, tasks: &[Task<Executor>], steps_taken: u32) -> Executor {
-        let index = tasks.len() - 1;
-        let mut trust = vec![Trust::Nothing; shared.program.functions.len()];
-        for task in &tasks[..index] {
-            let Member::Function(id) = task.member else { break };
-            if task.is_verified() {
-                trust[id.0] = Trust::Body;
-            } else if task.findings.is_complete && !task.findings.has_faulty_contract {
-                trust[id.0] = Trust::Contract;
-            }
-        }
-        Executor::new(shared.clone(), tasks[index].member, trust, index, steps_taken)
+    fn start(shared: &Rc<Shared>, assignment: Assignment) -> Executor {
+        let Assignment { member, index, steps_taken, premises } = assignment;
+        Executor::new(shared.clone(), member, premises, index, steps_taken)
     }
 
     fn advance(&mut self) -> Result<(), Interrupt> {

@@ -9,6 +9,8 @@ pub struct Passive {
     /// The first is the entry, and each comes before its successors.
     pub blocks: Vec<Block>,
     pub obligations: Vec<Obligation>,
+    /// How many of them, from the first, say that a function's contract is defined.
+    pub contract_checks: usize,
     pub refutations: Vec<Refutation>,
     /// What the domains and the functions mean.
     pub axioms: Vec<Term>,
@@ -84,6 +86,25 @@ pub enum Rule {
     Worded(heaplight_ivl::Name),
 }
 
+impl Rule {
+    /// How links name such a step.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Rule::Precondition => "requires",
+            Rule::Postcondition => "ensures",
+            Rule::WellFormed => "wellformed",
+            Rule::Branch => "branch",
+            Rule::Case(true) => "then",
+            Rule::Case(false) => "else",
+            Rule::LoopEntry => "entry",
+            Rule::LoopIteration => "iteration",
+            Rule::LoopPreservation => "preservation",
+            Rule::LoopExit => "exit",
+            _ => "statement",
+        }
+    }
+}
+
 impl Obligation {
     pub fn error(&self, sources: &Sources) -> Diagnostic {
         self.attempt.error(sources, &self.reason, self.culprit)
@@ -109,12 +130,12 @@ pub fn drop_unused_definitions(terms: &Terms, blocks: &mut [Block]) {
     for block in blocks.iter_mut().rev() {
         block.commands.reverse();
         block.commands.retain(|command| {
-                let needed = !matches!(command, Command::Define { name, .. } if is_map(*name) && !used.contains(name));
-                if needed {
-                    terms.subterms(&[command.formula(terms)], |term| used.insert(term));
-                }
-                needed
-            });
+            if matches!(command, Command::Define { name, .. } if is_map(*name) && !used.contains(name)) {
+                return false;
+            }
+            terms.subterms(&[command.formula(terms)], |term| used.insert(term));
+            true
+        });
         block.commands.reverse();
     }
 }

@@ -2,18 +2,16 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::FunctionId;
-use heaplight_semantics::{Findings, Member, Task, Work};
+use heaplight_semantics::{Assignment, Findings, Work};
 use heaplight_solver::{Configuration, Interrupt, Prover, Z3Statistics};
-use heaplight_source::{Diagnostic, Span};
+use heaplight_source::Span;
 use heaplight_trace::{Statistics, Step, StepId};
 
 use crate::encode::{Unsupported, encode};
+use crate::outline::Outline;
 use crate::passive::Passive;
 use crate::search::Search;
-use crate::verification::Shared;
-use crate::view::Outline;
-use crate::{Record, Settings};
+use crate::settings::{Record, Settings, Shared};
 
 pub(crate) struct Generator {
     shared: Rc<Shared>,
@@ -24,32 +22,12 @@ pub(crate) struct Generator {
     steps: Vec<Step<Record>>,
 }
 
-pub(crate) struct Proof {
+/// A member's formula, and what Z3 has said of it.
+pub struct Proof {
     pub passive: Passive,
     pub outline: Outline,
     pub search: Search,
     pub prover: Prover,
-}
-
-impl Generator {
-    fn new(shared: Rc<Shared>, member: Member, index: usize, faulty: &[FunctionId]) -> Generator {
-        let (mut findings, mut steps) = (Findings::default(), Vec::new());
-        let proof = match encode(&shared.program, &shared.calls, member, faulty) {
-            Ok(passive) => Some(Proof::new(&shared, passive)),
-            Err(Unsupported(what, span)) => {
-                let reason = format!("{what} are beyond VC generation. Use symbolic execution.");
-                findings.report(Diagnostic::warning("feature.unsupported", span, &reason));
-                (findings.undecided, findings.is_complete) = (Some(reason), true);
-                None
-            }
-        };
-        if let Some(proof) = proof.as_ref().filter(|_| shared.settings.record) {
-            let span = member.span(&shared.program);
-            let line = shared.sources.text(span).lines().next().unwrap_or_default();
-            steps = proof.steps(index, Span { end: span.start + line.len() as u32, ..span });
-        }
-        Generator { shared, proof, findings, z3: Z3Statistics::default(), steps }
-    }
 }
 
 impl Proof {
@@ -86,14 +64,32 @@ impl Work for Generator {
     type Settings = Settings;
     type Record = Record;
 
-    fn start(shared: &Rc<Shared>, tasks: &[Task<Generator>], _: u32) -> Generator {
-        let index = tasks.len() - 1;
-        let function = |task: &Task<Generator>| match task.member {
-            Member::Function(id) => Some((!task.is_verified()).then_some(id)),
-            _ => None,
+    fn start(shared: &Rc<Shared>, assignment: Assignment) -> Generator {
+        let Assignment { member, index, premises, .. } = assignment;
+        let mut generator = Generator {
+            shared: shared.clone(),
+            proof: None,
+            findings: Findings::default(),
+            z3: Z3Statistics::default(),
+            steps: Vec::new(),
         };
-        let faulty: Vec<_> = tasks[..index].iter().map_while(function).flatten().collect();
-        Generator::new(shared.clone(), tasks[index].member, index, &faulty)
+        match encode(&shared.program, &shared.calls, member, &premises) {
+            Ok(passive) => generator.proof = Some(Proof::new(shared, passive)),
+            Err(Unsupported(obstacle, span)) => {
+                generator.findings.leave_undecided(obstacle, span, &shared.sources);
+                generator.findings.has_faulty_contract = true;
+                generator.findings.is_complete = true;
+            }
+        }
+        if shared.settings.record
+            && let Some(proof) = &generator.proof
+        {
+            let span = member.span(&shared.program);
+            let line = shared.sources.text(span).lines().next().unwrap_or_default();
+            generator.steps =
+                proof.steps(index, Span { end: span.start + line.len() as u32, ..span });
+        }
+        generator
     }
 
     /// Asks one question.

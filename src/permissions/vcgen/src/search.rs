@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use heaplight_logic::Term;
-use heaplight_semantics::{AttemptKind, Findings, Reason};
+use heaplight_semantics::{AttemptKind, Findings, Obstacle, Reason};
 use heaplight_solver::{Answer, Effort, Interrupt, Prover};
 use heaplight_source::Sources;
 
@@ -66,7 +66,7 @@ impl Search {
                         ));
                     }
                     Answer::OutOfBudget => {
-                        findings.undecided = Some(out_of_budget(sources, refutation.claim))
+                        findings.leave_undecided(Obstacle::OutOfBudget, refutation.claim, sources);
                     }
                     Answer::Refuted | Answer::Incomplete => {}
                 }
@@ -96,7 +96,9 @@ impl Search {
             .chain(refuted)
             .collect();
         let mut open: BTreeSet<_> = range.clone().collect();
-        settled.iter().cloned().flatten().for_each(|index| _ = open.remove(&index));
+        for index in settled.iter().cloned().flatten() {
+            open.remove(&index);
+        }
         let open = Vec::from_iter(open);
         let excluded = settled.iter().map(|range| terms.not(self.is_among(passive, range)));
         let chosen = terms.all(excluded.chain([self.is_among(passive, &range)]));
@@ -114,13 +116,15 @@ impl Search {
                 self.failed.retain(|index| !self.moot.contains(index));
 
                 findings.diagnostics.clear();
-                self.failed
-                    .iter()
-                    .for_each(|&index| findings.report(passive.obligations[index].error(sources)));
+                for obligation in self.failed.iter().map(|&index| &passive.obligations[index]) {
+                    findings.report(obligation.error(sources));
+                }
+                findings.has_faulty_contract |= index < passive.contract_checks;
             }
             (_, Some(&index)) if open.len() == 1 => {
-                findings.undecided =
-                    Some(out_of_budget(sources, passive.obligations[index].culprit));
+                let culprit = passive.obligations[index].culprit;
+                findings.leave_undecided(Obstacle::OutOfBudget, culprit, sources);
+                findings.has_faulty_contract |= index < passive.contract_checks;
                 self.questions.clear();
             }
             // Z3 gave up on the whole, but may manage each half.
@@ -142,12 +146,4 @@ impl Search {
         let [start, end] = [range.start, range.end].map(|bound| terms.int(bound as i64));
         terms.and(terms.less_equal(start, culprit), terms.less(culprit, end))
     }
-}
-
-fn out_of_budget(sources: &Sources, span: heaplight_source::Span) -> String {
-    format!(
-        "Z3 ran out of budget on `{}` in line {}.",
-        sources.quote(span),
-        sources.position(span.start).line
-    )
 }

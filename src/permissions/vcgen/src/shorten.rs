@@ -4,12 +4,8 @@
 use heaplight_logic::{Op, Term, Terms};
 use rustc_hash::FxHashMap;
 
+use crate::budgets::BUDGETS;
 use crate::passive::{Block, Command, Passive, drop_unused_definitions};
-
-/// Shorter chains stay as they are: their reads trigger quantifiers, which Z3 is faster with.
-const LONG_CHAIN: u32 = 64;
-/// A larger value stays in its map.
-const LARGEST_VALUE: u32 = 8;
 
 struct Shortener<'a> {
     terms: &'a Terms,
@@ -77,11 +73,12 @@ impl Shortener<'_> {
 
     fn through_store(&self, op: Op, arguments: &[Term]) -> Option<Term> {
         let terms = self.terms;
-        let (store, _) = self.values.get(arguments.first()?).filter(|it| it.1 >= LONG_CHAIN)?;
+        let (store, _) =
+            self.values.get(arguments.first()?).filter(|it| it.1 >= BUDGETS.long_chain)?;
         let &[older, key, value] = &*terms[*store].arguments else {
             return None;
         };
-        let is_small = terms[value].size <= LARGEST_VALUE && terms[value].op != Op::Ite;
+        let is_small = terms[value].size <= BUDGETS.largest_value && terms[value].op != Op::Ite;
         match (op, arguments) {
             (Op::Select, &[_, read]) if read == key && is_small => Some(value),
             (Op::Store, &[_, written, new]) if written == key => {

@@ -1,34 +1,17 @@
 use std::rc::Rc;
 
 use heaplight_ivl::Program;
-use heaplight_semantics::{Agenda, Overview, Reuse};
+use heaplight_semantics::{Agenda, Findings, Member, Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Sources};
 use heaplight_trace::{Outcome, StepId, Trace};
 
 use crate::proof::{Generator, Proof};
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
-    /// Keep the steps.
-    pub record: bool,
-    /// Keep Z3's statistics for each member.
-    pub measure: bool,
-    pub audit: bool,
-}
+use crate::settings::{Record, Settings, Shared};
 
 /// A run of the generator over a program.
 pub struct Verification {
-    pub(crate) agenda: Agenda<Generator>,
-}
-
-pub(crate) type Shared = heaplight_semantics::Shared<Settings>;
-
-/// A step shows the weakest precondition of a block. A member's last step has no block, and shows
-/// what Z3 says of the whole.
-pub struct Record {
-    pub(crate) member: usize,
-    pub(crate) block: Option<usize>,
+    agenda: Agenda<Generator>,
 }
 
 impl Verification {
@@ -94,7 +77,26 @@ impl Verification {
         failures
     }
 
-    pub(crate) fn proof_of(&self, record: &Record) -> Option<&Proof> {
+    pub fn program(&self) -> &Program {
+        &self.agenda.shared.program
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.agenda.shared.sources
+    }
+
+    pub fn member_of(&self, record: &Record) -> (Member, &Findings) {
+        let task = &self.agenda.tasks[record.member];
+        (task.member, &task.findings)
+    }
+
+    /// The SMT-LIB for the whole of the step's member.
+    pub fn script(&self, id: StepId) -> Option<String> {
+        let proof = self.proof_of(&self.trace().get(id)?.content)?;
+        Some(proof.prover.script(&proof.search.formula.cuts, proof.search.formula.goal))
+    }
+
+    pub fn proof_of(&self, record: &Record) -> Option<&Proof> {
         self.agenda.tasks[record.member].work.as_ref()?.proof.as_ref()
     }
 }

@@ -1,7 +1,6 @@
 use heaplight_solver::Solver;
 use heaplight_source::{Severity, Sources};
 use heaplight_trace::Verdict;
-use heaplight_vcgen::view::RowRole;
 use heaplight_vcgen::{Settings, Verification};
 
 fn verify(text: &str) -> (Verification, Sources) {
@@ -26,9 +25,6 @@ fn has_the_marked_errors(text: &str) {
     let found =
         outcome.diagnostics.iter().map(|it| (sources.position(it.span.start).line, &*it.id));
     assert_eq!(found.collect::<Vec<_>>(), marked.collect::<Vec<_>>());
-    for step in 0..run.trace().steps().len() as u32 {
-        assert!(!run.view(step, true).unwrap().formulas[0].rows.is_empty());
-    }
 }
 
 #[test]
@@ -86,26 +82,6 @@ fn a_long_chain_of_updates_to_one_location_is_cut_short() {
     ));
     assert_eq!(run.outcome().verdict, Verdict::Verified);
     assert!(run.script(0).unwrap().matches("(store").count() < 100);
-}
-
-#[test]
-fn the_formula_grows_from_the_postcondition_backwards() {
-    let text = "method m(x: Int) returns (y: Int) requires x > 0 ensures y > 2 { y := x + 1 }";
-    let (run, sources) = verify(text);
-    let steps = run.trace().steps().iter().map(|step| sources.text(step.span));
-    assert!(steps.eq(["y > 2", "y := x + 1", "x > 0", text]));
-
-    let view = run.view(1, false).unwrap();
-    let rows =
-        view.formulas[0].rows.iter().map(|row| (&*row.text, row.role, row.is_new, row.has_failed));
-    let expected = [
-        ("y₁ = x₀ + 1", RowRole::Premise, true, false),
-        ("y₁ > 2", RowRole::Check, false, true),
-        ("true", RowRole::Rest, false, false),
-    ];
-    assert_eq!(rows.collect::<Vec<_>>(), expected);
-    assert!(view.lines.iter().map(|line| &line.text).eq(["y₁ = x₀ + 1 ⇒ W₁", "y₁ > 2"]));
-    assert_eq!(run.failures()[0].0, 0);
 }
 
 #[test]

@@ -1,54 +1,41 @@
 //! Who calls whom.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
+use heaplight_ivl::Cycles;
 
 use crate::syntax::*;
 
-/// Which members call each other, directly or not.
-pub struct Recursion {
-    components: Vec<usize>,
+/// Calls in contracts and in measures count too.
+pub fn function_cycles(program: &Program) -> Cycles {
+    cycles_through(program, Member::expressions)
 }
 
-impl Recursion {
-    /// Calls in contracts count too.
-    pub fn of_functions(program: &Program) -> Recursion {
-        Recursion::new(&program.functions, |function, add| {
-            for expression in function.expressions() {
-                expression.visit(&mut |part| {
-                    if let Kind::Function { id, .. } = part.kind {
-                        add(id.0);
-                    }
-                });
-            }
-        })
-    }
+/// The cycles that functions form by their postconditions alone.
+pub fn postcondition_cycles(program: &Program) -> Cycles {
+    cycles_through(program, |function| assertions(&function.clauses, ClauseKind::Ensures).collect())
+}
 
-    pub fn of_methods(program: &Program) -> Recursion {
-        Recursion::new(&program.methods, |method, add| {
-            visit_statements(method.statements(), &mut |statement| {
-                if let StatementKind::Call(_, id, _) = statement.kind {
-                    add(id.0);
+fn cycles_through(program: &Program, parts: impl Fn(&Member) -> Vec<&Expression>) -> Cycles {
+    let mut calls = Vec::new();
+    for (caller, function) in program.functions.iter().enumerate() {
+        for expression in parts(function) {
+            expression.visit(&mut |part| {
+                if let Kind::Function { id, .. } = part.kind {
+                    calls.push((caller, id.0));
                 }
             });
-        })
-    }
-
-    fn new(members: &[Member], callees: impl Fn(&Member, &mut dyn FnMut(usize))) -> Recursion {
-        let mut calls = DiGraph::<(), ()>::new();
-        let nodes: Vec<_> = members.iter().map(|_| calls.add_node(())).collect();
-        for (&node, member) in nodes.iter().zip(members) {
-            callees(member, &mut |callee| _ = calls.add_edge(node, nodes[callee], ()));
         }
-        let mut components = vec![0; members.len()];
-        for (number, component) in kosaraju_scc(&calls).into_iter().enumerate() {
-            component.into_iter().for_each(|node| components[node.index()] = number);
-        }
-        Recursion { components }
     }
+    Cycles::new(program.functions.len(), calls)
+}
 
-    /// Whether a member that the caller calls can call it back.
-    pub fn is_mutual(&self, caller: usize, callee: usize) -> bool {
-        self.components[caller] == self.components[callee]
+pub fn method_cycles(program: &Program) -> Cycles {
+    let mut calls = Vec::new();
+    for (caller, method) in program.methods.iter().enumerate() {
+        visit_statements(method.statements(), &mut |statement| {
+            if let StatementKind::Call(_, id, _) = statement.kind {
+                calls.push((caller, id.0));
+            }
+        });
     }
+    Cycles::new(program.methods.len(), calls)
 }

@@ -143,6 +143,11 @@ impl Expression {
         matches!(self.kind, Kind::Binary(Token::Wand))
     }
 
+    /// Whether this node is a `perm` or a `forperm`.
+    pub fn reads_amounts(&self) -> bool {
+        matches!(self.kind, Kind::Permission | Kind::ForPermission(_))
+    }
+
     /// Whether this checked assertion holds no permission.
     pub fn is_pure(&self) -> bool {
         match self.kind {

@@ -138,7 +138,10 @@ impl Engine for Compare {
     }
 
     fn outcome(&self) -> Outcome {
-        self.symex.outcome()
+        let mut outcome = self.symex.outcome();
+        let remarks = self.symex.overview().remarks();
+        heaplight_present::remarks::add_to(&mut outcome, &remarks, &self.sources);
+        outcome
     }
 
     fn timeline(&self) -> &dyn Timeline {

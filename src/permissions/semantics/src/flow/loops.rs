@@ -11,7 +11,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::FxBuildHasher;
 
-use super::{Flow, Instruction, Loop, Node, NodeId};
+use super::{Flow, Instruction, Loop, Node, NodeId, graph_of};
 
 struct Finder<'a> {
     nodes: &'a [Node],
@@ -23,12 +23,7 @@ struct Finder<'a> {
 }
 
 pub(super) fn find(mut nodes: Vec<Node>, whiles: &[Range<NodeId>]) -> Result<Flow, Span> {
-    let edges = nodes
-        .iter()
-        .enumerate()
-        .flat_map(|(id, node)| node.successors().map(move |next| (id as u32, next as u32)));
-    let mut graph = DiGraph::<(), ()>::from_edges(edges);
-    graph.add_node(());
+    let graph = graph_of(&nodes);
     let order: Vec<NodeId> =
         DfsPostOrder::new(&graph, NodeIndex::new(0)).iter(&graph).map(NodeIndex::index).collect();
     let mut finder =

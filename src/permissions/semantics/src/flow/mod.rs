@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use heaplight_ivl::{Assertion, Expression, Lowered, Statement, Variable};
 use heaplight_source::Span;
+use petgraph::graph::DiGraph;
 
-use crate::Attempt;
+use crate::errors::{Attempt, AttemptKind};
 
 pub type NodeId = usize;
 pub type LoopId = usize;
@@ -72,10 +73,8 @@ pub struct Enclosure {
 
 impl Enclosure {
     pub fn enter(&self, lowered: &Lowered, span: Span) -> Enclosure {
-        let attempt = lowered
-            .attempt
-            .clone()
-            .map(|wording| Rc::new(crate::AttemptKind::Worded(wording).at(span)));
+        let attempt =
+            lowered.attempt.clone().map(|wording| Rc::new(AttemptKind::Worded(wording).at(span)));
         Enclosure {
             attempt: attempt.or_else(|| self.attempt.clone()),
             depth: self.depth.saturating_add(1),
@@ -90,6 +89,10 @@ impl Flow {
     pub fn new(body: &[Statement]) -> Result<Flow, Span> {
         let (nodes, whiles) = build::nodes(body);
         loops::find(nodes, &whiles)
+    }
+
+    pub fn graph(&self) -> DiGraph<(), ()> {
+        graph_of(&self.nodes)
     }
 
     pub fn is_inside(&self, node: NodeId, wanted: LoopId) -> bool {
@@ -111,4 +114,16 @@ impl Node {
         };
         self.next.into_iter().chain(otherwise)
     }
+}
+
+/// Has the nodes' numbers.
+fn graph_of(nodes: &[Node]) -> DiGraph<(), ()> {
+    let mut graph = DiGraph::new();
+    let indices: Vec<_> = nodes.iter().map(|_| graph.add_node(())).collect();
+    for (node, &from) in nodes.iter().zip(&indices) {
+        for next in node.successors() {
+            graph.add_edge(from, indices[next], ());
+        }
+    }
+    graph
 }

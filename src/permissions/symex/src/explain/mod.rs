@@ -38,8 +38,13 @@ impl Verification {
 
     fn examiner_with(&self, step: &Step<Record>, shared: Rc<Shared>) -> Run<Executor> {
         let original = self.executor_of(step).ok_or(Halt::Stuck)?;
-        let mut examiner =
-            Executor::new(shared, original.member, original.trust.clone(), step.content.member, 0);
+        let mut examiner = Executor::new(
+            shared,
+            original.member,
+            original.premises.clone(),
+            step.content.member,
+            0,
+        );
         (examiner.terms, examiner.flow) = (original.terms.clone(), original.flow.clone());
         examiner.prover = Prover::new(
             self.agenda.shared.solver.clone(),

@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use heaplight_ivl::{Expression, FunctionId, Part, PredicateId, Resource};
 use heaplight_logic::{Notation, Term};
-use heaplight_semantics::{AttemptKind, Member};
+use heaplight_semantics::AttemptKind;
 use heaplight_source::Span;
 
 use super::assertions::Walk;
-use crate::executor::{Executor, Run, Trust};
+use crate::executor::{Executor, Run};
 use crate::heap::Heap;
 use crate::prove::Why;
 use crate::scope::Scope;
@@ -84,22 +84,13 @@ impl Executor {
         Ok(value)
     }
 
-    /// A function being verified may assume the contracts in its own cycle, by induction.
-    fn trust_in(&self, function: FunctionId) -> Trust {
-        let calls = &self.shared.calls;
-        match self.member {
-            Member::Function(own) if calls.cycle(own) == calls.cycle(function) => Trust::Contract,
-            _ => self.trust.get(function.0).copied().unwrap_or(Trust::Nothing),
-        }
-    }
-
     fn define(&mut self, application: Dormant, reveal: bool) -> Run {
         let program = self.shared.program.clone();
-        let (function, trust) =
-            (&program[application.function], self.trust_in(application.function));
+        let (function, premises) = (&program[application.function], self.premises.clone());
+        let postconditions = premises.postconditions(application.function);
         let (scope, cycle) = (&application.scope, self.shared.calls.cycle(application.function));
         let level = scope.expanding.iter().filter(|&&other| other == cycle).count();
-        if trust == Trust::Nothing || level > 1 {
+        if level > 1 {
             return Ok(());
         }
         self.expansions = if scope.expanding.is_empty() { 0 } else { self.expansions + 1 };
@@ -107,23 +98,22 @@ impl Executor {
             self.terms.mark_inexact();
             return Ok(());
         }
-        if !function.postconditions.is_empty()
+        if !postconditions.is_empty()
             && self.is_news(Topic::Postconditions, application.value, scope.guard)
         {
             self.inside(&application, |this, scope| {
                 let scope =
                     scope.binding(std::slice::from_ref(&function.result), &[application.value]);
-                function
-                    .postconditions
+                postconditions
                     .iter()
                     .try_for_each(|postcondition| this.inhale(&scope, postcondition))
             })?;
         }
-        match (trust, level) {
-            _ if function.body.is_none() || (function.opaque && !reveal) => Ok(()),
-            (Trust::Body, 0) => self.equate_with_body(&application),
-            (Trust::Body, _) => self.let_sleep(application),
-            _ => Ok(()),
+        match premises.definition(application.function) {
+            Some(_) if function.opaque && !reveal => Ok(()),
+            Some(_) if level == 0 => self.equate_with_body(&application),
+            Some(_) => self.let_sleep(application),
+            None => Ok(()),
         }
     }
 
@@ -144,7 +134,7 @@ impl Executor {
     fn equate_with_body(&mut self, application: &Dormant) -> Run {
         let (program, scope) = (self.shared.program.clone(), &application.scope);
         let function = &program[application.function];
-        if let Some(body) = &function.body
+        if let Some(body) = self.premises.clone().definition(application.function)
             && self.is_news(Topic::Body, application.value, scope.guard)
         {
             let meaning = self.inside(application, |this, scope| this.evaluate(scope, body))?;

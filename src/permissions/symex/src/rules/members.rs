@@ -34,8 +34,7 @@ impl Executor {
     /// Quantified axioms go to the Prover, which holds each back until it could be of use.
     pub fn assume_axioms(&mut self, scope: &Scope) -> Run {
         let (program, terms) = (self.shared.program.clone(), self.terms.clone());
-        let defines =
-            !matches!(self.member, Member::Function(id) if self.shared.calls.supports_axioms(id));
+        let defines = self.premises.apply_in_axioms();
         let scope = Scope {
             checks: false,
             defines,

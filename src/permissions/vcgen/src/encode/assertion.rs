@@ -34,7 +34,7 @@ pub enum Direction {
     /// Checks that the assertion holds, but takes nothing away.
     Inspect,
     /// Only collects the footprint.
-    Glance,
+    Collect,
 }
 
 impl Transfer {
@@ -43,7 +43,11 @@ impl Transfer {
             direction,
             heap: scope.heap.clone(),
             scale: Share { condition: Term::TRUE, amount: terms.real(1), is_wildcard: false },
-            with_facts: direction != Direction::Glance && !scope.in_axiom,
+            with_facts: match direction {
+                Direction::Inhale => !scope.in_axiom,
+                Direction::Exhale | Direction::Inspect => true,
+                Direction::Collect => false,
+            },
             footprint: None,
             next_slot: 0,
             is_temporary: false,
@@ -148,7 +152,7 @@ impl Encoder<'_> {
                     self.transfer(inhaled, scope, transfer)?;
                 } else {
                     transfer.next_slot = end - slots(exhaled).len();
-                    self.transfer(exhaled, &scope.unvouched(), transfer)?;
+                    self.transfer(exhaled, scope, transfer)?;
                 }
                 transfer.next_slot = end;
             }
@@ -234,7 +238,7 @@ impl Encoder<'_> {
         match direction {
             Direction::Inhale => self.gain(&mut transfer.heap, &place, share, value, scope),
             Direction::Exhale => self.lose(&mut transfer.heap, &place, share, scope),
-            Direction::Inspect | Direction::Glance => {}
+            Direction::Inspect | Direction::Collect => {}
         }
         if direction == Direction::Inhale && transfer.is_temporary {
             transfer.heap.unfolded.push_back_mut(Unfolded {

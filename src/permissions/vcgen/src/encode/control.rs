@@ -2,14 +2,15 @@
 
 use heaplight_ivl::{Assertion, Expression, Method, Name, Statement, StatementKind};
 use heaplight_logic::Term;
-use heaplight_semantics::{AttemptKind, Flow, Instruction, LoopId, Node, NodeId};
+use heaplight_semantics::{AttemptKind, Flow, Instruction, LoopId, Node, NodeId, Obstacle};
 use heaplight_source::Span;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 use rpds::RedBlackTreeMap;
 
+use super::definedness::Definedness;
 use super::heap::{Heap, Maps};
-use super::scope::{Checking, Labelled, Scope};
+use super::scope::{Labelled, Scope};
 use super::{Encoded, Encoder, Unsupported};
 use crate::passive::{Command, Rule};
 
@@ -49,7 +50,7 @@ fn order(flow: &Flow) -> Vec<NodeId> {
 
 impl Encoder<'_> {
     pub(super) fn body(&mut self, method: &Method, body: &[Statement], scope: Scope) -> Encoded {
-        let flow = Flow::new(body).map_err(|span| Unsupported("Jumps into a loop", span))?;
+        let flow = Flow::new(body).map_err(|span| Unsupported(Obstacle::JumpIntoLoop, span))?;
         let mut walk = Walk {
             flow: &flow,
             arrivals: vec![Vec::new(); flow.nodes.len()],
@@ -72,11 +73,14 @@ impl Encoder<'_> {
                     }
                 }
                 Instruction::Forget(variables) => {
-                    variables.iter().for_each(|it| _ = scope.store.remove_mut(&it.name))
+                    for variable in variables {
+                        scope.store.remove_mut(&variable.name);
+                    }
                 }
                 Instruction::Conclude(statement) => self.conclude(statement, node),
                 Instruction::Return => {
-                    scope.checking = Checking::Trusted;
+                    scope.definedness =
+                        Definedness::declared_or(Definedness::Checked, &method.postconditions);
                     self.exhale_clauses(
                         &method.postconditions,
                         Rule::Postcondition,
@@ -147,7 +151,7 @@ impl Encoder<'_> {
         self.havoc(&modified.cloned().collect::<Vec<_>>(), &mut inner);
         let invariants = walk.invariants(id);
         // They are not yet known to be well defined: the iteration checks that.
-        scope.checking = Checking::Unchecked;
+        scope.definedness = Definedness::Guarded;
         let frame =
             self.exhale_clauses(invariants, Rule::LoopEntry, AttemptKind::InvariantEntry, scope)?;
         self.begin(Rule::Bookkeeping, span);
@@ -155,7 +159,7 @@ impl Encoder<'_> {
         *scope = inner.in_heap(self.inhale_clauses(
             invariants,
             Rule::LoopIteration,
-            Checking::Checked,
+            Definedness::Checked,
             &inner,
         )?);
         walk.frames[id] = Some(outside);
@@ -172,11 +176,12 @@ impl Encoder<'_> {
     ) -> Encoded {
         let Some((block, mut scope)) = walk.frames[id].clone() else { return Ok(()) };
         self.current = block;
+        let definedness = Definedness::declared_or(Definedness::Guarded, walk.invariants(id));
         scope.heap =
-            self.inhale_clauses(walk.invariants(id), Rule::LoopExit, Checking::Trusted, &scope)?;
+            self.inhale_clauses(walk.invariants(id), Rule::LoopExit, definedness, &scope)?;
         self.begin(Rule::Case(false), condition.span);
         // The body's own branch checks the condition, but this one must not rely on that.
-        scope.checking = Checking::Unchecked;
+        scope.definedness = Definedness::Guarded;
         let value = self.value(condition, &scope)?;
         self.assume(self.terms.not(value), &scope);
         self.arrive(walk, walk.flow.loops[id].parent, next, scope)
@@ -203,7 +208,8 @@ impl Encoder<'_> {
         }
         match within.filter(|&id| walk.flow.loops[id].head == to) {
             Some(id) => {
-                scope.checking = Checking::Trusted;
+                scope.definedness =
+                    Definedness::declared_or(Definedness::Checked, walk.invariants(id));
                 self.exhale_clauses(
                     walk.invariants(id),
                     Rule::LoopPreservation,
@@ -262,9 +268,9 @@ impl Encoder<'_> {
         }
         self.begin(Rule::Bookkeeping, Span::default());
         arrivals.pop();
-        arrivals
-            .iter()
-            .for_each(|&(block, _)| self.passive.blocks[block].successors.push(self.current));
+        for (block, _) in arrivals {
+            self.passive.blocks[block].successors.push(self.current);
+        }
         joined
     }
 

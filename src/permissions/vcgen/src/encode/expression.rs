@@ -1,9 +1,10 @@
 use heaplight_ivl::{Expression, ExpressionKind, Location, Operator, Quantifier, Variable};
 use heaplight_logic::{Op, Term};
-use heaplight_semantics::Reason;
+use heaplight_semantics::{Obstacle, Reason};
 
 use super::assertion::Transfer;
-use super::scope::{Checking, Scope};
+use super::definedness::Definedness;
+use super::scope::Scope;
 use super::{Encoded, Encoder, Unsupported};
 use crate::passive::Command;
 
@@ -66,9 +67,9 @@ impl Encoder<'_> {
                 Some(inner) => self.value(body, &inner)?,
                 None => self.arbitrary("unfolding", self.pure.sort(&body.ty), scope),
             },
-            ExpressionKind::Applying(..) => return Err(Unsupported("Magic wands", span)),
+            ExpressionKind::Applying(..) => return Err(Unsupported(Obstacle::Wand, span)),
             ExpressionKind::Asserting(claim, body) => {
-                if scope.checking == Checking::Checked {
+                if scope.definedness == Definedness::Checked {
                     self.transfer(claim, scope, &mut Transfer::exhale(self.terms, scope))?;
                 }
                 self.value(body, scope)?
@@ -76,7 +77,7 @@ impl Encoder<'_> {
             ExpressionKind::InhaleExhale(inhaled, _) if scope.inhaling => {
                 self.value(inhaled, scope)?
             }
-            ExpressionKind::InhaleExhale(_, exhaled) => self.value(exhaled, &scope.unvouched())?,
+            ExpressionKind::InhaleExhale(_, exhaled) => self.value(exhaled, scope)?,
         })
     }
 
@@ -123,7 +124,8 @@ impl Encoder<'_> {
     fn quantifier(&mut self, quantifier: &Quantifier, scope: &Scope) -> Encoded<Term> {
         let (variables, inner) = self.bind(&quantifier.variables, scope);
         let (body, commands) = self.capture(|this| this.value(&quantifier.body, &inner))?;
-        let silent = Scope { checking: Checking::Trusted, ..inner };
+        // A trigger teaches nothing: what its evaluation emits is dropped.
+        let silent = Scope { definedness: Definedness::Guarded, ..inner };
         let written = quantifier.triggers.iter();
         let (written, _): (Vec<_>, _) =
             self.capture(|this| written.map(|trigger| this.values(trigger, &silent)).collect())?;

@@ -6,11 +6,12 @@
 
 use heaplight_ivl::{Assertion, ExpressionKind, Function, FunctionId, Part, Resource};
 use heaplight_logic::{Notation, Op, Sort, Term};
-use heaplight_semantics::{AttemptKind, Member};
+use heaplight_semantics::AttemptKind;
 use heaplight_source::Span;
 
 use super::assertion::{Direction, Slot, Transfer, slots};
-use super::scope::{Checking, Scope};
+use super::definedness::Definedness;
+use super::scope::Scope;
 use super::{Encoded, Encoder};
 use crate::passive::Command;
 
@@ -57,7 +58,9 @@ impl Encoder<'_> {
     fn licence(&mut self, id: FunctionId, arguments: &[Term], for_body: bool) -> Term {
         let function = &self.program[id];
         let is_revealed = for_body && function.opaque;
-        if function.preconditions.is_empty() && !is_revealed && !self.calls.supports_axioms(id) {
+        // An induction hypothesis holds only of the calls that have been made so far.
+        let is_hypothesis = self.own_cycle == Some(self.calls.cycle(id));
+        if function.preconditions.is_empty() && !is_revealed && !is_hypothesis {
             return Term::TRUE;
         }
         let name = format!(
@@ -87,15 +90,15 @@ impl Encoder<'_> {
         scope: &Scope,
     ) -> Encoded<Term> {
         let function = &self.program[id];
+        let definedness = Definedness::declared_or(Definedness::Guarded, &function.preconditions);
         let inner = Scope {
             attempt: AttemptKind::ApplicationPrecondition(function.name.clone()).at(span),
             only_reading: true,
-            ..scope.inside(&function.parameters, &arguments)
+            ..scope.inside(&function.parameters, &arguments, definedness)
         };
-        let direction = if scope.checking == Checking::Trusted {
-            Direction::Glance
-        } else {
-            Direction::Inspect
+        let direction = match scope.definedness {
+            Definedness::Declared(_) => Direction::Collect,
+            Definedness::Checked | Definedness::Guarded => Direction::Inspect,
         };
         let absent =
             footprint_slots(function).into_iter().map(|slot| self.absent(self.slot_sort(slot)));
@@ -103,7 +106,7 @@ impl Encoder<'_> {
             footprint: Some(absent.collect()),
             ..Transfer::new(direction, self.terms, scope)
         };
-        let mut license = |this: &mut Self| {
+        self.where_defined(scope, |this| {
             for clause in &function.preconditions {
                 this.transfer(clause, &inner, &mut transfer)?;
             }
@@ -115,12 +118,7 @@ impl Encoder<'_> {
             let licences = [false, reveal].map(|for_body| this.licence(id, &arguments, for_body));
             this.background(this.terms.all(licences), scope);
             Ok(())
-        };
-        if scope.checking == Checking::Unchecked {
-            self.provided(license)?
-        } else {
-            license(self)?
-        }
+        })?;
         let [full, limited] = self.twins(id, &arguments);
         Ok(if self.unrolling == Some(self.calls.cycle(id)) { limited } else { full })
     }
@@ -136,34 +134,30 @@ impl Encoder<'_> {
         name
     }
 
-    /// A function's proof may use the postconditions in its own cycle, but not the definitions.
-    /// The body of a faulty function may contradict its postcondition, and so is left out too.
-    pub(super) fn axioms(&mut self, member: Member, faulty: &[FunctionId]) -> Encoded {
-        let verified = if let Member::Function(id) = member { Some(id) } else { None };
+    /// The domains' axioms, and what the premises say of the functions that are applied.
+    pub(super) fn axioms(&mut self) -> Encoded {
         let scope = Scope {
-            checking: Checking::Trusted,
+            definedness: Definedness::IN_AXIOM,
             in_axiom: true,
             ..Scope::new(AttemptKind::Contract.at(Span::default()))
         };
         for axiom in &self.program.axioms {
             let (body, licences) = self.capture(|this| this.value(&axiom.body, &scope))?;
             self.passive.axioms.extend(self.terms.conjuncts(body));
-            if !verified.is_some_and(|id| self.calls.supports_axioms(id)) {
+            if self.premises.apply_in_axioms() {
                 self.passive.axioms.extend(licences.iter().map(|fact| fact.formula(self.terms)));
             }
         }
         let mut done = 0;
         while let Some((&id, _)) = self.functions.get_index(done) {
-            let with_body =
-                verified.is_none_or(|own| self.calls.cycle(own) != self.calls.cycle(id));
             self.unrolling = Some(self.calls.cycle(id));
-            self.function_axioms(id, with_body && !faulty.contains(&id), &scope)?;
+            self.function_axioms(id, &scope)?;
             done += 1;
         }
         Ok(())
     }
 
-    fn function_axioms(&mut self, id: FunctionId, with_body: bool, scope: &Scope) -> Encoded {
+    fn function_axioms(&mut self, id: FunctionId, scope: &Scope) -> Encoded {
         let (terms, function) = (self.terms, &self.program[id]);
         let (_, mut scope) =
             self.bind(&function.parameters, &Scope { only_reading: true, ..scope.clone() });
@@ -195,18 +189,18 @@ impl Encoder<'_> {
                 .implies(this.licence(id, variables, for_body), terms.all(facts.chain([claim])));
             this.passive.axioms.push(terms.forall(variables, patterns, body));
         };
-        if !function.postconditions.is_empty() {
+        let postconditions = self.premises.postconditions(id);
+        if !postconditions.is_empty() {
             let inner = scope.with(&function.result, limited);
             let mut transfer =
                 Transfer { with_facts: true, ..Transfer::new(Direction::Inhale, terms, &inner) };
             let mut assume =
                 |this: &mut Self, it: &Assertion| this.transfer(it, &inner, &mut transfer);
-            let ((), facts) = self.capture(|this| {
-                function.postconditions.iter().try_for_each(|it| assume(this, it))
-            })?;
+            let ((), facts) =
+                self.capture(|this| postconditions.iter().try_for_each(|it| assume(this, it)))?;
             add(self, &[vec![limited]], false, Term::TRUE, facts);
         }
-        if let Some(body) = function.body.as_ref().filter(|_| with_body) {
+        if let Some(body) = self.premises.definition(id) {
             let (value, facts) = self.capture(|this| this.value(body, &scope))?;
             let unfolded = self.unfolded_around_recursion(id);
             let snapshots = slots

@@ -2,6 +2,7 @@
 
 use heaplight_ivl::{Location, Resource, Type};
 use heaplight_logic::{Compound, Op, Sort, Term};
+use heaplight_semantics::Obstacle;
 use rpds::{RedBlackTreeMap, Vector};
 
 use super::scope::Scope;
@@ -40,7 +41,7 @@ pub struct Place {
 impl<'a> Encoder<'a> {
     pub(super) fn place(&mut self, location: &Location, scope: &Scope) -> Encoded<Place> {
         if let Resource::Wand(_) = location.resource {
-            return Err(Unsupported("Magic wands", location.span));
+            return Err(Unsupported(Obstacle::Wand, location.span));
         }
         Ok(Place { resource: location.resource, keys: self.values(&location.arguments, scope)? })
     }

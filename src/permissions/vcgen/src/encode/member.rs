@@ -4,8 +4,9 @@ use heaplight_ivl::{Assertion, Function, Method, Predicate};
 use heaplight_semantics::{AttemptKind, Member};
 
 use super::assertion::Transfer;
+use super::definedness::Definedness;
 use super::heap::Heap;
-use super::scope::{Checking, Scope};
+use super::scope::Scope;
 use super::{Encoded, Encoder};
 use crate::passive::Rule;
 
@@ -27,10 +28,10 @@ impl Encoder<'_> {
         &mut self,
         clauses: &[Assertion],
         rule: Rule,
-        checking: Checking,
+        definedness: Definedness,
         scope: &Scope,
     ) -> Encoded<Heap> {
-        let mut scope = Scope { checking, ..scope.clone() };
+        let mut scope = Scope { definedness, ..scope.clone() };
         for clause in clauses {
             self.begin(rule.clone(), clause.span);
             scope.attempt = AttemptKind::Contract.at(clause.span);
@@ -59,7 +60,7 @@ impl Encoder<'_> {
     /// Checks on a side branch that the clauses are well defined in this scope.
     fn check_well_formed(&mut self, clauses: &[Assertion], scope: &Scope) -> Encoded {
         self.aside(|this| {
-            this.inhale_clauses(clauses, Rule::WellFormed, Checking::Checked, scope).map(drop)
+            this.inhale_clauses(clauses, Rule::WellFormed, Definedness::Checked, scope).map(drop)
         })
     }
 
@@ -76,17 +77,19 @@ impl Encoder<'_> {
         scope.heap = self.inhale_clauses(
             &function.preconditions,
             Rule::Precondition,
-            Checking::Checked,
+            Definedness::Checked,
             &scope,
         )?;
         let mut unknown = scope.clone();
         self.havoc(std::slice::from_ref(&function.result), &mut unknown);
         self.check_well_formed(&function.postconditions, &unknown)?;
+        self.passive.contract_checks = self.passive.obligations.len();
         let Some(body) = &function.body else { return Ok(()) };
         self.begin(Rule::Body, body.span);
         scope.attempt = AttemptKind::Function(function.name.clone()).at(function.span);
         let value = self.value(body, &scope)?;
-        scope.checking = Checking::Trusted;
+        scope.definedness =
+            Definedness::declared_or(Definedness::Checked, &function.postconditions);
         let scope = scope.with(&function.result, self.define(&function.result.name, value));
         self.exhale_clauses(
             &function.postconditions,
@@ -103,7 +106,7 @@ impl Encoder<'_> {
         scope.heap = self.inhale_clauses(
             &method.preconditions,
             Rule::Precondition,
-            Checking::Checked,
+            Definedness::Checked,
             &scope,
         )?;
         scope.entry = scope.heap.clone();

@@ -5,6 +5,7 @@
 
 mod assertion;
 mod control;
+mod definedness;
 mod expression;
 mod function;
 mod heap;
@@ -16,16 +17,16 @@ mod statement;
 
 use heaplight_ivl::{FunctionId, Program, Variable};
 use heaplight_logic::{Notation, Sort, Term, Terms, subscript};
-use heaplight_semantics::{Calls, Member, Pure, Reason};
+use heaplight_semantics::{Calls, Member, Obstacle, Premises, Pure, Reason};
 use heaplight_source::Span;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::passive::{Block, Command, Obligation, Passive, Rule, drop_unused_definitions};
-use scope::{Checking, Scope};
+use scope::Scope;
 
-/// What the encoding does not cover, as the subject of a sentence.
-pub struct Unsupported(pub &'static str, pub Span);
+/// What the encoding does not cover, and where.
+pub struct Unsupported(pub Obstacle, pub Span);
 
 type Encoded<T = ()> = Result<T, Unsupported>;
 
@@ -33,7 +34,7 @@ pub fn encode(
     program: &Program,
     calls: &Calls,
     member: Member,
-    faulty: &[FunctionId],
+    premises: &Premises,
 ) -> Encoded<Passive> {
     let terms = Terms::default();
     let entry = Block {
@@ -45,12 +46,15 @@ pub fn encode(
     let mut encoder = Encoder {
         program,
         calls,
+        premises,
+        own_cycle: member.function(program).map(|function| calls.cycle(function)),
         terms: &terms,
         pure: Pure(&terms),
         passive: Passive {
             terms: terms.clone(),
             blocks: vec![entry],
             obligations: Vec::new(),
+            contract_checks: 0,
             refutations: Vec::new(),
             axioms: Vec::new(),
         },
@@ -63,7 +67,7 @@ pub fn encode(
         unrolling: None,
     };
     encoder.member(member)?;
-    encoder.axioms(member, faulty)?;
+    encoder.axioms()?;
     drop_unused_definitions(&terms, &mut encoder.passive.blocks);
     Ok(encoder.passive)
 }
@@ -71,6 +75,9 @@ pub fn encode(
 struct Encoder<'a> {
     program: &'a Program,
     calls: &'a Calls,
+    premises: &'a Premises,
+    /// The cycle of functions that is being proved by induction.
+    own_cycle: Option<usize>,
     terms: &'a Terms,
     pure: Pure<'a>,
     passive: Passive,
@@ -184,13 +191,6 @@ impl Encoder<'_> {
         }
     }
 
-    /// Checks that something is well defined, unless that is done elsewhere.
-    fn demand(&mut self, condition: Term, reason: Reason, culprit: Span, scope: &Scope) {
-        if scope.checking == Checking::Checked {
-            self.check(condition, reason, culprit, scope);
-        }
-    }
-
     /// Runs the encoding, and takes back the commands that it emits.
     fn capture<T>(
         &mut self,
@@ -199,23 +199,5 @@ impl Encoder<'_> {
         let start = self.commands().len();
         let result = encode(self)?;
         Ok((result, self.commands().split_off(start)))
-    }
-
-    /// Runs the encoding with its checks as premises: what it assumes holds only if they pass.
-    fn provided<T>(&mut self, encode: impl FnOnce(&mut Self) -> Encoded<T>) -> Encoded<T> {
-        let known = self.passive.obligations.len();
-        let (result, commands) = self.capture(encode)?;
-        self.passive.obligations.truncate(known);
-        let (terms, mut premise) = (self.terms, Term::TRUE);
-        for command in commands {
-            match command {
-                Command::Check { condition, .. } => premise = terms.and(premise, condition),
-                Command::Define { .. } => self.commands().push(command),
-                Command::Assume(fact) | Command::Background(fact) => {
-                    self.commands().push(Command::Background(terms.implies(premise, fact)));
-                }
-            }
-        }
-        Ok(result)
     }
 }

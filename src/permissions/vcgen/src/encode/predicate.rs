@@ -2,17 +2,14 @@
 
 use heaplight_ivl::{Access, Assertion, PredicateId, Resource};
 use heaplight_logic::{Notation, Sort, Term};
-use heaplight_semantics::Reason;
+use heaplight_semantics::{Obstacle, Reason};
 
 use super::assertion::{Direction, Transfer, slots};
+use super::definedness::Definedness;
 use super::heap::{Heap, Place, Share};
-use super::scope::{Checking, Scope};
+use super::scope::Scope;
 use super::{Encoded, Encoder, Unsupported};
-
-/// A predicate's body may unfold the predicate again. Its facts are learned only this deep.
-const DEEPEST_FACTS: usize = 2;
-/// Deeper than this, the value of an `unfolding` is left unknown.
-const DEEPEST_VALUES: usize = 4;
+use crate::budgets::BUDGETS;
 
 struct Instance<'a> {
     id: PredicateId,
@@ -26,7 +23,7 @@ struct Instance<'a> {
 impl<'a> Encoder<'a> {
     fn instance(&mut self, access: &Access, scope: &Scope) -> Encoded<Instance<'a>> {
         let (terms, program) = (self.terms, self.program);
-        let abstract_one = Unsupported("Unfolded abstract predicates", access.location.span);
+        let abstract_one = Unsupported(Obstacle::AbstractPredicate, access.location.span);
         let Resource::Predicate(id) = access.location.resource else { return Err(abstract_one) };
         let body = program[id].body.as_ref().ok_or(abstract_one)?;
         let place = self.place(&access.location, scope)?;
@@ -38,8 +35,12 @@ impl<'a> Encoder<'a> {
             access.amount.span,
             scope,
         );
-        let mut inner =
-            Scope { depth: scope.depth + 1, ..scope.inside(&program[id].parameters, &place.keys) };
+        let definedness = Definedness::declared_or(Definedness::Guarded, [body]);
+        let mut inner = scope.inside(&program[id].parameters, &place.keys, definedness);
+        if scope.definedness == Definedness::Guarded {
+            inner = inner.given(terms, self.is_positive(share.amount));
+        }
+        inner.depth += 1;
         inner.is_partial |= share.is_wildcard || share.amount != terms.real(1);
         inner.only_reading = false;
         Ok(Instance { id, body, place, share, scope: inner })
@@ -68,7 +69,12 @@ impl<'a> Encoder<'a> {
     }
 
     pub(super) fn fold(&mut self, access: &Access, scope: &Scope) -> Encoded<Heap> {
-        let (terms, instance) = (self.terms, self.instance(access, scope)?);
+        let (terms, mut instance) = (self.terms, self.instance(access, scope)?);
+        // The declaration's check may rest on the separation that the full amounts give. Checking a
+        // smaller fold here keeps the body of every instance defined.
+        if instance.scope.is_partial || instance.scope.definedness == Definedness::Guarded {
+            instance.scope.definedness = Definedness::Checked;
+        }
         let unknown =
             slots(instance.body).into_iter().map(|slot| self.fresh("part", self.slot_sort(slot)));
         let footprint = Some(unknown.collect());
@@ -92,7 +98,7 @@ impl<'a> Encoder<'a> {
 
     /// The scope of an `unfolding`'s body, unless too many are nested.
     pub(super) fn unfolding(&mut self, access: &Access, scope: &Scope) -> Encoded<Option<Scope>> {
-        if scope.depth >= DEEPEST_VALUES {
+        if scope.depth >= BUDGETS.unfolded_values {
             return Ok(None);
         }
         // Where only a part of the enclosing predicate is held, so is only a part of this one.
@@ -101,11 +107,13 @@ impl<'a> Encoder<'a> {
         let mut instance = self.instance(access, scope)?;
         let enough = self.covers(self.amount_at(&scope.heap, &instance.place), instance.share);
         self.demand(enough, Reason::NoPermission, access.location.span, scope);
-        if scope.checking == Checking::Unchecked {
+        let mut inner = scope.clone();
+        if scope.definedness == Definedness::Guarded {
             let is_defined = self.terms.and(enough, self.is_positive(instance.share.amount));
             instance.scope = instance.scope.given(self.terms, is_defined);
+            inner = inner.given(self.terms, is_defined);
         }
-        Ok(Some(scope.in_heap(self.open(instance, true, scope)?)))
+        Ok(Some(inner.in_heap(self.open(instance, true, scope)?)))
     }
 
     fn open(&mut self, instance: Instance, is_temporary: bool, scope: &Scope) -> Encoded<Heap> {
@@ -116,7 +124,7 @@ impl<'a> Encoder<'a> {
             is_temporary,
             ..Transfer::new(Direction::Inhale, self.terms, scope)
         };
-        transfer.with_facts &= scope.depth < DEEPEST_FACTS;
+        transfer.with_facts &= scope.depth < BUDGETS.unfolded_facts;
         if !scope.in_axiom {
             self.lose(&mut transfer.heap, &instance.place, instance.share, scope);
         }

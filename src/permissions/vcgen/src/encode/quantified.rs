@@ -3,7 +3,7 @@
 
 use heaplight_ivl::{Expression, Location, QuantifiedAccess, Resource, Variable};
 use heaplight_logic::{Sort, Term};
-use heaplight_semantics::Reason;
+use heaplight_semantics::{Obstacle, Reason};
 
 use super::assertion::{Direction, Transfer};
 use super::heap::{Heap, Maps, Place, Share};
@@ -43,7 +43,7 @@ impl Encoder<'_> {
         }
         let place = self.place(location, scope)?;
         if !variables.is_empty() && place.keys != variables {
-            return Err(Unsupported("Quantified permissions to computed locations", location.span));
+            return Err(Unsupported(Obstacle::ComputedLocations, location.span));
         }
         Ok((place, all))
     }
@@ -114,7 +114,7 @@ impl Encoder<'_> {
                     self.tabulate(&name, &place, terms.subtract(held, amount), &[held], &always);
                 transfer.heap.maps.insert_mut(place.resource, Maps { amounts, ..maps });
             }
-            Direction::Inspect | Direction::Glance => {}
+            Direction::Inspect | Direction::Collect => {}
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use heaplight_logic::{Term, Terms};
 use heaplight_semantics::Attempt;
 use rpds::RedBlackTreeMap;
 
+use super::definedness::Definedness;
 use super::heap::Heap;
 
 #[derive(Clone)]
@@ -20,7 +21,7 @@ pub struct Scope {
     /// The variables of the enclosing quantifiers.
     pub bound: Vec<Term>,
     pub attempt: Attempt,
-    pub checking: Checking,
+    pub definedness: Definedness,
     pub inhaling: bool,
     /// Any positive amount will do, as in the text of a function.
     pub only_reading: bool,
@@ -38,16 +39,6 @@ pub struct Labelled {
     pub heap: Heap,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Checking {
-    /// Expressions must be shown to be well defined.
-    Checked,
-    /// They are well defined, as they are checked where they are declared.
-    Trusted,
-    /// They may be ill defined, and then have an arbitrary value.
-    Unchecked,
-}
-
 impl Scope {
     pub fn new(attempt: Attempt) -> Scope {
         Scope {
@@ -59,7 +50,7 @@ impl Scope {
             path: Term::TRUE,
             bound: Vec::new(),
             attempt,
-            checking: Checking::Checked,
+            definedness: Definedness::Checked,
             inhaling: true,
             only_reading: false,
             is_partial: false,
@@ -80,21 +71,16 @@ impl Scope {
         Scope { heap, remaining: None, ..self.clone() }
     }
 
-    /// For the text of another declaration, which is checked there.
-    pub fn inside(&self, parameters: &[Variable], arguments: &[Term]) -> Scope {
+    /// For the text of another declaration, which sees only its parameters.
+    pub fn inside(
+        &self,
+        parameters: &[Variable],
+        arguments: &[Term],
+        definedness: Definedness,
+    ) -> Scope {
         let names = parameters.iter().map(|parameter| parameter.name.clone());
         let store = names.zip(arguments.iter().copied()).collect();
-        Scope { store, remaining: None, checking: Checking::Trusted, ..self.clone() }
-    }
-
-    /// For the exhaled half of a pair. A declaration's own check sees only the inhaled half.
-    pub fn unvouched(&self) -> Scope {
-        let checking = match self.checking {
-            Checking::Trusted if self.only_reading || self.in_axiom => Checking::Unchecked,
-            Checking::Trusted => Checking::Checked,
-            other => other,
-        };
-        Scope { checking, ..self.clone() }
+        Scope { store, remaining: None, definedness, ..self.clone() }
     }
 
     /// An earlier heap, and the condition that it exists.

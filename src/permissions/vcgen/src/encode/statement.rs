@@ -4,12 +4,13 @@ use heaplight_ivl::{
     Assertion, Expression, FieldId, Method, Resource, Statement, StatementKind, Type, Variable,
 };
 use heaplight_logic::{Compound, Term};
-use heaplight_semantics::{AttemptKind, Enclosure, Reason};
+use heaplight_semantics::{AttemptKind, Enclosure, Obstacle, Reason};
 use heaplight_source::Span;
 
 use super::assertion::Transfer;
+use super::definedness::Definedness;
 use super::heap::{Place, Share};
-use super::scope::{Checking, Labelled, Scope};
+use super::scope::{Labelled, Scope};
 use super::{Encoded, Encoder, Unsupported};
 use crate::passive::{Refutation, Rule};
 
@@ -25,7 +26,8 @@ impl Encoder<'_> {
     ) {
         self.begin(if enclosure.silent { Rule::Bookkeeping } else { rule }, span);
         scope.attempt = enclosure.attempt.as_deref().cloned().unwrap_or(attempt);
-        scope.checking = if enclosure.unchecked { Checking::Unchecked } else { Checking::Checked };
+        scope.definedness =
+            if enclosure.unchecked { Definedness::Guarded } else { Definedness::Checked };
     }
 
     pub(super) fn statement(
@@ -72,7 +74,7 @@ impl Encoder<'_> {
                 );
             }
             StatementKind::Package(..) | StatementKind::Apply(_) => {
-                return Err(Unsupported("Magic wands", span));
+                return Err(Unsupported(Obstacle::Wand, span));
             }
             _ => {}
         }
@@ -99,8 +101,9 @@ impl Encoder<'_> {
         scope: &mut Scope,
     ) -> Encoded {
         let arguments = self.values(arguments, scope)?;
-        let mut callee =
-            Scope { entry: scope.heap.clone(), ..scope.inside(&method.parameters, &arguments) };
+        let definedness = Definedness::declared_or(Definedness::Checked, &method.preconditions);
+        let inside = scope.inside(&method.parameters, &arguments, definedness);
+        let mut callee = Scope { entry: scope.heap.clone(), ..inside };
         if enclosure.attempt.is_none() {
             callee.attempt.kind = AttemptKind::CallPrecondition(method.name.clone());
         }
@@ -109,6 +112,8 @@ impl Encoder<'_> {
             self.transfer(clause, &callee, &mut transfer)?;
         }
         callee.heap = transfer.heap;
+        let contract = method.preconditions.iter().chain(&method.postconditions);
+        callee.definedness = Definedness::declared_or(Definedness::Guarded, contract);
         self.havoc(targets, scope);
         for (result, target) in method.results.iter().zip(targets) {
             callee.store.insert_mut(result.name.clone(), scope.store[&target.name]);

@@ -3,7 +3,7 @@
 use heaplight_source::Diagnostic;
 
 use super::placement::{Introspection, Place, Rules};
-use crate::calls::Recursion;
+use crate::calls::{function_cycles, postcondition_cycles};
 use crate::lexer::Token;
 use crate::syntax::*;
 
@@ -130,8 +130,13 @@ impl Rules<'_> {
 
     fn measure(&mut self, clause: &Clause, place: Place) {
         let place =
-            Place { name: "a `decreases` clause", introspection: Introspection::Anywhere, ..place };
-        clause.operands.iter().chain(&clause.condition).for_each(|part| self.pure(part, place));
+            Place { name: "a `decreases` clause", introspection: Introspection::Nowhere, ..place };
+        for part in clause.operands.iter().chain(&clause.condition) {
+            self.pure(part, place);
+            if part.any(&mut |it| matches!(it.kind, Kind::InhaleExhale)) {
+                self.error(part.span, "A measure must have one value, so it cannot use `[…, …]`.");
+            }
+        }
     }
 
     fn invariants(&mut self, clauses: &[Clause], place: Place) {
@@ -208,28 +213,30 @@ impl Rules<'_> {
     /// A function that is defined by its own contract could be given any meaning.
     fn recursion_in_contracts(&mut self) {
         let program = self.program;
-        let recursion = Recursion::of_functions(program);
+        let (cycles, promises) = (function_cycles(program), postcondition_cycles(program));
         for (index, function) in program.functions.iter().enumerate() {
             let measured = function.clauses.iter().any(Clause::is_about_termination);
+            let has_body = function.body.expression().is_some();
             for clause in &function.clauses {
                 let message = match clause.kind {
                     ClauseKind::Requires => {
                         "A function's precondition cannot depend on the function itself."
                     }
-                    ClauseKind::Ensures if !measured => {
+                    ClauseKind::Ensures if measured => continue,
+                    ClauseKind::Ensures => {
                         "A postcondition that depends on its own function needs a \
                          `decreases` clause. For the function's value, write `result`."
                     }
-                    _ => continue,
+                    _ => "A function's `decreases` clause cannot depend on the function itself.",
                 };
-                let recursive = clause.operands[0].any(&mut |part| match part.kind {
+                let mut recurs = |part: &Expression| match part.kind {
                     Kind::Function { id, .. } if clause.kind == ClauseKind::Ensures => {
-                        id.0 == index
+                        id.0 == index || has_body && promises.are_mutual(index, id.0)
                     }
-                    Kind::Function { id, .. } => recursion.is_mutual(index, id.0),
+                    Kind::Function { id, .. } => cycles.are_mutual(index, id.0),
                     _ => false,
-                });
-                if recursive {
+                };
+                if clause.operands.iter().chain(&clause.condition).any(|it| it.any(&mut recurs)) {
                     self.error(clause.span, message);
                 }
             }

@@ -108,6 +108,9 @@ impl<'a> Lowering<'a> {
         };
         let id = DomainFunctionId(self.target.domain_functions.len());
         self.target.domain_functions.push(lowered);
+        if function.role == Role::Constructor {
+            self.target.constructors.push(id);
+        }
         self.instances.functions.insert(key, id);
         self.instances.domains.insert((member.domain, generics.to_vec()));
         id

@@ -11,12 +11,12 @@ mod statement;
 mod termination;
 mod wand;
 
-use heaplight_ivl::{self as ivl, Name, PredicateId, WandId};
+use heaplight_ivl::{self as ivl, Cycles, Name, PredicateId, WandId};
 use heaplight_source::{Diagnostic, Span};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::calls::Recursion;
+use crate::calls::{function_cycles, method_cycles};
 use crate::syntax::*;
 use crate::types::Type;
 
@@ -35,7 +35,7 @@ pub struct Lowering<'a> {
     only_reading: bool,
     /// The current method and its measure on entry, if it claims to terminate.
     terminating: Option<(usize, termination::Measure)>,
-    recursion: Recursion,
+    recursion: Cycles,
     has_instances: bool,
     measured_predicates: IndexSet<PredicateId, FxBuildHasher>,
     unsupported: Option<Diagnostic>,
@@ -54,7 +54,7 @@ impl<'a> Lowering<'a> {
             temporaries: 0,
             only_reading: false,
             terminating: None,
-            recursion: Recursion::of_methods(source),
+            recursion: method_cycles(source),
             has_instances: instances::uses_instances(source),
             measured_predicates: IndexSet::default(),
             unsupported: None,
@@ -72,10 +72,9 @@ impl<'a> Lowering<'a> {
         self.target.predicates = source.predicates.iter().map(|it| self.predicate(it)).collect();
         self.target.functions = source.functions.iter().map(|it| self.function(it)).collect();
         self.target.methods = (0..source.methods.len()).map(|index| self.method(index)).collect();
-        let recursion = Recursion::of_functions(source);
+        let recursion = function_cycles(source);
         for index in 0..source.functions.len() {
-            let check = self.termination_check(index, &recursion);
-            self.target.methods.extend(check);
+            self.add_termination_claim(index, &recursion);
         }
         self.add_axioms();
     }
@@ -138,6 +137,7 @@ impl<'a> Lowering<'a> {
     fn method(&mut self, index: usize) -> ivl::Method {
         let method = &self.source.methods[index];
         self.temporaries = 0;
+        self.refuse_moving_wands(method);
         ivl::Method {
             name: method.name.name.clone(),
             span: method.span,

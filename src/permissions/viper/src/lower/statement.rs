@@ -34,7 +34,7 @@ impl Lowering<'_> {
                 if let Some((caller, measure)) = self.terminating.clone() {
                     let (callee, recursive) = (
                         &self.source.methods[method.0],
-                        self.recursion.is_mutual(caller, method.0),
+                        self.recursion.are_mutual(caller, method.0),
                     );
                     self.check_call(&measure, Call { callee, arguments, recursive, at }, out);
                 }
@@ -99,6 +99,13 @@ impl Lowering<'_> {
         out: &mut Vec<ivl::Statement>,
     ) -> Target {
         let (condition, mut lowered) = (self.expression(guard), Vec::new());
+        if guard.any(&mut |part| part.reads_amounts()) {
+            // The body holds other amounts than the code after the loop, so both could be skipped.
+            self.refuse(
+                guard.span,
+                "`perm` and `forperm` in a loop's condition are not supported.",
+            );
+        }
         if let Some((_, method)) = self.terminating.clone() {
             self.check_loop_entry(&method, &condition, clauses, at, out);
         }

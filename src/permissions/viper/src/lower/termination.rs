@@ -30,11 +30,11 @@ pub fn measure_clause(clauses: &[Clause]) -> Option<&Clause> {
     clauses.iter().find(|clause| clause.kind == ClauseKind::Decreases)
 }
 
-fn termination_claims(clauses: &[Clause]) -> impl Iterator<Item = &Clause> {
+pub fn termination_claims(clauses: &[Clause]) -> impl Iterator<Item = &Clause> {
     clauses.iter().filter(|it| matches!(it.kind, ClauseKind::Decreases | ClauseKind::AssumedToEnd))
 }
 
-fn always_ends(clauses: &[Clause]) -> bool {
+pub fn always_ends(clauses: &[Clause]) -> bool {
     termination_claims(clauses).any(|clause| clause.condition.is_none())
 }
 
@@ -77,7 +77,7 @@ impl Lowering<'_> {
     }
 
     /// Where the clauses prove or assume termination.
-    fn ends(&mut self, clauses: &[Clause], at: At) -> ivl::Expression {
+    pub(super) fn ends(&mut self, clauses: &[Clause], at: At) -> ivl::Expression {
         at.any(termination_claims(clauses).map(|clause| self.condition(clause)))
     }
 

@@ -8,8 +8,41 @@ use crate::syntax::*;
 
 impl Lowering<'_> {
     pub(super) fn wand(&mut self, wand: &Expression) -> ivl::Wand {
+        if let Some(part) = amount_read_in(wand) {
+            let message = "`perm` and `forperm` in a wand are not supported, as other amounts are \
+                           held where it is packaged than where it is applied.";
+            self.refuse(part.span, message);
+        }
         let [left, right] = [0, 1].map(|side| self.assertion(&wand.operands[side]));
         ivl::Wand { location: self.wand_location(wand), left, right }
+    }
+
+    /// An `old` that is no parameter is matched by its text, and so must mean one heap wherever the
+    /// wand gets to. It means another one in a caller, and a label may in the next iteration.
+    pub(super) fn refuse_moving_wands(&mut self, method: &Member) {
+        self.refuse_old_in_wands(&method.clauses, |_| true);
+        visit_statements(method.statements(), &mut |statement| {
+            if let StatementKind::While(_, clauses, _) | StatementKind::Label(_, clauses) =
+                &statement.kind
+            {
+                self.refuse_old_in_wands(clauses, |old| matches!(old.kind, Kind::Old(Some(_))));
+            }
+        });
+    }
+
+    fn refuse_old_in_wands(&mut self, clauses: &[Clause], moves: impl Fn(&Expression) -> bool) {
+        for clause in clauses.iter().flat_map(|clause| &clause.operands) {
+            clause.visit(&mut |wand| {
+                if wand.is_wand()
+                    && let Some(old) =
+                        Shape::of(wand, self.source, true).olds.into_iter().find(|it| moves(it))
+                {
+                    let message = "In a wand of a contract or an invariant, an `old` that mentions \
+                                   a bound variable is not supported.";
+                    self.refuse(old.span, message);
+                }
+            });
+        }
     }
 
     pub(super) fn wand_location(&mut self, wand: &Expression) -> ivl::Location {
@@ -38,13 +71,21 @@ struct Shape<'a> {
     pieces: Vec<String>,
     /// `None` is an amount that is left out, which means `write`.
     parameters: Vec<Option<&'a Expression>>,
+    /// The `old` expressions that are part of the text, other than `old[lhs]`.
+    olds: Vec<&'a Expression>,
 }
 
 impl<'a> Shape<'a> {
     fn of(wand: &'a Expression, program: &'a Program, canonical: bool) -> Shape<'a> {
         let pieces = vec![String::new()];
-        let mut shape =
-            Shape { program, canonical, bound: Vec::new(), pieces, parameters: Vec::new() };
+        let mut shape = Shape {
+            program,
+            canonical,
+            bound: Vec::new(),
+            pieces,
+            parameters: Vec::new(),
+            olds: Vec::new(),
+        };
         shape.structure(wand);
         shape
     }
@@ -124,6 +165,9 @@ impl<'a> Shape<'a> {
             (Kind::Quantifier { .. }, [.., body]) => std::slice::from_ref(body),
             (_, all) => all,
         };
+        if matches!(node.kind, Kind::Old(_)) && !is_wand_left(node) {
+            self.olds.push(node);
+        }
         let outer = self.bound.len();
         self.bound.extend(node.bound_names().into_iter().map(|name| name.name.clone()));
         let (before, between, after) = self.words(node);
@@ -206,6 +250,16 @@ impl<'a> Shape<'a> {
             Kind::Discriminator(member) => around("", &[], &format!(".is{}", function(member))),
             _ => call(&"@"),
         }
+    }
+}
+
+/// A `perm` or `forperm` of the current heap. Those in `[…, …]` are the user's own assumption.
+fn amount_read_in(part: &Expression) -> Option<&Expression> {
+    match part.kind {
+        _ if part.reads_amounts() => Some(part),
+        Kind::Old(_) if !is_wand_left(part) && !part.any(&mut |it| is_wand_left(it)) => None,
+        Kind::InhaleExhale | Kind::Trigger => None,
+        _ => part.operands.iter().find_map(amount_read_in),
     }
 }
 

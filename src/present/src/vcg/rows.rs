@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use heaplight_logic::{Op, Term};
+use heaplight_logic::{Op, Term, subscript};
+use heaplight_vcgen::{Command, Proof};
 
-use super::{FormulaRow, NamedFormula, RowRole};
-use crate::passive::Command;
-use crate::proof::Proof;
+use super::types::{FormulaRow, NamedFormula, RowRole};
 
 const MOST_ROWS: usize = 400;
 const MOST_AXIOMS: usize = 40;
@@ -38,10 +37,14 @@ impl Writer<'_> {
         let mut formulas = Vec::new();
         while let Some(block) = page.mentioned.pop_first().filter(|_| page.room > 0) {
             self.write(block, 0, &mut page);
-            let name = if block == 0 { "VC".into() } else { self.proof.outline.name(block) };
+            let name = if block == 0 { "VC".into() } else { self.name(block) };
             formulas.push(NamedFormula { name, rows: std::mem::take(&mut page.rows) });
         }
         (formulas, page.room == 0)
+    }
+
+    pub fn name(&self, block: usize) -> String {
+        format!("W{}", subscript(self.proof.outline.nodes[block].number))
     }
 
     pub fn line(&self, step: usize) -> String {
@@ -92,14 +95,7 @@ impl Writer<'_> {
 
     fn refer(&self, from: usize, to: usize, depth: u32, page: &mut Page) {
         page.mentioned.insert(to);
-        self.push(
-            from,
-            &format!("rest{to}"),
-            depth,
-            RowRole::Rest,
-            self.proof.outline.name(to),
-            page,
-        );
+        self.push(from, &format!("rest{to}"), depth, RowRole::Rest, self.name(to), page);
     }
 
     fn commands(&self, block: usize, depth: u32, page: &mut Page) {
@@ -121,7 +117,9 @@ impl Writer<'_> {
                 );
                 let text = if is_loose { terms.show_operand(formula) } else { terms.show(formula) };
                 self.push(block, &index.to_string(), depth, role, text, page);
-                page.rows.last_mut().into_iter().for_each(|row| row.has_failed = has_failed);
+                if let Some(row) = page.rows.last_mut() {
+                    row.has_failed = has_failed;
+                }
             }
         }
     }

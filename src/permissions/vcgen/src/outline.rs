@@ -1,6 +1,4 @@
-//! The passive graph as people see it: without empty blocks, and with a name for each step.
-
-use heaplight_logic::subscript;
+//! The passive graph as people see it: without empty blocks, and with a number for each step.
 
 use crate::passive::{Command, Passive, Rule};
 
@@ -20,7 +18,8 @@ pub struct OutlineNode {
     /// The step that this block is shown with.
     pub owner: Option<usize>,
     has_checks: bool,
-    number: u32,
+    /// Counts the steps and the shared blocks from the end.
+    pub number: u32,
 }
 
 impl Outline {
@@ -77,10 +76,6 @@ impl Outline {
     /// The blocks that are steps, last first.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.nodes.len()).rev().filter(|&index| self.nodes[index].is_step)
-    }
-
-    pub fn name(&self, block: usize) -> String {
-        format!("W{}", subscript(self.nodes[block].number))
     }
 }
 

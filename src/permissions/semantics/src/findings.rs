@@ -1,18 +1,14 @@
-use heaplight_ivl::{Function, FunctionId, Method, MethodId, Name, Part, PredicateId, Program};
-use heaplight_source::{Diagnostic, Severity, Span};
+//! What verifying a member turns up, and the verdict that follows for the whole.
+
+use heaplight_ivl::{FunctionId, Program};
+use heaplight_source::{Diagnostic, Severity, Sources, Span};
 use heaplight_trace::{MemberOutcome, Outcome, Statistics, Verdict};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::Calls;
-
-/// A declaration that is verified on its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Member {
-    Function(FunctionId),
-    Predicate(PredicateId),
-    Method(MethodId),
-}
+use crate::errors::Obstacle;
+use crate::member::Member;
+use crate::vacuity::Vacuity;
 
 /// What verifying one member has turned up.
 #[derive(Clone, Debug, Default)]
@@ -22,49 +18,11 @@ pub struct Findings {
     pub undecided: Option<String>,
     /// Whether the contract itself is not known to be well defined.
     pub has_faulty_contract: bool,
+    /// The proof needs more of this function than is known, as it is not shown to end.
+    pub needs_termination: Option<FunctionId>,
+    /// What verifies only because no run reaches it.
+    pub vacuities: Vec<Vacuity>,
     pub is_complete: bool,
-}
-
-impl Member {
-    /// In the order of verification: the functions first, as the others rely on them.
-    pub fn all(program: &Program, calls: &Calls) -> Vec<Member> {
-        let predicates =
-            (0..program.predicates.len()).map(|index| Member::Predicate(PredicateId(index)));
-        let methods = (0..program.methods.len()).map(|index| Member::Method(MethodId(index)));
-        calls.order.iter().copied().map(Member::Function).chain(predicates).chain(methods).collect()
-    }
-
-    pub fn name(self, program: &Program) -> &Name {
-        match self {
-            Member::Function(id) => &program[id].name,
-            Member::Predicate(id) => &program[id].name,
-            Member::Method(id) => &program[id].name,
-        }
-    }
-
-    /// What those who use the member see of it.
-    pub(crate) fn interface(self, program: &Program) -> Vec<Part<'_>> {
-        match self {
-            Member::Function(id) => {
-                let Function { preconditions, postconditions, body, .. } = &program[id];
-                let contract = preconditions.iter().chain(postconditions).map(Part::from);
-                contract.chain(body.iter().map(Part::from)).collect()
-            }
-            Member::Predicate(id) => program[id].body.iter().map(Part::from).collect(),
-            Member::Method(id) => {
-                let Method { preconditions, postconditions, .. } = &program[id];
-                preconditions.iter().chain(postconditions).map(Part::from).collect()
-            }
-        }
-    }
-
-    pub fn span(self, program: &Program) -> Span {
-        match self {
-            Member::Function(id) => program[id].span,
-            Member::Predicate(id) => program[id].span,
-            Member::Method(id) => program[id].span,
-        }
-    }
 }
 
 impl Findings {
@@ -75,15 +33,20 @@ impl Findings {
         }
     }
 
+    pub fn leave_undecided(&mut self, obstacle: Obstacle, span: Span, sources: &Sources) {
+        let reason = obstacle.wording(sources, span);
+        if !matches!(obstacle, Obstacle::OutOfBudget) {
+            self.report(Diagnostic::warning("feature.unsupported", span, &reason));
+        }
+        self.undecided = Some(reason);
+    }
+
     pub fn verdict(&self) -> Option<Verdict> {
         if self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Some(Verdict::Failed);
         }
-        self.is_complete.then_some(if self.undecided.is_some() {
-            Verdict::Unknown
-        } else {
-            Verdict::Verified
-        })
+        let is_open = self.undecided.is_some() || self.needs_termination.is_some();
+        self.is_complete.then_some(if is_open { Verdict::Unknown } else { Verdict::Verified })
     }
 }
 
