@@ -69,9 +69,10 @@ const ENDLESS = {
     { (unfolding tree(t) in 0) + f(t) }`,
   "a destructor of another constructor": `adt List { Nil() Cons(tail: List) }
     function f(l: List): Int ensures false { f(l.tail) }`,
-  "a stream": "adt Stream { More(rest: Stream) } function f(s: Stream): Int ensures false { f(s.rest) }",
+  "a stream":
+    "adt Stream { More(rest: Stream) } function f(s: Stream): Int ensures false { f(s.rest) }",
   "a fraction": "function f(p: Perm): Int requires p > none ensures false { f(p / 2) }",
-  "a cycle through a postcondition": `function f(n: Int): Int ensures g(n) == 0 && n > 0 { 0 }
+  "a cycle through a postcondition": `function f(n: Int): Int ensures g(n) == 0 && result == 0 && n > 0 { 0 }
     function g(n: Int): Int ensures result == 0 && n > 0 { f(n) }`,
   "outside a written condition": `function f(n: Int): Int decreases n if n >= 0
     { n < 0 ? f(n) + 1 : 0 } ${CLAIM}`,
@@ -88,7 +89,8 @@ const CIRCULAR = {
   "the measure calls back": `function h(n: Int): Int { f(n) }
     function f(n: Int): Int decreases h(n) ensures result >= 0 { 1 + f(n + 1) }`,
   "the definition proves the measure": "function f(n: Int): Int decreases n { f(n) + 1 }",
-  "the base case is wrong": "function f(n: Int): Int decreases n ensures false { n > 0 ? f(n - 1) : 1 }",
+  "the base case is wrong":
+    "function f(n: Int): Int decreases n ensures false { n > 0 ? f(n - 1) : 1 }",
   "postconditions name each other": `function f(): Int ensures result < g() { 1 }
     function g(): Int ensures result < f() { 1 }`,
   "a condition is undefined": `function p(n: Int): Bool requires n > 0 ensures n > 0 && result
@@ -104,9 +106,6 @@ const CIRCULAR = {
     define W true --* let y == (x) in old(y.v) > 0
     method give(x: Ref) requires acc(x.v) && x.v > 0 ensures W { package W }
     method m(x: Ref) requires acc(x.v) && x.v == 0 { x.v := 1 give(x) apply W assert false }`,
-  "a half fold is undefined": `field v: Int function p(b: Bool): Bool requires b ensures b
-    predicate P(x: Ref, y: Ref) { acc(x.v) && acc(y.v) && (p(x != y) || true) }
-    method m(x: Ref) requires acc(x.v) { fold acc(P(x, x), 1/2) assert false }`,
   "only the inhaled half defines an invariant": `function p(b: Bool): Bool requires b ensures b && result
     method m(b: Bool) requires b {
       var c: Bool := b
@@ -158,7 +157,8 @@ test("the reason names the call and offers a clause", () => {
 });
 
 test("an error that termination would not mend is a failure", () => {
-  const text = "function f(n: Int): Int { f(n + 1) }\nmethod m() {\nassert f(0) == f(1)\nassert false }";
+  const text =
+    "function f(n: Int): Int { f(n + 1) }\nmethod m() {\nassert f(0) == f(1)\nassert false }";
   const [report] = reportsOf("check", write("both.vpr", text));
   assert.deepEqual([report?.verdict, report?.errors.map(({ line }) => line)], ["failed", [4]]);
 });

@@ -219,14 +219,11 @@ impl<'a> Search<'a> {
         self.left.comparisons -= 1;
         let (old, new) =
             (before.value(&self.heap, &call.before), after.value(&self.heap, &call.after));
-        let goal = match before {
-            _ if !strictly => terms.less_equal(new, old),
-            Measure::Number(_) => {
-                terms.and(terms.less(new, old), terms.less_equal(terms.int(0), old))
-            }
-            Measure::Structure(_) | Measure::Instance(_) => terms.less(new, old),
-        };
-        self.holds(index, goal)
+        let is_lower = if strictly { terms.less(new, old) } else { terms.less_equal(new, old) };
+        let needs_bound = strictly && matches!(before, Measure::Number(_));
+        // The premise keeps the callee's measure in sight, which may trigger an axiom.
+        let is_bounded = terms.implies(is_lower, terms.less_equal(terms.int(0), old));
+        Ok(self.holds(index, is_lower)? && (!needs_bound || self.holds(index, is_bounded)?))
     }
 
     fn holds(&mut self, index: usize, goal: Term) -> Result<bool, Interrupt> {
