@@ -4,10 +4,11 @@ use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
-use heaplight_source::{Diagnostic, Refusal, Span, limits, misspelt_keyword};
+use heaplight_source::{Refusal, Span};
+use heaplight_syntax as syntax;
 
 use crate::lexer::{Token, TokenKind};
-use crate::{MOST_ERRORS, unsupported};
+use crate::unsupported;
 
 /// What could have come at a token. It holds no allocation, as most are thrown away.
 #[derive(Clone, Copy, Debug)]
@@ -47,37 +48,17 @@ impl<'a> LabelError<'a, &'a [Token<'a>], DefaultExpected<'a, Token<'a>>> for Exp
 }
 
 pub fn check_tokens(tokens: &[Token]) -> Result<(), Refusal> {
-    let faults = tokens.iter().filter_map(|token| {
-        let message = match token.kind {
-            TokenKind::Invalid => describe_invalid(token.text),
-            TokenKind::Number if token.text.len() > limits::LITERAL_DIGITS => {
-                format!("A number may have at most {} digits.", limits::LITERAL_DIGITS)
-            }
-            _ => return None,
-        };
-        Some(Diagnostic::error("parser.error", token.span, message))
-    });
-    let faults: Vec<Diagnostic> = faults.take(MOST_ERRORS).collect();
-    if faults.is_empty() { Ok(()) } else { Err(Refusal::Invalid(faults)) }
+    let errors = syntax::errors(tokens.iter().filter_map(|token| match token.kind {
+        TokenKind::Invalid => Some((token.span, syntax::invalid_token("Chalice", token.text))),
+        TokenKind::Number => Some((token.span, syntax::long_number(token.text)?)),
+        _ => None,
+    }));
+    if errors.is_empty() { Ok(()) } else { Err(Refusal::Invalid(errors)) }
 }
 
-fn describe_invalid(text: &str) -> String {
-    match text.chars().next().unwrap_or_default() {
-        '/' => "This comment has no closing `*/`.".into(),
-        '"' => "This string has no closing `\"`.".into(),
-        '&' => "Chalice has no `&`. Write `&&`.".into(),
-        other => heaplight_source::stray_character(other),
-    }
-}
-
-pub fn describe(tokens: &[Token], mut failures: Vec<Expectation>) -> Refusal {
-    if let Some(refusal) = extension(tokens) {
-        return refusal;
-    }
-    failures.sort_by_key(|failure| failure.position);
-    failures.dedup_by_key(|failure| failure.position);
-    let shown = failures.iter().take(MOST_ERRORS);
-    Refusal::Invalid(shown.map(|failure| describe_one(tokens, failure)).collect())
+pub fn describe(tokens: &[Token], failures: Vec<Expectation>) -> Refusal {
+    let messages = failures.iter().map(|failure| describe_one(tokens, failure));
+    extension(tokens).unwrap_or_else(|| Refusal::Invalid(syntax::errors(messages)))
 }
 
 /// The words of Chalice's extensions are ordinary names here, so they only matter after an error.
@@ -95,27 +76,18 @@ fn extension(tokens: &[Token]) -> Option<Refusal> {
 const CLAUSES: [&str; 7] =
     ["requires", "ensures", "invariant", "returns", "method", "function", "predicate"];
 
-fn describe_one(tokens: &[Token], failure: &Expectation) -> Diagnostic {
+fn describe_one(tokens: &[Token], failure: &Expectation) -> (Span, String) {
     let named = failure.wanted.iter().filter(|wanted| !wanted.is_empty());
     let quoted = |it: &&str| if it.contains(' ') { it.to_string() } else { format!("`{it}`") };
-    let wanted = named.map(quoted).collect::<Vec<_>>().join(" or ");
-    let Some(found) = tokens.get(failure.position) else {
-        let span = tokens.last().map_or(Span::default(), |last| last.span);
-        let message = format!("The program ends here, but {wanted} must follow.");
-        return Diagnostic::error("parser.error", span, message);
+    let token = tokens.get(failure.position);
+    let found = token.map_or("", |token| token.text);
+    let is_fixed = token.is_some_and(|token| token.kind == TokenKind::Fixed);
+    let is_keyword = is_fixed && found.starts_with(char::is_alphabetic);
+    let mismatch = syntax::Mismatch {
+        expected: named.map(quoted).collect(),
+        found,
+        is_taken_name: is_keyword && failure.wanted == ["a name", ""],
     };
-    let text = found.text;
-    let is_word = found.kind == TokenKind::Fixed && text.starts_with(char::is_alphabetic);
-    let message = if text == "=" {
-        "Chalice has no `=`. Write `:=` to assign, or `==` to compare.".into()
-    } else if is_word && failure.wanted == ["a name", ""] {
-        format!("Expected a name, but `{text}` is a reserved word.")
-    } else if let Some(hint) = misspelt_keyword(text, CLAUSES.into_iter()) {
-        hint
-    } else if wanted.is_empty() {
-        format!("`{text}` cannot stand here.")
-    } else {
-        format!("Expected {wanted}, but found `{text}`.")
-    };
-    Diagnostic::error("parser.error", found.span, message)
+    let span = token.or(tokens.last()).map_or(Span::default(), |token| token.span);
+    (span, mismatch.message("Chalice", CLAUSES.into_iter()))
 }

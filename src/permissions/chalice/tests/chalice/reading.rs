@@ -36,10 +36,10 @@ fn several_syntax_errors_are_reported_in_one_run() {
             "3: Chalice has no `=`. Write `:=` to assign, or `==` to compare.",
             "5: Expected `)`, but found `assume`.",
             "6: Expected `:`, but found `{`.",
-            "7: Expected a name, but `fork` is a reserved word.",
+            "7: `fork` is a keyword, so it cannot be used as a name.",
         ]
     );
-    assert!(complaints("class C { method m() {")[0].contains("The program ends here"));
+    assert!(complaints("class C { method m() {")[0].contains("the text ends here"));
     assert!(in_class("method m() requires f ≤ 1 {}")[0].contains("`<=`"));
 }
 

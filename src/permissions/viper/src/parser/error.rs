@@ -4,12 +4,11 @@ use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
-use heaplight_source::{Diagnostic, limits, misspelt_keyword, stray_character};
+use heaplight_source::{Diagnostic, Span};
+use heaplight_syntax as syntax;
 
 use super::Grammar;
 use crate::lexer::Token;
-
-const MOST_ERRORS: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mismatch {
@@ -69,78 +68,43 @@ impl<'a> LabelError<'a, &'a [Token], &'static str> for Mismatch {
 }
 
 impl Grammar<'_> {
-    fn error(&self, position: usize, message: String) -> Diagnostic {
-        Diagnostic::error("parser.error", self.span((position..position + 1).into()), message)
+    fn token_span(&self, position: usize) -> Span {
+        self.span((position..position + 1).into())
     }
 
     pub(super) fn lexical_errors(&self) -> Vec<Diagnostic> {
-        let errors = self.tokens.iter().enumerate().filter_map(|(position, token)| {
+        syntax::errors(self.tokens.iter().enumerate().filter_map(|(position, token)| {
             let message = match token {
-                Token::Invalid => describe_invalid(self.text(position)),
-                Token::Number if self.text(position).len() > limits::LITERAL_DIGITS => {
-                    format!("A number may have at most {} digits.", limits::LITERAL_DIGITS)
-                }
+                Token::Invalid => syntax::invalid_token("Viper", self.text(position)),
+                Token::Number => syntax::long_number(self.text(position))?,
                 _ => return None,
             };
-            Some(self.error(position, message))
-        });
-        errors.take(MOST_ERRORS).collect()
+            Some((self.token_span(position), message))
+        }))
     }
 
-    pub(super) fn describe_all(&self, mut mismatches: Vec<Mismatch>) -> Vec<Diagnostic> {
-        mismatches.sort_by_cached_key(|mismatch| mismatch.position);
-        mismatches.dedup_by_key(|mismatch| mismatch.position);
-        mismatches.iter().take(MOST_ERRORS).map(|mismatch| self.describe(mismatch)).collect()
+    pub(super) fn describe_all(&self, mismatches: Vec<Mismatch>) -> Vec<Diagnostic> {
+        syntax::errors(
+            mismatches.iter().map(|it| (self.token_span(it.position), self.describe(it))),
+        )
     }
 
-    fn describe(&self, mismatch: &Mismatch) -> Diagnostic {
+    fn describe(&self, mismatch: &Mismatch) -> String {
         let position = mismatch.position;
-        let text = self.text(position);
+        let token = self.tokens.get(position);
+        if token == Some(&Token::If) && self.tokens[..position].ends_with(&[Token::Else]) {
+            return "Write `elseif` as one word, or put braces around the inner `if`.".into();
+        }
         let named = [(Token::Name, "a name"), (Token::Text, "a text in quotes")];
         let mut expected: Vec<String> = mismatch.label.iter().map(|it| it.to_string()).collect();
         expected.extend(named.iter().filter(|it| mismatch.expects(it.0)).map(|it| it.1.into()));
         let fixed = Token::FIXED.iter().filter(|(token, _)| mismatch.expects(*token));
         expected.extend(fixed.map(|(_, text)| format!("`{text}`")));
-        let expected = match expected.split_last() {
-            None => "something else".into(),
-            Some((only, [])) => only.clone(),
-            Some((last, others)) => format!("{} or {last}", others.join(", ")),
-        };
-        let message = match self.tokens.get(position) {
-            None => format!("Expected {expected}, but the text ends here."),
-            Some(Token::LoneEqual) => {
-                "Viper has no `=`. Write `:=` to assign, or `==` to compare.".into()
-            }
-            Some(Token::If) if position > 0 && self.tokens[position - 1] == Token::Else => {
-                "Write `elseif` as one word, or put braces around the inner `if`.".into()
-            }
-            Some(token)
-                if mismatch.expects(Token::Name)
-                    && token.text().starts_with(char::is_alphabetic)
-                    && !self.starts_line(position) =>
-            {
-                format!("`{text}` is a keyword, so it cannot be used as a name.")
-            }
-            Some(Token::Name)
-                if let Some(hint) = misspelt_keyword(text, Token::FIXED.iter().map(|it| it.1)) =>
-            {
-                hint
-            }
-            Some(_) => format!("Expected {expected}, but found `{text}`."),
-        };
-        self.error(position, message)
-    }
-}
-
-fn describe_invalid(text: &str) -> String {
-    match text.chars().next().unwrap_or_default() {
-        '/' => "This comment is never closed with `*/`.".into(),
-        '"' => "This text is never closed with `\"`.".into(),
-        '&' => "Viper has no `&`. Write `&&`.".into(),
-        '→' | '⇒' | '⟹' => "Viper has no arrow sign. Write `==>` instead.".into(),
-        '∀' => "Viper has no `∀`. Write `forall` instead.".into(),
-        '∃' => "Viper has no `∃`. Write `exists` instead.".into(),
-        '↦' => "Viper has no `↦`. Write `acc(x.f) && x.f == v` instead.".into(),
-        character => stray_character(character),
+        let is_keyword = token.is_some_and(|it| it.text().starts_with(char::is_alphabetic));
+        let is_taken_name =
+            is_keyword && mismatch.expects(Token::Name) && !self.starts_line(position);
+        let keywords = if token == Some(&Token::Name) { Token::FIXED } else { &[] };
+        syntax::Mismatch { expected, found: self.text(position), is_taken_name }
+            .message("Viper", keywords.iter().map(|it| it.1))
     }
 }
