@@ -10,6 +10,7 @@ mod formula;
 mod outline;
 mod passive;
 mod proof;
+mod reachability;
 mod search;
 mod settings;
 mod shorten;

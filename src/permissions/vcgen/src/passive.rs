@@ -1,7 +1,7 @@
 //! A member in passive form: a graph without cycles or assignments, which only assumes and checks.
 
 use heaplight_logic::{Compound, Op, Term, Terms};
-use heaplight_semantics::{Attempt, Reason};
+use heaplight_semantics::{Attempt, Flow, NodeId, Reason};
 use heaplight_source::{Diagnostic, Sources, Span};
 
 pub struct Passive {
@@ -14,6 +14,10 @@ pub struct Passive {
     pub refutations: Vec<Refutation>,
     /// What the domains and the functions mean.
     pub axioms: Vec<Term>,
+    /// That of a method's body.
+    pub flow: Option<Flow>,
+    /// Each node, with the block that ends just before it.
+    pub arrivals: Vec<(NodeId, usize)>,
 }
 
 /// What one statement or clause becomes.

@@ -2,19 +2,21 @@
 
 use std::rc::Rc;
 
-use heaplight_semantics::{Assignment, Findings, Work};
+use heaplight_semantics::{Assignment, Findings, Member, Work};
 use heaplight_solver::{Configuration, Interrupt, Prover, Z3Statistics};
 use heaplight_source::Span;
-use heaplight_trace::{Statistics, Step, StepId};
+use heaplight_trace::{Statistics, Step, StepId, Verdict};
 
 use crate::encode::{Unsupported, encode};
 use crate::outline::Outline;
 use crate::passive::Passive;
+use crate::reachability::coverage;
 use crate::search::Search;
 use crate::settings::{Record, Settings, Shared};
 
 pub(crate) struct Generator {
     shared: Rc<Shared>,
+    member: Member,
     /// None if the member cannot be encoded.
     pub proof: Option<Proof>,
     findings: Findings,
@@ -68,6 +70,7 @@ impl Work for Generator {
         let Assignment { member, index, premises, .. } = assignment;
         let mut generator = Generator {
             shared: shared.clone(),
+            member,
             proof: None,
             findings: Findings::default(),
             z3: Z3Statistics::default(),
@@ -98,6 +101,15 @@ impl Work for Generator {
         search.advance(passive, prover, &self.shared.sources, &mut self.findings)?;
         if self.findings.is_complete && self.shared.settings.measure {
             self.z3 = prover.z3_statistics()?;
+        } else if self.findings.verdict() == Some(Verdict::Verified) {
+            let Passive { flow, terms, .. } = &*passive;
+            self.findings.vacuities = coverage(passive).vacuities(
+                &self.shared.program,
+                self.member,
+                flow.as_ref(),
+                terms,
+                prover,
+            )?;
         }
         Ok(())
     }

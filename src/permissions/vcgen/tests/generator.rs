@@ -10,7 +10,7 @@ fn verify(text: &str) -> (Verification, Sources) {
 }
 
 fn run(program: heaplight_ivl::Program, sources: Sources) -> (Verification, Sources) {
-    let settings = Settings { record: true, measure: false, audit: true };
+    let settings = Settings { record: true, measure: true, audit: true };
     let mut run =
         Verification::new(program.into(), sources.clone(), Solver::child_process(), settings);
     while !run.advance().unwrap() {}

@@ -80,7 +80,7 @@ impl Termination {
                     let condition = At(conditions[0].span).any(&conditions);
                     shown[id.0] = Meaning::given(id, &program[id], &condition);
                 }
-                let measure = search.likeliest_measure(place);
+                let measure = search.likeliest_measure(place)?;
                 self.limits.push(Limit { function: id, call, conditions, measure });
             }
         } else {

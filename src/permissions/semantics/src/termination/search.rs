@@ -119,9 +119,28 @@ impl<'a> Search<'a> {
         Ok(found)
     }
 
-    /// The first guess for the function at this place, unless the constant is the only one.
-    pub fn likeliest_measure(&self, place: usize) -> Option<Measure> {
-        self.measures[place].split_last()?.1.first().cloned()
+    /// The best guess for the function at this place, unless the constant is the only one.
+    pub fn likeliest_measure(&mut self, place: usize) -> Result<Option<Measure>, Interrupt> {
+        let number = self.likeliest(place)?;
+        Ok(self.measures[place].split_last().and_then(|(_, guesses)| guesses.get(number)).cloned())
+    }
+
+    /// The first measure that plainly has a lower bound at the function's calls, or else the first.
+    fn likeliest(&mut self, place: usize) -> Result<usize, Interrupt> {
+        let terms = &self.heap.terms;
+        'measures: for (number, measure) in self.measures[place].iter().enumerate() {
+            if let Measure::Number(_) = measure {
+                for call in self.calls.iter().filter(|call| call.caller == place) {
+                    let value = measure.value(&self.heap, &call.before);
+                    let is_bounded = terms.less_equal(terms.int(0), value);
+                    if terms.is_value(value) || !self.prover.knows(&call.facts, is_bounded)? {
+                        continue 'measures;
+                    }
+                }
+            }
+            return Ok(number);
+        }
+        Ok(0)
     }
 
     /// Assumes each caller's condition from now on, and tells whether the callees' then hold.
@@ -195,7 +214,9 @@ impl<'a> Search<'a> {
     /// The first call that does not decrease the likeliest measures.
     fn worst_call(&mut self, cycle: &[usize]) -> Result<usize, Interrupt> {
         for &index in cycle {
-            if !self.descends(index, 0, 0, true)? {
+            let before = self.likeliest(self.calls[index].caller)?;
+            let after = self.likeliest(self.calls[index].callee)?;
+            if !self.descends(index, before, after, true)? {
                 return Ok(index);
             }
         }

@@ -60,6 +60,7 @@ impl Encoder<'_> {
         for id in order(&flow) {
             let (node, mut scope) =
                 (&flow.nodes[id], self.join(std::mem::take(&mut walk.arrivals[id])));
+            self.arrive_at(id);
             match &node.instruction {
                 Instruction::Run(statement) => {
                     self.statement(statement, &node.enclosure, &mut scope)?
@@ -93,6 +94,7 @@ impl Encoder<'_> {
                 self.follow(&mut walk, id, next, scope)?;
             }
         }
+        self.passive.flow = Some(flow);
         Ok(())
     }
 

@@ -65,11 +65,14 @@ impl Encoder<'_> {
     }
 
     fn predicate(&mut self, predicate: &Predicate, mut scope: Scope) -> Encoded {
-        let Some(body) = &predicate.body else { return Ok(()) };
         self.havoc(&predicate.parameters, &mut scope);
         scope.attempt = AttemptKind::Predicate(predicate.name.clone()).at(predicate.span);
-        self.begin(Rule::WellFormed, body.span);
-        self.inhale(body, &scope).map(drop)
+        if let Some(body) = &predicate.body {
+            self.begin(Rule::WellFormed, body.span);
+            self.inhale(body, &scope)?;
+        }
+        self.arrive_at(0);
+        Ok(())
     }
 
     fn function(&mut self, function: &Function, mut scope: Scope) -> Encoded {
@@ -80,6 +83,7 @@ impl Encoder<'_> {
             Definedness::Checked,
             &scope,
         )?;
+        self.arrive_at(0);
         let mut unknown = scope.clone();
         self.havoc(std::slice::from_ref(&function.result), &mut unknown);
         self.check_well_formed(&function.postconditions, &unknown)?;
@@ -109,6 +113,7 @@ impl Encoder<'_> {
             Definedness::Checked,
             &scope,
         )?;
+        self.arrive_at(0);
         scope.entry = scope.heap.clone();
         self.check_well_formed(&method.postconditions, &scope.in_heap(Heap::default()))?;
         method.body.as_ref().map_or(Ok(()), |body| self.body(method, body, scope))

@@ -17,7 +17,7 @@ mod statement;
 
 use heaplight_ivl::{FunctionId, Program, Variable};
 use heaplight_logic::{Notation, Sort, Term, Terms, subscript};
-use heaplight_semantics::{Calls, Member, Obstacle, Premises, Pure, Reason};
+use heaplight_semantics::{Calls, Member, NodeId, Obstacle, Premises, Pure, Reason};
 use heaplight_source::Span;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -57,6 +57,8 @@ pub fn encode(
             contract_checks: 0,
             refutations: Vec::new(),
             axioms: Vec::new(),
+            flow: None,
+            arrivals: Vec::new(),
         },
         current: 0,
         versions: FxHashMap::default(),
@@ -118,6 +120,10 @@ impl Encoder<'_> {
         encode(self)?;
         self.current = fork;
         Ok(())
+    }
+
+    fn arrive_at(&mut self, node: NodeId) {
+        self.passive.arrivals.push((node, self.current));
     }
 
     fn commands(&mut self) -> &mut Vec<Command> {
