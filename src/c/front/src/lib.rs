@@ -34,5 +34,5 @@ fn translate(file: &File, options: &Options) -> error::Checked<Program> {
     let texts = preprocess::Texts::new();
     let tokens = preprocess::preprocess(file, &texts, options.data_model)?;
     let (program, layouts) = lower::lower(&syntax::parse(&tokens)?, options, start)?;
-    simplify::simplify(program, &layouts, options.purpose)
+    simplify::simplify(program, &layouts, options)
 }

@@ -65,6 +65,11 @@ impl Options {
         !self.properties.is_empty() || self.error_label.is_some()
     }
 
+    /// Whether an invalid access or `free` is an error.
+    pub fn checks_memory(&self) -> bool {
+        !self.has_named_question() || self.properties.contains(&Property::ValidMemsafety)
+    }
+
     pub fn overflow(&self) -> Overflow {
         let is_asked =
             !self.has_named_question() || self.properties.contains(&Property::NoOverflow);

@@ -47,6 +47,12 @@ pub struct Function {
     pub is_library: bool,
 }
 
+impl Function {
+    pub fn closing_brace(&self) -> Span {
+        Span { start: self.span.end.saturating_sub(1).max(self.span.start), ..self.span }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Location {
     pub function: FunctionId,
@@ -86,6 +92,8 @@ pub struct Variable {
     pub is_library: bool,
     /// A parameter that is the address of a struct, which the function copies or returns.
     pub is_by_value: bool,
+    /// It is named `&x`, and holds the address of the allocated local `x`.
+    pub is_address_of_local: bool,
     /// For a pointer, the size of what it points to (0 when unknown).
     pub pointee_size: Option<u64>,
     pub pointee: Shape,
@@ -104,6 +112,7 @@ impl Variable {
             is_constant: false,
             is_library: false,
             is_by_value: false,
+            is_address_of_local: false,
             pointee_size: None,
             pointee: Shape::Opaque,
         }
@@ -128,7 +137,8 @@ pub enum ObjectKind {
     Global {
         is_exported: bool,
     },
-    /// For reachability its function is never recursive: those allocate their locals instead.
+    /// No pointer to it is used after its life. For reachability, its function never runs twice
+    /// at once. Other locals are allocated instead.
     Local(FunctionId),
     /// A string literal, which nothing but the start function writes.
     Text,

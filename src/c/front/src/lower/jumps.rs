@@ -10,6 +10,7 @@ pub struct Jumps<'a> {
     pub links: Vec<(Target, Target, Span)>,
     blocks: Vec<Block>,
     block: Option<usize>,
+    pub extents: Vec<scopes::Extent>,
     /// How many `goto` and `switch` statements there were so far.
     pub count: usize,
     pub break_to: Option<LocationId>,
@@ -134,6 +135,7 @@ impl<'a> Lowerer<'a> {
             }
             self.join(to.location, span);
         }
+        self.mark_scope_ends();
         Ok(())
     }
 }

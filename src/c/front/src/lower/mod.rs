@@ -15,6 +15,7 @@ mod printing;
 mod records;
 mod scanning;
 mod scope;
+mod scopes;
 mod shapes;
 mod specifiers;
 mod statements;

@@ -15,11 +15,11 @@ impl<'a> Lowerer<'a> {
             Command::Term(term) => self.effects(term)?,
             Command::Declaration(declaration) => self.declaration(declaration)?,
             Command::Block(statements) => {
-                self.in_block(span, |this| this.statements(statements))?
+                self.in_scope(span, |this| this.statements(statements))?
             }
             Command::If(branches, otherwise) => self.choose(branches, otherwise.as_ref(), span)?,
             Command::Switch(value, body) => self.switch(value, body)?,
-            Command::Loop(repeated) => self.in_block(span, |this| this.repeat(repeated))?,
+            Command::Loop(repeated) => self.in_scope(span, |this| this.repeat(repeated))?,
             Command::Goto(name) => self.goto(*name),
             Command::Break => {
                 self.leave(self.jumps.break_to, "`break` belongs in a loop or a `switch`.", span)?

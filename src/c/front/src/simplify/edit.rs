@@ -56,38 +56,81 @@ impl Program {
         }
     }
 
-    /// Makes each activation allocate its own copy of the chosen local objects.
-    pub fn allocate_locals(&mut self, is_chosen: &dyn Fn(ObjectId, &Function) -> bool) {
+    /// Goes on from a location only where a condition holds, and elsewhere takes an action that
+    /// ends the run. Gives the location that its old edges now leave from.
+    pub fn insert_check(
+        &mut self,
+        at: LocationId,
+        condition: Expression,
+        failure: Action,
+        span: Span,
+    ) -> LocationId {
+        let function = self[at].function;
+        let passed = self.insert_at(at, Action::Assume { condition: condition.clone(), holds: true }, span);
+        let failed = self.add_location(function);
+        let end = self.add_location(function);
+        if condition.as_constant() == Some(0) {
+            let only = self[at].outgoing[0];
+            self[only].action = Action::Skip;
+            self.redirect(only, failed);
+        } else {
+            let action = Action::Assume { condition, holds: false };
+            self.add_edge(Edge { from: at, to: failed, action, span });
+        }
+        self.add_edge(Edge { from: failed, to: end, action: failure, span });
+        passed
+    }
+
+    /// Puts an action after everything else in a function, and gives its edge.
+    pub fn append(&mut self, function: FunctionId, action: Action) -> EdgeId {
+        let from = self[function].exit;
+        let to = self.add_location(function);
+        self.add_edge(Edge { from, to, action, span: self[function].closing_brace() });
+        self[function].exit = to;
+        self[from].outgoing[0]
+    }
+
+    /// Makes each activation allocate its own copy of the chosen local objects, and release it.
+    /// Where the end of its block is marked, a fresh copy takes its place.
+    pub fn allocate_locals(&mut self, is_chosen: &dyn Fn(ObjectId, FunctionId, &Function) -> bool) {
         let mut pointers = FxHashMap::default();
+        let storage = Storage::Stack;
         for object in self.object_ids() {
             let Object { kind: ObjectKind::Local(owner), ref name, size, span, .. } = self[object]
             else {
                 continue;
             };
-            if is_chosen(object, &self[owner]) {
-                let pointer = Variable::new(&format!("&{name}"), self.pointer, Some(owner), span);
-                let (pointee_size, pointee) = (Some(size), self[object].shape.clone());
-                let target = self.add_variable(Variable { pointee_size, pointee, ..pointer });
+            if is_chosen(object, owner, &self[owner]) {
+                let target = self.add_variable(Variable {
+                    pointee_size: Some(size),
+                    pointee: self[object].shape.clone(),
+                    is_address_of_local: true,
+                    ..Variable::new(&format!("&{name}"), self.pointer, Some(owner), span)
+                });
                 let size = Expression::constant(size, self.pointer);
-                self.prepend(
-                    owner,
-                    [Action::Allocate { target, size, storage: Storage::Stack }].into_iter(),
-                    span,
-                );
-                pointers.insert(object, target);
+                let allocate = Action::Allocate { target, size, storage };
+                self.prepend(owner, [allocate.clone()].into_iter(), span);
+                self.append(owner, Action::Release { address: self.read(target), storage });
+                pointers.insert(object, (target, allocate));
             }
         }
-        if !pointers.is_empty() {
-            self.rewrite(&mut |part| match part.kind {
-                ExpressionKind::Address { object, offset }
-                    if let Some(&pointer) = pointers.get(&object) =>
-                {
-                    let offset = Expression::constant(offset, part.scalar);
-                    Expression::variable(pointer, part.scalar)
-                        .binary(BinaryOperator::Advance, offset)
-                }
-                _ => part,
-            });
+        if pointers.is_empty() {
+            return;
         }
+        for edge in self.edge_ids() {
+            if let Action::Release { address, storage: Storage::Stack } = &self[edge].action
+                && let Some((target, allocate)) = address.base_object().and_then(|it| pointers.get(&it))
+            {
+                let renewal = self.insert_after(edge, allocate.clone());
+                self[renewal].span = self[*target].span;
+            }
+        }
+        self.rewrite(&mut |part| match part.kind {
+            ExpressionKind::Address { object, offset } if let Some(&(pointer, _)) = pointers.get(&object) => {
+                let offset = Expression::constant(offset, part.scalar);
+                Expression::variable(pointer, part.scalar).binary(BinaryOperator::Advance, offset)
+            }
+            _ => part,
+        });
     }
 }

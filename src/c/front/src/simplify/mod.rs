@@ -1,8 +1,12 @@
 //! Turns the automata as they were built into the small ones that [`Program`] describes.
 
+mod accesses;
 mod addresses;
 mod automata;
 mod edit;
+mod leaks;
+mod lifetimes;
+mod memory_checks;
 mod promote;
 mod renumber;
 mod unused;
@@ -14,24 +18,46 @@ use crate::error::{Checked, unsupported};
 use crate::lower::Layouts;
 use crate::*;
 
-pub fn simplify(mut program: Program, layouts: &Layouts, purpose: Purpose) -> Checked<Program> {
+pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> Checked<Program> {
+    let purpose = options.purpose;
     program = program.normalized();
     let reachable = unused::reachable_functions(&program, purpose);
     program = automata::rebuild(program, &reachable);
+    mark_recursion(&mut program);
+    let dangling = lifetimes::find_dangling(&mut program, purpose);
+    program = program.normalized();
     promote::promote(&mut program, purpose);
     unused::drop_dead_writes(&mut program);
     let is_used = unused::drop_unused_data(&mut program, purpose);
     write_texts(&mut program, layouts, &is_used);
-    mark_recursion(&mut program);
-    if purpose == Purpose::Reachability {
-        program.allocate_locals(&|object, owner| is_used[object.index()] && owner.is_recursive);
+    let is_concurrent = concurrent_functions(&program);
+    program.allocate_locals(&|object, owner, function| {
+        let runs_twice = function.is_recursive || is_concurrent[owner.index()];
+        is_used[object.index()]
+            && (dangling.contains(&object) || runs_twice && purpose == Purpose::Reachability)
+    });
+    if options.properties.contains(&Property::ValidMemcleanup) {
+        leaks::insert(&mut program, Fault::Leak);
+    }
+    if options.properties.contains(&Property::ValidMemsafety) {
+        leaks::insert(&mut program, Fault::LostMemory);
     }
     program = program.normalized();
     renumber::renumber(&mut program);
-    match program.place_objects() {
-        Ok(()) => Ok(program),
-        Err(largest) => unsupported(program[largest].span, "So much static memory"),
+    if let Err(largest) = program.place_objects() {
+        return unsupported(program[largest].span, "So much static memory");
     }
+    if options.checks_memory() {
+        memory_checks::insert(&mut program);
+        program = program.normalized();
+    }
+    Ok(program)
+}
+
+/// For each function, whether a thread that is started may run it.
+fn concurrent_functions(program: &Program) -> Vec<bool> {
+    let spawns = program.edges.iter().filter(|edge| matches!(edge.action, Action::Thread(_)));
+    unused::reached_from(program, spawns.filter_map(|edge| edge.action.callee()).collect())
 }
 
 fn write_texts(program: &mut Program, layouts: &Layouts, is_used: &[bool]) {

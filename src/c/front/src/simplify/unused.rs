@@ -3,14 +3,20 @@
 use crate::*;
 
 pub fn reachable_functions(program: &Program, purpose: Purpose) -> Vec<FunctionId> {
-    let mut is_reached = vec![purpose == Purpose::Equivalence; program.functions.len()];
-    let mut pending = vec![program.start];
+    let is_reached = reached_from(program, vec![program.start]);
+    let is_kept = |function: &FunctionId| purpose == Purpose::Equivalence || is_reached[function.index()];
+    program.function_ids().filter(is_kept).collect()
+}
+
+/// For each function, whether calls and spawns lead to it from one of the given ones.
+pub fn reached_from(program: &Program, mut pending: Vec<FunctionId>) -> Vec<bool> {
+    let mut is_reached = vec![false; program.functions.len()];
     while let Some(function) = pending.pop() {
         if !std::mem::replace(&mut is_reached[function.index()], true) {
             pending.extend(program.callees_of(function));
         }
     }
-    program.function_ids().filter(|function| is_reached[function.index()]).collect()
+    is_reached
 }
 
 /// Keeps the assignments that people wrote, and their calls for input. Also gives a value to any
@@ -24,6 +30,8 @@ pub fn drop_dead_writes(program: &mut Program) {
             continue;
         }
         match &mut program[id].action {
+            // The access may be invalid.
+            action if !matches!(action, Action::Call { .. }) && reads_memory(action) => {}
             Action::Call { target, .. } if is_temporary => *target = None,
             Action::Input {
                 source: InputSource::Nondet(_) | InputSource::Stdin(_) | InputSource::Random,
@@ -90,6 +98,10 @@ pub fn drop_unused_data(program: &mut Program, purpose: Purpose) -> Vec<bool> {
     initial_edges.into_iter().flatten().for_each(|edge| program[edge].action = Action::Skip);
     is_used.truncate(objects);
     is_used
+}
+
+fn reads_memory(action: &Action) -> bool {
+    action.expressions().into_iter().any(Expression::reads_memory)
 }
 
 fn written(action: &Action, objects: usize) -> Option<usize> {
