@@ -21,6 +21,7 @@ mod fault;
 mod input;
 mod operation;
 mod operator;
+mod places;
 mod pointer;
 mod print;
 mod program;

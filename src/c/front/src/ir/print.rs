@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::*;
 
-const PREFIX: u8 = 11;
+pub(super) const PREFIX: u8 = 11;
 
 impl Program {
     /// Leaves out the conversions that keep every number.
@@ -12,26 +12,60 @@ impl Program {
         self.show_within(expression, 0)
     }
 
-    fn show_within(&self, expression: &Expression, outer: u8) -> String {
+    /// As the operand of a prefix operator. A constant may be known to be a pointer.
+    pub(super) fn show_operand(&self, expression: &Expression, is_pointer: bool) -> String {
+        let (text, precedence) =
+            if is_pointer { self.show_pointer(expression) } else { self.show_number(expression, false) };
+        if precedence < PREFIX { format!("({text})") } else { text }
+    }
+
+    fn show_as(&self, expression: &Expression, is_pointer: bool) -> String {
+        if is_pointer { self.show_pointer(expression).0 } else { self.show_expression(expression) }
+    }
+
+    pub(super) fn show_within(&self, expression: &Expression, outer: u8) -> String {
+        self.show_part(expression, outer, false)
+    }
+
+    /// Where an expression counts the bytes of an object, its conversions are left out.
+    fn show_part(&self, expression: &Expression, outer: u8, counts_bytes: bool) -> String {
+        let (text, precedence) = match &expression.kind {
+            ExpressionKind::Convert(operand)
+                if expression.scalar.holds_all_of(operand.scalar)
+                    || counts_bytes && expression.scalar == self.pointer =>
+            {
+                return self.show_part(operand, outer, false);
+            }
+            _ if self.is_pointer(expression) => self.show_pointer(expression),
+            _ => self.show_number(expression, counts_bytes),
+        };
+        if precedence < outer { format!("({text})") } else { text }
+    }
+
+    /// With the precedence of its outermost operator.
+    fn show_number(&self, expression: &Expression, counts_bytes: bool) -> (String, u8) {
         use ExpressionKind::*;
         let scalar = expression.scalar;
         let prefixed = |prefix: &str, operand| {
             (format!("{prefix}{}", self.show_within(operand, PREFIX)), PREFIX)
         };
-        let (text, precedence) = match &expression.kind {
-            Constant(value) => (scalar.number(*value).to_string(), PREFIX),
+        match &expression.kind {
+            Constant(value) => {
+                let signed = scalar.signed || counts_bytes;
+                (Scalar { signed, ..scalar }.number(*value).to_string(), PREFIX)
+            }
             Variable(variable) => (self[*variable].name.to_string(), PREFIX),
-            Address { object, offset: 0 } => match self[*object].kind {
-                ObjectKind::Text => (self[*object].name.to_string(), PREFIX),
-                _ => (format!("&{}", self[*object].name), PREFIX),
-            },
-            Address { object, offset } => (format!("&{} + {offset}", self[*object].name), 9),
+            Address { .. } => self.show_pointer(expression),
             Load(address) => (self.show_place(address, scalar), PREFIX),
             Query(query, pointer) => {
-                (format!("{}({})", query.name(), self.show_expression(pointer)), PREFIX)
+                (format!("{}({})", query.name(), self.show_pointer(pointer).0), PREFIX)
             }
-            Convert(operand) if scalar.holds_all_of(operand.scalar) => {
-                return self.show_within(operand, outer);
+            Binary(BinaryOperator::Or, parts)
+                if parts[1].as_constant() == Some(self.space().margin())
+                    && let Binary(BinaryOperator::ShiftLeft, shifted) = &parts[0].kind
+                    && shifted[1].as_constant() == Some(self.region_bits.into()) =>
+            {
+                (format!("block({})", self.show_expression(&shifted[0])), PREFIX)
             }
             Convert(operand) => prefixed(&format!("({})", scalar.name()), operand),
             Unary(UnaryOperator::Negate, operand) => prefixed("-", operand),
@@ -42,87 +76,28 @@ impl Program {
                     (BinaryOperator::And, Scalar::BOOL) => ("&&", 2),
                     _ => (operator.symbol(), operator.precedence()),
                 };
-                let left = self.show_within(&parts[0], level);
-                (format!("{left} {symbol} {}", self.show_within(&parts[1], level + 1)), level)
+                let compares = operator.is_comparison();
+                let counts_bytes = counts_bytes || compares && parts.iter().any(has_query);
+                let side = |index: usize| match &parts[index].kind {
+                    Constant(_) if compares && self.is_pointer(&parts[1 - index]) => {
+                        self.show_pointer(&parts[index]).0
+                    }
+                    _ => self.show_part(&parts[index], level + index as u8, counts_bytes),
+                };
+                let right = side(1);
+                match right.strip_prefix('-') {
+                    Some(amount) if symbol == "+" && parts[1].as_constant().is_some() => {
+                        (format!("{} - {amount}", side(0)), level)
+                    }
+                    _ => (format!("{} {symbol} {right}", side(0)), level),
+                }
             }
             Conditional(parts) => {
                 let [test, then, otherwise] =
                     parts.each_ref().map(|part| self.show_within(part, 1));
                 (format!("{test} ? {then} : {otherwise}"), 0)
             }
-        };
-        if precedence < outer { format!("({text})") } else { text }
-    }
-
-    /// The memory at an address: `x`, `a[i]`, `p->next` or, failing those, `*(p + 4)`.
-    pub fn show_place(&self, address: &Expression, scalar: Scalar) -> String {
-        match self.named_cell(address, scalar) {
-            Some(cell) => cell.path,
-            None => format!("*{}", self.show_within(address, PREFIX)),
         }
-    }
-
-    /// The cell that an access is to as a whole, with its full name as its path.
-    fn named_cell(&self, address: &Expression, scalar: Scalar) -> Option<MemoryCell> {
-        use ExpressionKind::{Address, Binary};
-        let (base, offset) = match &address.kind {
-            Binary(BinaryOperator::Add | BinaryOperator::Advance, parts)
-                if let Some(offset) = parts[1].as_constant() =>
-            {
-                (&parts[0], offset)
-            }
-            _ => (address, 0),
-        };
-        let (name, shape, offset) = match &base.kind {
-            &Address { object, offset } => {
-                (self[object].name.to_string(), self[object].shape.clone(), offset)
-            }
-            Binary(BinaryOperator::Add | BinaryOperator::Advance, parts) => {
-                let (name, shape) = self.named_element(&parts[0], &parts[1])?;
-                (name, shape, offset)
-            }
-            _ => match self.named_pointer(base)? {
-                (name, shape @ Shape::Record(_)) => (format!("{name}->"), shape, offset),
-                _ if offset == 0 => return None,
-                (name, shape) => (name, Shape::Array(shape.into(), scalar.bytes()), offset),
-            },
-        };
-        let cell = self.cell_at(&shape, offset)?;
-        let is_whole = cell.offset == offset && cell.scalar.bytes() == scalar.bytes();
-        is_whole.then(|| MemoryCell { path: (name + &cell.path).replace("->.", "->"), ..cell })
-    }
-
-    /// With what it points to.
-    fn named_pointer(&self, pointer: &Expression) -> Option<(String, Shape)> {
-        match &pointer.kind {
-            &ExpressionKind::Variable(variable) => {
-                Some((self[variable].name.to_string(), self[variable].pointee.clone()))
-            }
-            ExpressionKind::Load(address) => {
-                let cell = self.named_cell(address, self.pointer)?;
-                Some((cell.path, Shape::clone(&*cell.pointee?)))
-            }
-            _ => None,
-        }
-    }
-
-    fn named_element(&self, array: &Expression, bytes: &Expression) -> Option<(String, Shape)> {
-        use ExpressionKind::{Address, Binary, Convert};
-        let (index, size) = match &bytes.kind {
-            Binary(BinaryOperator::Multiply, by) => (&by[0], by[1].as_constant()?),
-            _ => (bytes, 1),
-        };
-        let (name, element) = match array.kind {
-            Address { object, offset: 0 } => match &self[object].shape {
-                Shape::Array(element, own) if *own == size => {
-                    (self[object].name.to_string(), Shape::clone(element))
-                }
-                _ => return None,
-            },
-            _ => self.named_pointer(array)?,
-        };
-        let index = if let Convert(inner) = &index.kind { inner } else { index };
-        Some((format!("{name}[{}]", self.show_expression(index)), element))
     }
 
     pub fn show_action(&self, action: &Action) -> String {
@@ -137,7 +112,9 @@ impl Program {
             Action::Assume { condition, .. } => {
                 format!("[{}]", self.show_expression(&condition.clone().unary(UnaryOperator::Not)))
             }
-            Action::Assign { value, .. } => show(value),
+            Action::Assign { target, value } => {
+                self.show_as(value, self[*target].pointee_size.is_some())
+            }
             Action::Input { source: InputSource::Uninitialised, .. } => "?".into(),
             Action::Input { source: InputSource::External(name), .. } => format!("{name}(…)"),
             Action::Input { source, .. } => {
@@ -145,7 +122,7 @@ impl Program {
             }
             Action::Approximate { operation, .. } => format!("‹{operation}›"),
             Action::Store { address, value } => {
-                format!("{} = {}", self.show_place(address, value.scalar), show(value))
+                format!("{} = {}", self.show_place(address, value.scalar), self.show_as(value, self.holds_pointer(address, value.scalar)))
             }
             Action::Fill { byte: None, .. } => call("uninitialised"),
             Action::Fill { address, size, byte: Some(byte) } => {
@@ -160,7 +137,11 @@ impl Program {
             Action::External { name, arguments, .. } => {
                 format!("{name}({})", arguments.iter().map(show).collect::<Vec<_>>().join(", "))
             }
-            Action::Call { callee, .. } => call(&self[*callee].name),
+            Action::Call { callee, arguments, .. } => {
+                let is_pointer = self[*callee].parameters.iter().map(|&it| self[it].pointee_size.is_some());
+                let shown: Vec<_> = arguments.iter().zip(is_pointer).map(|(it, is)| self.show_as(it, is)).collect();
+                format!("{}({})", self[*callee].name, shown.join(", "))
+            }
             Action::Thread(thread) => match thread {
                 ThreadAction::Spawn { function, .. } => {
                     format!("spawn {}", call(&self[*function].name))
@@ -192,6 +173,10 @@ impl Program {
             text
         })
     }
+}
+
+fn has_query(expression: &Expression) -> bool {
+    matches!(expression.kind, ExpressionKind::Query(..)) || expression.operands().iter().any(has_query)
 }
 
 impl Query {

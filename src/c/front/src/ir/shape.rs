@@ -45,6 +45,29 @@ pub struct MemoryCell {
 }
 
 impl Program {
+    /// The bytes of a number, a pointer, or a struct with the usual padding.
+    pub fn size_of(&self, shape: &Shape) -> Option<u64> {
+        match shape {
+            Shape::Number(scalar) => Some(scalar.bytes()),
+            Shape::Pointer(_) => Some(self.pointer.bytes()),
+            Shape::Record(id) => {
+                let end = self.records.get(id)?.iter().map(|it| it.offset + it.size).max()?;
+                Some(end.next_multiple_of(self.alignment(shape)))
+            }
+            Shape::Array(..) | Shape::Opaque => None,
+        }
+    }
+
+    fn alignment(&self, shape: &Shape) -> u64 {
+        match shape {
+            Shape::Array(element, _) => self.alignment(element),
+            Shape::Record(id) if let Some(fields) = self.records.get(id) => {
+                fields.iter().map(|field| self.alignment(&field.shape)).max().unwrap_or(1)
+            }
+            _ => self.size_of(shape).unwrap_or(1).min(self.pointer.bytes()),
+        }
+    }
+
     /// The cell that a byte belongs to. Padding belongs to none.
     pub fn cell_at(&self, shape: &Shape, offset: u64) -> Option<MemoryCell> {
         let inside = |step: String, start: u64, part: &Shape| {

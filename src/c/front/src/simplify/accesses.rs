@@ -165,7 +165,7 @@ impl Path {
         let starts_inside = offset.clone().binary(Less, size.clone());
         let ends_inside = match bytes.as_constant() {
             Some(1) => truth(true),
-            Some(..=0xffff_ffff) if program.pointer.bits == 64 => offset.binary(Add, bytes.clone()).binary(LessEqual, size),
+            Some(..0x4000_0000) => offset.binary(Add, bytes.clone()).binary(LessEqual, size),
             _ => bytes.clone().binary(LessEqual, size.binary(Subtract, offset)),
         };
         let is_inside = both(self.is_exact(), both(starts_inside, ends_inside));

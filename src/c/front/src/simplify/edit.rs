@@ -92,7 +92,7 @@ impl Program {
 
     /// Makes each activation allocate its own copy of the chosen local objects, and release it.
     /// Where the end of its block is marked, a fresh copy takes its place.
-    pub fn allocate_locals(&mut self, is_chosen: &dyn Fn(ObjectId, FunctionId, &Function) -> bool) {
+    pub fn allocate_locals(&mut self, is_chosen: &dyn Fn(ObjectId, &Function) -> bool) {
         let mut pointers = FxHashMap::default();
         let storage = Storage::Stack;
         for object in self.object_ids() {
@@ -100,7 +100,7 @@ impl Program {
             else {
                 continue;
             };
-            if is_chosen(object, owner, &self[owner]) {
+            if is_chosen(object, &self[owner]) {
                 let target = self.add_variable(Variable {
                     pointee_size: Some(size),
                     pointee: self[object].shape.clone(),

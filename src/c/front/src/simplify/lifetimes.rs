@@ -52,9 +52,6 @@ impl Flows {
                         flows.add(value, None);
                     }
                 }
-                Action::Allocate { target, .. } if local(*target).is_none() => {
-                    flows.add(&program.read(*target), None)
-                }
                 _ => {}
             }
         }
@@ -126,12 +123,7 @@ pub fn find_dangling(program: &mut Program, purpose: Purpose) -> BTreeSet<Object
     let liveness = Liveness::of(program);
     ends.retain(|&source, ends| {
         let Some(holders) = flows.holders(source) else { return true };
-        let is_result = |&at: &LocationId| {
-            let function = &program[program[at].function];
-            at == function.exit && function.result.map(Source::Variable) == Some(source)
-        };
-        ends.iter().any(is_result)
-            || ends.iter().flat_map(|&at| liveness.at(at)).any(|live| holders.contains(live))
+        ends.iter().flat_map(|&at| liveness.at(at)).any(|live| holders.contains(live))
     });
     for edge in &mut program.edges {
         if marked(&edge.action).is_some_and(|source| !ends.contains_key(&source)) {

@@ -57,6 +57,7 @@ pub fn promote(program: &mut Program, purpose: Purpose) {
                 is_temporary,
                 is_exported,
                 is_constant: program[object].is_constant && owner.is_none(),
+                pointee_size: pointee.as_ref().map(|it| program.size_of(it).unwrap_or(0)),
                 pointee: pointee.unwrap_or(Shape::Opaque),
                 ..Variable::new(&name, scalar, owner, span)
             };
