@@ -38,18 +38,18 @@ impl Program {
         }
     }
 
-    /// The shape that a variable or a cell points to, with its size if that is known.
-    fn pointee(&self, pointer: &Expression) -> Option<(Shape, Option<u64>)> {
+    /// The name of a variable or a cell, the shape that it points to, and the size of that.
+    fn pointee(&self, pointer: &Expression) -> Option<(String, Shape, Option<u64>)> {
         match &pointer.kind {
             &ExpressionKind::Variable(variable) => {
-                let size = self[variable].pointee_size?;
-                Some((self[variable].pointee.clone(), (size > 0).then_some(size)))
+                let Variable { name, pointee, pointee_size, .. } = &self[variable];
+                let size = (*pointee_size)?;
+                Some((name.to_string(), pointee.clone(), (size > 0).then_some(size)))
             }
             ExpressionKind::Load(address) => {
-                let Shape::Pointer(target) = self.name(address, Some(pointer.scalar.bytes()))?.shape else {
-                    return None;
-                };
-                Some((Shape::clone(&target), self.size_of(&target)))
+                let cell = self.name(address, Some(pointer.scalar.bytes()))?;
+                let Shape::Pointer(target) = cell.shape else { return None };
+                Some((cell.text, Shape::clone(&target), self.size_of(&target)))
             }
             _ => None,
         }
@@ -65,10 +65,12 @@ impl Program {
         let sum = self.sum(pointer);
         if !sum.is_used_up() {
             return match self.name(pointer, None) {
-                Some(Named { element: Some((pointer, index)), .. }) => match index.strip_prefix('-') {
-                    Some(count) if !count.contains(' ') => (format!("{pointer} - {count}"), 9),
-                    _ => (format!("{pointer} + {index}"), 9),
-                },
+                Some(Named { element: Some((pointer, index)), .. }) => {
+                    match index.strip_prefix('-') {
+                        Some(count) if !count.contains(' ') => (format!("{pointer} - {count}"), 9),
+                        _ => (format!("{pointer} + {index}"), 9),
+                    }
+                }
                 Some(named) => (format!("&{}", named.text), print::PREFIX),
                 None => {
                     let base = self.show_operand(&sum.base, true);
@@ -80,8 +82,12 @@ impl Program {
         let space = self.space();
         let text = match sum.base.kind {
             ExpressionKind::Constant(0) => "NULL".into(),
-            ExpressionKind::Constant(address) if space.offset(address) != 0 => format!("{address:#x}"),
-            ExpressionKind::Constant(address) if space.number(address) >= space.first_foreign_region() => {
+            ExpressionKind::Constant(address) if space.offset(address) != 0 => {
+                format!("{address:#x}")
+            }
+            ExpressionKind::Constant(address)
+                if space.number(address) >= space.first_foreign_region() =>
+            {
                 format!("outside{}", space.number(address) - space.first_foreign_region() + 1)
             }
             ExpressionKind::Constant(address) => {
@@ -127,7 +133,10 @@ impl Program {
             &ExpressionKind::Constant(value)
                 if space.number(value) != 0 && space.offset(value) <= space.largest_object() =>
             {
-                whole(ExpressionKind::Constant(space.start_of(space.number(value))), space.offset(value))
+                whole(
+                    ExpressionKind::Constant(space.start_of(space.number(value))),
+                    space.offset(value),
+                )
             }
             ExpressionKind::Binary(operator @ (Add | Advance | Subtract), parts) => {
                 let base = usize::from(*operator == Add && self.is_pointer(&parts[1]));
@@ -150,17 +159,27 @@ impl Program {
                 }
                 Shape::Record(id) => {
                     let offset = u64::try_from(sum.constant).ok()?;
-                    let covers = |it: &&RecordField| (it.offset..it.offset + it.size.max(1)).contains(&offset);
+                    let covers = |it: &&RecordField| {
+                        (it.offset..it.offset + it.size.max(1)).contains(&offset)
+                    };
                     let mut fields = self.records.get(id)?.iter().filter(covers);
-                    let field = fields.clone().find(|it| Some(it.size) == bytes).or(fields.next())?;
+                    let field =
+                        fields.clone().find(|it| Some(it.size) == bytes).or(fields.next())?;
                     sum.constant -= i128::from(field.offset);
-                    (field.name.as_ref().map_or(String::new(), |name| format!(".{name}")), field.shape.clone())
+                    (
+                        field.name.as_ref().map_or(String::new(), |name| format!(".{name}")),
+                        field.shape.clone(),
+                    )
                 }
-                shape => return (sum.is_used_up() && self.size_of(shape) == bytes).then_some(named),
+                shape => {
+                    return (sum.is_used_up() && self.size_of(shape) == bytes).then_some(named);
+                }
             };
             let text = match named.text.strip_prefix('*') {
                 _ if step.is_empty() => named.text,
-                Some(pointer) if let Some(member) = step.strip_prefix('.') => format!("{pointer}->{member}"),
+                Some(pointer) if let Some(member) = step.strip_prefix('.') => {
+                    format!("{pointer}->{member}")
+                }
                 Some(_) => format!("({}){step}", named.text),
                 None => named.text + &step,
             };
@@ -180,16 +199,20 @@ impl Program {
                 Some(Named { text: name[1..].into(), shape: pointee.clone(), element: None })
             }
             _ => {
-                let (shape, size) = self.pointee(&sum.base)?;
-                let mut pointer = self.show_operand(&sum.base, false);
+                let (mut pointer, shape, size) = self.pointee(&sum.base)?;
                 let index = size.and_then(|size| self.take_index(sum, size));
-                if pointer.starts_with('*') && (index.as_deref().is_some_and(|it| it != "0") || matches!(shape, Shape::Record(_))) {
+                if pointer.starts_with('*')
+                    && (index.as_deref().is_some_and(|it| it != "0")
+                        || matches!(shape, Shape::Record(_)))
+                {
                     pointer = format!("({pointer})");
                 }
                 Some(match index {
-                    Some(index) if index != "0" => {
-                        Named { text: format!("{pointer}[{index}]"), shape, element: Some((pointer, index)) }
-                    }
+                    Some(index) if index != "0" => Named {
+                        text: format!("{pointer}[{index}]"),
+                        shape,
+                        element: Some((pointer, index)),
+                    },
                     _ => Named { text: format!("*{pointer}"), shape, element: None },
                 })
             }
@@ -202,7 +225,12 @@ impl Program {
         let constant = sum.constant.checked_div_euclid(size)?;
         sum.constant -= constant * size;
         let steps = sum.steps.extract_if(.., |(_, stride)| *stride % size == 0);
-        Some(self.show_index(steps.map(|(index, stride)| (index, stride / size)).collect(), constant))
+        Some(
+            self.show_index(
+                steps.map(|(index, stride)| (index, stride / size)).collect(),
+                constant,
+            ),
+        )
     }
 
     fn show_index(&self, steps: Vec<(Expression, i128)>, constant: i128) -> String {
@@ -225,7 +253,9 @@ fn add_bytes(sum: &mut Sum, bytes: &Expression, factor: i128) {
     use BinaryOperator::{Add, Multiply, Subtract};
     let number = |bits| Scalar { signed: true, ..bytes.scalar }.number(bits);
     match &bytes.kind {
-        ExpressionKind::Constant(bits) => sum.constant += factor.wrapping_mul(number(*bits)) as i64 as i128,
+        ExpressionKind::Constant(bits) => {
+            sum.constant += factor.wrapping_mul(number(*bits)) as i64 as i128
+        }
         ExpressionKind::Binary(operator @ (Add | Subtract), parts) => {
             add_bytes(sum, &parts[0], factor);
             add_bytes(sum, &parts[1], if *operator == Add { factor } else { -factor });

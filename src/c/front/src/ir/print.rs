@@ -14,8 +14,11 @@ impl Program {
 
     /// As the operand of a prefix operator. A constant may be known to be a pointer.
     pub(super) fn show_operand(&self, expression: &Expression, is_pointer: bool) -> String {
-        let (text, precedence) =
-            if is_pointer { self.show_pointer(expression) } else { self.show_number(expression, false) };
+        let (text, precedence) = if is_pointer {
+            self.show_pointer(expression)
+        } else {
+            self.show_number(expression, false)
+        };
         if precedence < PREFIX { format!("({text})") } else { text }
     }
 
@@ -122,7 +125,11 @@ impl Program {
             }
             Action::Approximate { operation, .. } => format!("‹{operation}›"),
             Action::Store { address, value } => {
-                format!("{} = {}", self.show_place(address, value.scalar), self.show_as(value, self.holds_pointer(address, value.scalar)))
+                format!(
+                    "{} = {}",
+                    self.show_place(address, value.scalar),
+                    self.show_as(value, self.holds_pointer(address, value.scalar))
+                )
             }
             Action::Fill { byte: None, .. } => call("uninitialised"),
             Action::Fill { address, size, byte: Some(byte) } => {
@@ -138,8 +145,10 @@ impl Program {
                 format!("{name}({})", arguments.iter().map(show).collect::<Vec<_>>().join(", "))
             }
             Action::Call { callee, arguments, .. } => {
-                let is_pointer = self[*callee].parameters.iter().map(|&it| self[it].pointee_size.is_some());
-                let shown: Vec<_> = arguments.iter().zip(is_pointer).map(|(it, is)| self.show_as(it, is)).collect();
+                let is_pointer =
+                    self[*callee].parameters.iter().map(|&it| self[it].pointee_size.is_some());
+                let shown: Vec<_> =
+                    arguments.iter().zip(is_pointer).map(|(it, is)| self.show_as(it, is)).collect();
                 format!("{}({})", self[*callee].name, shown.join(", "))
             }
             Action::Thread(thread) => match thread {
@@ -176,7 +185,8 @@ impl Program {
 }
 
 fn has_query(expression: &Expression) -> bool {
-    matches!(expression.kind, ExpressionKind::Query(..)) || expression.operands().iter().any(has_query)
+    matches!(expression.kind, ExpressionKind::Query(..))
+        || expression.operands().iter().any(has_query)
 }
 
 impl Query {

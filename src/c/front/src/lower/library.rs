@@ -178,7 +178,13 @@ impl<'a> Lowerer<'a> {
             ("malloc" | "alloca", [size]) => {
                 return Some(self.allocate(&pointer, size.clone(), span));
             }
-            ("free", [_]) => return Some(self.constant(0, &Type::INT)),
+            ("free", [address]) => {
+                self.emit(
+                    Action::Release { address: address.clone(), storage: Storage::Heap },
+                    span,
+                );
+                return Some(self.constant(0, &Type::INT));
+            }
             ("calloc", [count, each]) => {
                 let size = count.clone().binary(Multiply, each.clone());
                 let address = self.allocate(&pointer, size.clone(), span).expression;

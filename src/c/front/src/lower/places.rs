@@ -257,7 +257,12 @@ impl<'a> Lowerer<'a> {
             self.program[source].is_temporary && source.index() + 1 == self.program.variables.len();
         let &[last] = &self.program[self.at].incoming[..] else { return false };
         let edge = &mut self.program[last];
-        let may_move = is_private && is_fresh && !matches!(edge.action, Action::Assign { .. } | Action::Allocate { storage: Storage::Stack, .. });
+        let may_move = is_private
+            && is_fresh
+            && !matches!(
+                edge.action,
+                Action::Assign { .. } | Action::Allocate { storage: Storage::Stack, .. }
+            );
         let Some(written) =
             edge.action.target_mut().filter(|written| may_move && **written == source)
         else {

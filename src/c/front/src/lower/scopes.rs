@@ -61,7 +61,9 @@ impl Lowerer<'_> {
             }
         }
         for (edge, address, end) in marks {
-            let mark = self.program.insert_after(edge, Action::Release { address, storage: Storage::Stack });
+            let mark = self
+                .program
+                .insert_after(edge, Action::Release { address, storage: Storage::Stack });
             self.program[mark].span = end;
         }
     }

@@ -53,7 +53,11 @@ fn range(expression: &Expression) -> RangeInclusive<i128> {
         ExpressionKind::Convert(inner) if scalar.holds_all_of(inner.scalar) => range(inner),
         ExpressionKind::Binary(And, parts) if let Some(mask @ 0..) = literal(&parts[1]) => 0..=mask,
         ExpressionKind::Binary(Remainder, parts) if let Some(by @ 1..) = literal(&parts[1]) => {
-            if *range(&parts[0]).start() < 0 { 1 - by..=by - 1 } else { 0..=by - 1 }
+            if *range(&parts[0]).start() < 0 {
+                1 - by..=by - 1
+            } else {
+                0..=by - 1
+            }
         }
         _ if scalar.signed => -magnitude..=magnitude - 1,
         _ => 0..=magnitude - 1,
@@ -90,7 +94,9 @@ impl Path {
                         path.constant += signed.number(*bytes);
                         return path;
                     }
-                    ExpressionKind::Binary(Multiply, by) if let Some(size) = by[1].as_constant() => {
+                    ExpressionKind::Binary(Multiply, by)
+                        if let Some(size) = by[1].as_constant() =>
+                    {
                         (&by[0], signed.number(size))
                     }
                     _ => (&parts[1], 1),
@@ -107,7 +113,10 @@ impl Path {
                 path
             }
             &ExpressionKind::Address { object, offset } => Path {
-                base: Expression { kind: ExpressionKind::Address { object, offset: 0 }, ..*address },
+                base: Expression {
+                    kind: ExpressionKind::Address { object, offset: 0 },
+                    ..*address
+                },
                 constant: signed.number(offset),
                 steps: Vec::new(),
             },
@@ -136,7 +145,9 @@ impl Path {
     /// No index is so large that its bytes wrap around.
     fn is_exact(&self) -> Expression {
         let most = 1i128 << (self.base.scalar.bits - 1);
-        let fits = |step: &Step| is_between(&step.index, -most / step.stride.abs()..=(most - 1) / step.stride.abs());
+        let fits = |step: &Step| {
+            is_between(&step.index, -most / step.stride.abs()..=(most - 1) / step.stride.abs())
+        };
         self.steps.iter().map(fits).fold(truth(true), both)
     }
 
@@ -186,6 +197,9 @@ impl Path {
         }
         let start = (!is_named).then(|| self.base.clone().query(Query::Offset));
         let position = self.added_to(start).binary(Add, self.word(margin));
-        both(self.is_exact(), position.binary(Less, self.word(program.space().region_size().into())))
+        both(
+            self.is_exact(),
+            position.binary(Less, self.word(program.space().region_size().into())),
+        )
     }
 }

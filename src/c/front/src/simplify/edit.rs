@@ -66,7 +66,8 @@ impl Program {
         span: Span,
     ) -> LocationId {
         let function = self[at].function;
-        let passed = self.insert_at(at, Action::Assume { condition: condition.clone(), holds: true }, span);
+        let passed =
+            self.insert_at(at, Action::Assume { condition: condition.clone(), holds: true }, span);
         let failed = self.add_location(function);
         let end = self.add_location(function);
         if condition.as_constant() == Some(0) {
@@ -119,14 +120,17 @@ impl Program {
         }
         for edge in self.edge_ids() {
             if let Action::Release { address, storage: Storage::Stack } = &self[edge].action
-                && let Some((target, allocate)) = address.base_object().and_then(|it| pointers.get(&it))
+                && let Some((target, allocate)) =
+                    address.base_object().and_then(|it| pointers.get(&it))
             {
                 let renewal = self.insert_after(edge, allocate.clone());
                 self[renewal].span = self[*target].span;
             }
         }
         self.rewrite(&mut |part| match part.kind {
-            ExpressionKind::Address { object, offset } if let Some(&(pointer, _)) = pointers.get(&object) => {
+            ExpressionKind::Address { object, offset }
+                if let Some(&(pointer, _)) = pointers.get(&object) =>
+            {
                 let offset = Expression::constant(offset, part.scalar);
                 Expression::variable(pointer, part.scalar).binary(BinaryOperator::Advance, offset)
             }

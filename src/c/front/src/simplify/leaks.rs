@@ -13,7 +13,8 @@ const COUNT: Scalar = Scalar::unsigned(32);
 
 /// `fault` is [`Fault::Leak`] or [`Fault::LostMemory`].
 pub fn insert(program: &mut Program, fault: Fault) {
-    let allocates = |edge: &Edge| matches!(edge.action, Action::Allocate { storage: Storage::Heap, .. });
+    let allocates =
+        |edge: &Edge| matches!(edge.action, Action::Allocate { storage: Storage::Heap, .. });
     if !program.edges.iter().any(allocates) {
         return;
     }
@@ -68,7 +69,8 @@ fn watch_long_runs(program: &mut Program, is_clean: &Expression) {
             let span = program[at].span;
             let next = program.insert_at(at, Action::Assign { target, value: value.clone() }, span);
             let is_short = rounds.clone().binary(LessEqual, number(PATIENT_ROUNDS));
-            let failure = Action::Error { fault: Fault::LostMemory, operands: vec![rounds.clone()] };
+            let failure =
+                Action::Error { fault: Fault::LostMemory, operands: vec![rounds.clone()] };
             program.insert_check(next, is_short, failure, span);
         }
     }

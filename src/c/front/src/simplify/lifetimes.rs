@@ -39,7 +39,8 @@ impl Flows {
                 Action::Assign { target, value } => flows.add(value, local(*target)),
                 Action::Store { value, .. } => flows.add(value, None),
                 Action::Call { callee, arguments, target } => {
-                    for (argument, &parameter) in arguments.iter().zip(&program[*callee].parameters) {
+                    for (argument, &parameter) in arguments.iter().zip(&program[*callee].parameters)
+                    {
                         flows.add(argument, Some(parameter));
                     }
                     if let Some((result, target)) = program[*callee].result.zip(*target) {
@@ -61,7 +62,9 @@ impl Flows {
     fn add(&mut self, value: &Expression, to: Option<VariableId>) {
         match &value.kind {
             _ if value.scalar.bits < 32 => {}
-            _ if let Some(source) = Source::of(value) => _ = self.0.entry(source).or_default().insert(to),
+            _ if let Some(source) = Source::of(value) => {
+                _ = self.0.entry(source).or_default().insert(to)
+            }
             ExpressionKind::Load(_) | ExpressionKind::Query(..) => {}
             _ => {
                 for operand in value.operands() {
@@ -153,7 +156,8 @@ fn release_allocation(program: &mut Program, pointer: VariableId) {
             program[edge].action = release.clone();
             program.insert_after(edge, clear.clone());
         } else if matches!(action, Action::Allocate { target, .. } if *target == pointer) {
-            program.insert_after(edge, Action::Assign { target: copy, value: program.read(pointer) });
+            program
+                .insert_after(edge, Action::Assign { target: copy, value: program.read(pointer) });
             let is_first = program.read(copy).is_nonzero().unary(UnaryOperator::Not);
             let reason = "Repeated allocation on the stack is not supported.".into();
             program.insert_check(from, is_first, Action::Unsupported { reason }, span);

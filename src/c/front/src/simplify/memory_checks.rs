@@ -31,7 +31,8 @@ pub fn insert(program: &mut Program) {
             _ => Vec::new(),
         };
         let is_in_start = program[at].function == program.start;
-        let mut collector = Collector { program, shares_literals, is_in_start, obligations: Vec::new() };
+        let mut collector =
+            Collector { program, shares_literals, is_in_start, obligations: Vec::new() };
         collector.action(&program[first].action);
         for Obligation { holds, failure } in collector.obligations {
             if !known.contains(&holds) {
@@ -102,7 +103,10 @@ impl Collector<'_> {
             Action::Allocate { size, .. } => {
                 let largest = word(self.program.space().largest_object());
                 let reason = "So large a block is not supported.".into();
-                self.require(size.clone().binary(BinaryOperator::LessEqual, largest), Action::Unsupported { reason });
+                self.require(
+                    size.clone().binary(BinaryOperator::LessEqual, largest),
+                    Action::Unsupported { reason },
+                );
             }
             _ => {}
         }
@@ -121,7 +125,10 @@ impl Collector<'_> {
     /// The expression is evaluated where the guard holds.
     fn value(&mut self, expression: &Expression, guard: &Expression) {
         let narrowed = |test: &Expression, holds: bool| {
-            both(guard.clone(), if holds { test.clone() } else { test.clone().unary(UnaryOperator::Not) })
+            both(
+                guard.clone(),
+                if holds { test.clone() } else { test.clone().unary(UnaryOperator::Not) },
+            )
         };
         match &expression.kind {
             ExpressionKind::Load(address) => {
@@ -131,7 +138,8 @@ impl Collector<'_> {
             ExpressionKind::Binary(BinaryOperator::Advance, _) | ExpressionKind::Address { .. } => {
                 let path = self.path(expression, guard);
                 let holds = path.stays_near(self.program);
-                let failure = Action::Error { fault: Fault::StrayPointer, operands: vec![path.base] };
+                let failure =
+                    Action::Error { fault: Fault::StrayPointer, operands: vec![path.base] };
                 self.require_if(guard, holds, failure);
             }
             ExpressionKind::Conditional(parts) => {
@@ -139,9 +147,10 @@ impl Collector<'_> {
                 self.value(&parts[1], &narrowed(&parts[0], true));
                 self.value(&parts[2], &narrowed(&parts[0], false));
             }
-            ExpressionKind::Binary(operator @ (BinaryOperator::And | BinaryOperator::Or), parts)
-                if expression.scalar == Scalar::BOOL =>
-            {
+            ExpressionKind::Binary(
+                operator @ (BinaryOperator::And | BinaryOperator::Or),
+                parts,
+            ) if expression.scalar == Scalar::BOOL => {
                 self.value(&parts[0], guard);
                 self.value(&parts[1], &narrowed(&parts[0], *operator == BinaryOperator::And));
             }
@@ -166,9 +175,18 @@ impl Collector<'_> {
         Path::of(address)
     }
 
-    fn access(&mut self, address: &Expression, bytes: Expression, fault: Fault, guard: &Expression) {
+    fn access(
+        &mut self,
+        address: &Expression,
+        bytes: Expression,
+        fault: Fault,
+        guard: &Expression,
+    ) {
         let path = self.path(address, guard);
-        let failure = Action::Error { fault, operands: vec![path.base.clone(), path.distance(), bytes.clone()] };
+        let failure = Action::Error {
+            fault,
+            operands: vec![path.base.clone(), path.distance(), bytes.clone()],
+        };
         self.require_if(guard, path.is_inside(self.program, &bytes), failure.clone());
         if fault == Fault::InvalidWrite && !self.is_in_start {
             let is_literal = match path.base.base_object() {
@@ -189,6 +207,9 @@ impl Collector<'_> {
             Some(_) => truth(false),
             None => either(is_null, both(pointer.clone().query(Query::IsOnHeap), is_start)),
         };
-        self.require(holds, Action::Error { fault: Fault::InvalidFree, operands: vec![pointer.clone()] });
+        self.require(
+            holds,
+            Action::Error { fault: Fault::InvalidFree, operands: vec![pointer.clone()] },
+        );
     }
 }

@@ -31,11 +31,14 @@ pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> C
     let is_used = unused::drop_unused_data(&mut program, purpose);
     write_texts(&mut program, layouts, &is_used);
     let is_concurrent = concurrent_functions(&program);
-    let is_allocated: Vec<bool> = program.object_ids().map(|object| {
-        let ObjectKind::Local(owner) = program[object].kind else { return false };
-        let runs_twice = program[owner].is_recursive || is_concurrent[owner.index()];
-        dangling.contains(&object) || runs_twice && purpose == Purpose::Reachability
-    }).collect();
+    let is_allocated: Vec<bool> = program
+        .object_ids()
+        .map(|object| {
+            let ObjectKind::Local(owner) = program[object].kind else { return false };
+            let runs_twice = program[owner].is_recursive || is_concurrent[owner.index()];
+            dangling.contains(&object) || runs_twice && purpose == Purpose::Reachability
+        })
+        .collect();
     program.allocate_locals(&|object, _| is_used[object.index()] && is_allocated[object.index()]);
     if options.properties.contains(&Property::ValidMemcleanup) {
         leaks::insert(&mut program, Fault::Leak);

@@ -4,7 +4,8 @@ use crate::*;
 
 pub fn reachable_functions(program: &Program, purpose: Purpose) -> Vec<FunctionId> {
     let is_reached = reached_from(program, vec![program.start]);
-    let is_kept = |function: &FunctionId| purpose == Purpose::Equivalence || is_reached[function.index()];
+    let is_kept =
+        |function: &FunctionId| purpose == Purpose::Equivalence || is_reached[function.index()];
     program.function_ids().filter(is_kept).collect()
 }
 
