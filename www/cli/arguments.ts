@@ -25,6 +25,8 @@ Viper and Chalice:
 C:
   --property NAME|FILE.prp  ask only this: unreach-call, valid-memsafety, valid-memcleanup
                          or no-overflow; may be repeated
+  --unchecked NAME       leave out one check: assertions, memory, leaks, division, shifts,
+                         overflow or other; may be repeated
   --overflow check|wrap|ignore
                          signed overflow is an error, wraps, or is not asked about
   --domain auto|value|predicate
@@ -70,6 +72,7 @@ const FLAGS = {
   "pure-externals": flag,
   entry: text,
   property: { ...text, multiple: true },
+  unchecked: { ...text, multiple: true },
   overflow: text,
   partial: flag,
 } as const;
@@ -102,6 +105,7 @@ export function optionsOf(flags: Flags): object {
     dataModel: flags["data-model"],
     errorLabel: flags["error-label"] ?? question.errorLabel,
     properties: question.properties,
+    unchecked: flags.unchecked,
     overflow: flags.overflow,
     pureExternals: flags["pure-externals"],
     entry: flags.entry,

@@ -76,10 +76,13 @@ async function explain(files: string[], flags: Flags): Promise<number> {
   return status;
 }
 
-function summarise({ file, verdict, reason, errors, stats }: Report, hasColours: boolean): string {
+function summarise(report: Report, hasColours: boolean): string {
+  const { file, verdict, reason, errors, stats, checks = [] } = report;
   const word = hasColours ? styleText(["bold", COLOURS[verdict]], verdict) : verdict;
   const count = errors.length > 0 ? `${errors.length} error${errors.length > 1 ? "s" : ""}, ` : "";
-  return `${file}: ${word} (${count}${Math.ceil(stats.ms)} ms)${reason ? `. ${reason}` : ""}`;
+  const details = checks.length > 1 ? checks.map(({ sentence }) => sentence).join(" ") : "";
+  const ending = [reason, details].filter(Boolean).map((text) => `. ${text}`);
+  return `${file}: ${word} (${count}${Math.ceil(stats.ms)} ms)${ending.join("")}`;
 }
 
 function link(files: string[], flags: Flags): string {

@@ -1,4 +1,11 @@
-import type { Options, Overflow, Property, Techniques } from "../generated/types.ts";
+import type {
+  CCheck,
+  Options,
+  Overflow,
+  Property,
+  Search,
+  Techniques,
+} from "../generated/types.ts";
 
 export const DOMAINS: Record<Options["domain"], string> = {
   auto: "Automatic",
@@ -11,6 +18,23 @@ export const PROPERTIES: Record<Property, string> = {
   "valid-memsafety": "Memory safety",
   "valid-memcleanup": "Memory is freed",
   "no-overflow": "No overflow",
+};
+
+export const CHECKS: Record<CCheck, string> = {
+  assertions: "assertions",
+  memory: "memory safety",
+  leaks: "leaks",
+  division: "division by zero",
+  shifts: "shifts",
+  overflow: "overflow",
+  other: "other undefined behaviour",
+};
+
+export const SEARCHES: Record<Search, string> = {
+  refinement: "refinement",
+  fuzzer: "running it",
+  bmc: "bounded model checking",
+  houdini: "Houdini",
 };
 
 export const OVERFLOWS: Record<Overflow, string> = {

@@ -1,7 +1,9 @@
 import { Check, CircleHelp, LoaderCircle, RotateCw, Square, TriangleAlert, X } from "lucide-preact";
 import { Remarks } from "../course/Remarks.tsx";
-import type { Outcome, Verdict } from "../generated/types.ts";
+import { Checks } from "../engines/cegar/Checks.tsx";
+import type { Status, Verdict } from "../generated/types.ts";
 import { Assumptions } from "../options/Assumptions.tsx";
+import { SEARCHES } from "../options/names.ts";
 import { engine, mainRun, rerun } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { z3Progress } from "../z3/download.ts";
@@ -23,7 +25,8 @@ function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-function detail({ verdict, reason, members, statistics }: Outcome, milliseconds: number): string {
+function detail({ outcome, by }: Status, milliseconds: number): string {
+  const { verdict, reason, members, statistics } = outcome;
   if (verdict === "rejected") return "";
   if (reason) return reason;
   const proved = members.filter((member) => member.verdict === "verified").length;
@@ -31,6 +34,7 @@ function detail({ verdict, reason, members, statistics }: Outcome, milliseconds:
   const time =
     milliseconds < 1000 ? `${Math.ceil(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
   const parts = [
+    by && `by ${SEARCHES[by]}`,
     members.length > 0 && `${proved} of ${members.length} proved`,
     engine.value === "cegar" && `${count(states, "state")}, ${count(refinements, "refinement")}`,
     queries > 0 && `${count(queries, "question")}, ${z3_queries} to Z3`,
@@ -57,7 +61,7 @@ export function Result() {
             </span>
             <strong role="status">{headline(verdict)}</strong>
             <span class="verdict-detail">
-              <Prose text={detail(shown.status.outcome, shown.milliseconds)} />
+              <Prose text={detail(shown.status, shown.milliseconds)} />
             </span>
             {verdict === "unknown" && (
               <button type="button" class="button" onClick={() => rerun()}>
@@ -68,6 +72,7 @@ export function Result() {
         )}
         {!isFinished && <Working isLate={Boolean(shown)} />}
       </div>
+      {shown && <Checks checks={shown.status.checks} />}
       <Assumptions />
       <Problems diagnostics={progress?.status.outcome.diagnostics ?? []} />
       <Remarks />
@@ -89,7 +94,7 @@ function Working({ isLate }: { isLate: boolean }) {
         {needsZ3 ? (
           <progress aria-label="Z3's download" value={z3Progress.value ?? 1} />
         ) : (
-          progress && detail(progress.status.outcome, progress.milliseconds)
+          progress && detail(progress.status, progress.milliseconds)
         )}
       </span>
       <button type="button" class="button" onClick={() => mainRun.stop()}>

@@ -51,6 +51,8 @@ const NOTHING_YET: Status = {
   },
   steps: 0,
   landmarks: [],
+  checks: [],
+  by: null,
   lacksSteps: false,
 };
 

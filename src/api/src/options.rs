@@ -1,4 +1,4 @@
-use heaplight_c::{DataModel, Overflow, Property};
+use heaplight_c::{Check, DataModel, Overflow, Property};
 use heaplight_reach::{Domain, Selection};
 use heaplight_symex::Techniques;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub struct Options {
 
     pub data_model: DataModel,
     pub properties: Vec<Property>,
+    /// The checks that are switched off. A run ends at their errors, and counts as correct.
+    pub unchecked: Vec<Check>,
     pub overflow: Option<Overflow>,
     pub error_label: Option<String>,
     pub pure_externals: bool,

@@ -2,6 +2,8 @@
 
 use annotate_snippets::renderer::DecorStyle;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use heaplight_present::c_checks::CheckView;
+use heaplight_reach::Method;
 use heaplight_source::{Diagnostic, Severity, Sources, Span};
 use heaplight_trace::{Outcome, Statistics, Verdict};
 use serde::Serialize;
@@ -17,6 +19,14 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub reason: Option<String>,
+    /// For plain C, the search that found the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub by: Option<Method>,
+    /// For plain C, the verdict on each check.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<CheckView>>", optional)]
+    pub checks: Vec<CheckView>,
     pub errors: Vec<ReportedDiagnostic>,
     pub warnings: Vec<ReportedDiagnostic>,
     pub stats: ReportedStatistics,
@@ -73,6 +83,8 @@ impl Report {
             errors: with(Severity::Error),
             warnings: with(Severity::Warning),
             stats: ReportedStatistics { ms: milliseconds, counts: outcome.statistics },
+            by: None,
+            checks: Vec::new(),
             comparison: None,
         }
     }

@@ -1,3 +1,5 @@
+use heaplight_present::c_checks::CheckView;
+use heaplight_reach::Method;
 use heaplight_semantics::{Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
@@ -43,6 +45,8 @@ pub enum Phase {
 pub struct Status {
     pub phase: Phase,
     pub outcome: Outcome,
+    pub checks: Vec<CheckView>,
+    pub by: Option<Method>,
     pub steps: u32,
     pub landmarks: Vec<Landmark>,
     /// The steps of members that were known to verify come after the verdict.
@@ -161,6 +165,10 @@ impl Run {
         }
     }
 
+    fn checks(&self) -> Vec<CheckView> {
+        self.engine().map(|engine| engine.checks(&self.sources)).unwrap_or_default()
+    }
+
     pub fn status(&self) -> Status {
         let mut outcome = self.outcome();
         outcome.members.retain(|member| self.is_own(member.span));
@@ -176,6 +184,8 @@ impl Run {
         Status {
             phase: self.phase,
             outcome,
+            checks: self.checks(),
+            by: self.engine().and_then(Engine::decided_by),
             steps: self.engine().map_or(0, |engine| engine.timeline().length()),
             landmarks: self.engine().map(Engine::landmarks).unwrap_or_default(),
             lacks_steps: self.lacks_steps(),
@@ -187,7 +197,8 @@ impl Run {
         let file = self.request.programs.first().map_or("", |program| &program.name);
         let comparison = self.engine().and_then(Engine::comparison);
         let report = crate::Report::new(file, &self.outcome(), &self.sources, milliseconds);
-        crate::Report { comparison, ..report }
+        let by = self.engine().and_then(Engine::decided_by);
+        crate::Report { comparison, by, checks: self.checks(), ..report }
     }
 
     /// The outcome's diagnostics as annotated source, for a terminal.

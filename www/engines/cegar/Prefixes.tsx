@@ -134,7 +134,7 @@ function Cells({
 }
 
 function Summary({ view, prefix }: { view: RefinementView; prefix: PrefixView }) {
-  const { number, domain, score, variables, reason, choice } = prefix;
+  const { number, origin, isWholePath, score, variables, reason, choice } = prefix;
   const measures = [
     ["length", score.length, "Moves up to the contradiction"],
     ["width", score.width, "Positions whose interpolant speaks of a variable"],
@@ -148,8 +148,7 @@ function Summary({ view, prefix }: { view: RefinementView; prefix: PrefixView })
   return (
     <div class="prefix-summary">
       <div class="prefix-name">
-        <b>Prefix {number}</b>
-        <span class="muted">{domain === "value" ? "values" : "predicates"}</span>
+        <b>{isWholePath ? "Whole path" : `Prefix ${number}`}</b>
         {isAsking.value && (view.isWaiting || !reason) && (
           <button
             type="button"
@@ -161,6 +160,7 @@ function Summary({ view, prefix }: { view: RefinementView; prefix: PrefixView })
           </button>
         )}
       </div>
+      <small class="muted">by {origin}</small>
       <dl>
         {measures.map(([name, value, meaning]) => (
           <div key={name} title={meaning}>

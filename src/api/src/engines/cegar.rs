@@ -1,13 +1,14 @@
 //! Abstraction refinement for C.
 
 use heaplight_c::Program;
+use heaplight_present::c_checks::CheckView;
 use heaplight_present::cegar::{
     AutomatonView, GraphView, RefinementView, ResultView, RunView, SeriesPoint, StepView,
     Strategies, StrategyTable, TypedView, Views, check_interpolant,
 };
-use heaplight_reach::{Analysis, Domain, Event, Settings};
+use heaplight_reach::{Analysis, Domain, Event, Method, Settings};
 use heaplight_solver::{Interrupt, Solver};
-use heaplight_source::{Diagnostic, Refusal, Severity};
+use heaplight_source::{Diagnostic, Refusal, Severity, Sources};
 use heaplight_trace::{Outcome, StepId, Trace, Verdict};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -72,6 +73,7 @@ impl Adapter for Cegar {
         let settings = Settings {
             domain: options.domain,
             select: options.select,
+            unchecked: options.unchecked.clone(),
             record: launch.record,
             audit: options.audit,
             choices: request
@@ -127,6 +129,14 @@ impl Engine for Cegar {
         Views::of(&self.analysis).outcome()
     }
 
+    fn checks(&self, sources: &Sources) -> Vec<CheckView> {
+        Views::of(&self.analysis).checks(sources)
+    }
+
+    fn decided_by(&self) -> Option<Method> {
+        self.analysis.method()
+    }
+
     fn timeline(&self) -> &dyn Timeline {
         Views::of(&self.analysis).trace().unwrap_or(&self.no_steps)
     }
@@ -150,7 +160,13 @@ impl Engine for Cegar {
     }
 
     fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId> {
-        self.failure().filter(|_| diagnostic.severity == Severity::Error)
+        // The timeline holds the run of the first error only.
+        let is_shown = |&step: &StepId| {
+            let span =
+                Views::of(&self.analysis).trace().and_then(|trace| Some(trace.get(step)?.span));
+            diagnostic.severity == Severity::Error && span == Some(diagnostic.span)
+        };
+        self.failure().filter(is_shown)
     }
 }
 
@@ -159,6 +175,6 @@ impl Cegar {
         self.timeline()
             .length()
             .checked_sub(1)
-            .filter(|_| self.outcome().verdict == Verdict::Failed)
+            .filter(|_| self.analysis.verdict() == Verdict::Failed)
     }
 }

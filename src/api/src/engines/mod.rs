@@ -13,6 +13,8 @@ mod threads;
 #[cfg(feature = "all-engines")]
 mod vcg;
 
+use heaplight_present::c_checks::CheckView;
+use heaplight_reach::Method;
 use heaplight_semantics::{Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span};
@@ -57,6 +59,16 @@ pub(crate) trait Engine {
     /// Does a slice of work for the steps that the overview says are lacking.
     fn fill_in(&mut self) -> Result<(), Interrupt> {
         Ok(())
+    }
+
+    /// For plain C, the verdict on each check.
+    fn checks(&self, _: &Sources) -> Vec<CheckView> {
+        Vec::new()
+    }
+
+    /// For plain C, the search that found the verdict.
+    fn decided_by(&self) -> Option<Method> {
+        None
     }
 
     /// Only a run of both permission engines has one.

@@ -10,6 +10,22 @@ impl Budgets {
     pub const RUN: u64 = 10_000_000_000;
     /// Refinement works alone for this long, so that it settles the small programs itself.
     pub const HEAD_START: u64 = 2_000_000;
+    /// After this much work on all checks together, each is also tried alone.
+    pub const TOGETHER: u64 = 60_000_000;
+    /// The work for the other checks, once one has failed.
+    pub const AFTER_A_BUG: u64 = 25_000_000;
+}
+
+/// The solvers.
+impl Budgets {
+    /// The SAT solver's work on a question before it is worth starting Z3, and once Z3 is at hand.
+    pub const SAT_BEFORE_Z3: u32 = 3_000_000;
+    pub const SAT_BESIDE_Z3: u32 = 150_000;
+    /// The gates of the largest formula that is translated to the integers, and Z3's `rlimit` there.
+    pub const INTEGER_GATES: u32 = 60_000;
+    pub const INTEGER_RESOURCES: u32 = 150_000;
+    /// The work that it counts as if Z3 reaches that limit.
+    pub const Z3_FAILURE: u64 = 10_000_000;
     /// The work that a question to Z3 counts as.
     pub const Z3_QUESTION: u64 = 500_000;
     /// Z3's `rlimit` for a question.
@@ -46,6 +62,16 @@ impl Budgets {
     pub const SLICING: u64 = 36_000_000;
     /// The operations in one weakest precondition.
     pub const CONDITION_SIZE: usize = 600;
+    /// Farkas interpolation: the work for one prefix, its moves, and the prefixes of a path.
+    pub const FARKAS: u64 = 3_000_000;
+    pub const FARKAS_MOVES: usize = 400;
+    pub const FARKAS_PREFIXES: usize = 4;
+    /// The constraints that elimination may add, and the disequations that are split into cases.
+    pub const FARKAS_ROWS: usize = 200;
+    pub const FARKAS_SPLITS: usize = 3;
+    /// To generalise over a loop: the loop heads in it, and the states from one to the next.
+    pub const FARKAS_NESTED_LOOPS: usize = 6;
+    pub const FARKAS_BLOCK: usize = 300;
 }
 
 /// The other searches of the portfolio.

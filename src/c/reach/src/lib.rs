@@ -6,6 +6,7 @@
 mod analysis;
 mod budgets;
 pub mod cegar;
+mod decision;
 mod finding;
 mod linear;
 pub mod portfolio;
@@ -17,7 +18,7 @@ mod task;
 pub mod values;
 mod z3;
 
-pub use analysis::Analysis;
+pub use analysis::{Analysis, Attempt};
 pub use budgets::Budgets;
 pub use finding::{Doubt, Finding, Method, Proof};
 pub use session::{Event, Pick};

@@ -1,6 +1,6 @@
 //! C expressions as linear sums, and back.
 
-use heaplight_c::{BinaryOperator, Expression, ExpressionKind, Scalar};
+use heaplight_c::{BinaryOperator, Expression, ExpressionKind, Scalar, UnaryOperator};
 use heaplight_logic::{Linear, Rational};
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
@@ -96,4 +96,64 @@ pub(crate) fn scaled(sum: &Sum, factor: &Rational) -> Sum {
 /// Whether `-sum` reads better, as it starts with something positive.
 pub(crate) fn starts_negative(sum: &Sum) -> bool {
     sum.summands.first().is_some_and(|summand| summand.1.is_negative())
+}
+
+/// The expression as it reads if no operation wraps and every conversion keeps its number.
+pub(crate) fn unbounded(expression: &Expression) -> Sum {
+    use BinaryOperator::{Add, Multiply, Subtract};
+    let mut sum = Sum::default();
+    match &expression.kind {
+        ExpressionKind::Constant(value) => sum.constant = number(expression.scalar.number(*value)),
+        ExpressionKind::Convert(inner) if inner.scalar.bits <= expression.scalar.bits => {
+            return unbounded(inner);
+        }
+        ExpressionKind::Unary(UnaryOperator::Negate, inner) => {
+            return scaled(&unbounded(inner), &number(-1));
+        }
+        ExpressionKind::Binary(operator @ (Add | Subtract), sides) => {
+            let sign = if *operator == Add { 1 } else { -1 };
+            sum = unbounded(&sides[0]);
+            sum.add_multiple(&unbounded(&sides[1]), &number(sign));
+        }
+        ExpressionKind::Binary(Multiply, sides)
+            if let Some(index) = sides.iter().position(|side| side.as_constant().is_some()) =>
+        {
+            return scaled(&unbounded(&sides[1 - index]), &unbounded(&sides[index]).constant);
+        }
+        _ => sum.add_summand(expression.clone(), &number(1)),
+    }
+    sum
+}
+
+/// Compares a sum with zero by `<=`, `==` or `!=`. It is computed in the type of its widest atom,
+/// or with `is_wide` in 64 signed bits if there is anything to compute.
+pub(crate) fn comparison(sum: &Sum, operator: BinaryOperator, is_wide: bool) -> Expression {
+    use BinaryOperator::{Greater, GreaterEqual, Less, LessEqual};
+    let mut sum = sum.clone();
+    let is_strict = operator == LessEqual && sum.constant.is_one() && sum.summands.len() > 1;
+    if is_strict {
+        sum.constant.set_zero();
+    }
+    let is_flipped = starts_negative(&sum);
+    if is_flipped {
+        sum = scaled(&sum, &number(-1));
+    }
+    let operator = match (operator, is_flipped, is_strict) {
+        (LessEqual, false, true) => Less,
+        (LessEqual, true, true) => Greater,
+        (LessEqual, true, false) => GreaterEqual,
+        _ => operator,
+    };
+    let scalars = || sum.summands.iter().map(|summand| summand.0.scalar);
+    let own = scalars().max().unwrap_or(Scalar::INT).max(Scalar::INT);
+    let [left, right] = sides(&sum, own);
+    let is_plain = |side: &Expression| match side.as_constant() {
+        Some(value) => value == 0 || number(own.number(value)) == -&sum.constant,
+        None => sum.summands.iter().any(|summand| summand.0 == *side),
+    };
+    if !is_wide || is_plain(&left) && is_plain(&right) {
+        return left.binary(operator, right);
+    }
+    let [left, right] = sides(&sum, Scalar { bits: 64, signed: true });
+    left.binary(operator, right)
 }

@@ -1,3 +1,4 @@
+use heaplight_c::Check;
 use heaplight_trace::StepName;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -6,6 +7,8 @@ use ts_rs::TS;
 pub struct Settings {
     pub domain: Domain,
     pub select: Selection,
+    /// The checks that the user has switched off.
+    pub unchecked: Vec<Check>,
     /// Keeps the steps, for the page.
     pub record: bool,
     /// Has Z3 check the Craig conditions of each selected sequence of interpolants.

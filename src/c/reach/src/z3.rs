@@ -14,20 +14,37 @@ pub(crate) struct Z3 {
 
 impl Z3 {
     pub fn new(task: &Task, terms: &Terms) -> Z3 {
-        let limits =
-            Configuration { thorough_limit: Budgets::Z3_RESOURCES, ..Configuration::DEFAULTS };
+        Z3::with_limit(task, terms, Budgets::Z3_RESOURCES)
+    }
+
+    pub fn with_limit(task: &Task, terms: &Terms, thorough_limit: u32) -> Z3 {
+        let limits = Configuration { thorough_limit, ..Configuration::DEFAULTS };
         Z3 { prover: Prover::new(task.solver.clone(), terms.clone(), limits), terms: terms.clone() }
     }
 
-    /// `Proved` if the formula is unsatisfiable, and `Refuted` if the model satisfies it.
-    pub fn refute(&mut self, task: &mut Task, formula: Term) -> Result<(Answer, Model), Interrupt> {
+    /// `Proved` if the formula is unsatisfiable, and `Refuted` if these values of its unknowns
+    /// satisfy it.
+    pub fn solve(
+        &mut self,
+        task: &mut Task,
+        formula: Term,
+    ) -> Result<(Answer, Vec<(Term, Term)>), Interrupt> {
         count_question(task);
         let unknowns = self.terms.constants(formula);
         let (answer, values) =
             self.prover.counterexample(&Facts::default(), self.terms.not(formula), &unknowns)?;
+        if answer == Answer::OutOfBudget {
+            task.work += Budgets::Z3_FAILURE;
+        }
         let known =
             unknowns.into_iter().zip(values).filter_map(|(unknown, value)| Some((unknown, value?)));
-        Ok((answer, Model::new(&self.terms, known)))
+        Ok((answer, known.collect()))
+    }
+
+    /// The same for a formula over bits.
+    pub fn refute(&mut self, task: &mut Task, formula: Term) -> Result<(Answer, Model), Interrupt> {
+        let (answer, values) = self.solve(task, formula)?;
+        Ok((answer, Model::new(&self.terms, values)))
     }
 
     /// The indices of some formulas that contradict each other.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use heaplight_c::{BinaryOperator, Expression, ExpressionKind, LocationId, Scalar, VariableId};
 use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop, Witness};
 use heaplight_reach::values::Place;
-use heaplight_reach::{Event, Finding, Proof};
+use heaplight_reach::{Attempt, Event, Finding, Proof};
 use heaplight_source::Span;
 use heaplight_trace::StepId;
 use indexmap::IndexSet;
@@ -67,21 +67,24 @@ impl Views<'_> {
     pub fn result_view(&self) -> ResultView {
         let program = self.program();
         let (mut invariants, mut inputs) = (Vec::new(), Vec::new());
-        match self.analysis.result.as_ref().map(|result| &result.1) {
+        let decisive = self.analysis.decisive();
+        let proved = decisive.map(|attempt| self.at(attempt));
+        let proved = proved.as_ref().unwrap_or(self);
+        match decisive.and_then(Attempt::finding) {
             Some(Finding::Failed(counterexample)) => {
                 inputs = describe_inputs(program, counterexample, 200)
             }
             Some(Finding::Verified(proof)) => {
                 let watched =
-                    matches!(proof, Proof::OnlyRun).then(|| self.watch_only_run()).flatten();
+                    matches!(proof, Proof::OnlyRun).then(|| proved.watch_only_run()).flatten();
                 for head in program.location_ids().filter(|&at| program[at].is_loop_head).take(200)
                 {
                     let (cases, note) = match proof {
-                        Proof::Graph => self.graph_invariant(head),
+                        Proof::Graph => proved.graph_invariant(head),
                         Proof::Invariants(known) => (
                             known
                                 .get(&head)
-                                .map(|guesses| self.strongest(guesses))
+                                .map(|guesses| proved.strongest(guesses))
                                 .into_iter()
                                 .collect(),
                             None,

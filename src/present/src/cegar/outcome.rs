@@ -1,13 +1,14 @@
 //! The verdict in words.
 
-use heaplight_c::Program;
+use heaplight_c::{Check, Program};
 use heaplight_c_semantics::machine::Counterexample;
-use heaplight_reach::{Doubt, Finding, Method, Proof};
-use heaplight_source::Diagnostic;
-use heaplight_trace::Outcome;
+use heaplight_reach::{Attempt, Doubt, Finding, Method, Proof};
+use heaplight_source::{Diagnostic, Sources};
+use heaplight_trace::{Outcome, Verdict};
 
 use super::run::describe_inputs;
 use super::words::Views;
+use crate::c_checks::{CheckState, CheckView};
 use crate::c_memory::show_cause;
 
 pub(super) fn show_doubt(program: &Program, doubt: &Doubt) -> String {
@@ -30,21 +31,49 @@ pub(super) fn show_doubt(program: &Program, doubt: &Doubt) -> String {
 
 impl Views<'_> {
     pub fn outcome(&self) -> Outcome {
-        let mut diagnostics = self.program().warnings.clone();
-        let mut reason = None;
-        match self.analysis.result.as_ref().map(|result| &result.1) {
-            Some(Finding::Failed(counterexample)) => {
-                diagnostics.insert(0, self.diagnostic(counterexample));
-            }
-            Some(Finding::GaveUp(doubt)) => reason = Some(show_doubt(self.program(), doubt)),
-            Some(Finding::Waiting) => {
-                reason = Some("the run waits for your choice of a refinement".into());
-            }
-            Some(Finding::Verified(_)) | None => {}
+        let errors = self.analysis.failures().filter_map(|attempt| {
+            let Some(Finding::Failed(bug)) = attempt.finding() else { return None };
+            Some(self.at(attempt).diagnostic(bug))
+        });
+        Outcome {
+            verdict: self.analysis.verdict(),
+            reason: self.reason(),
+            diagnostics: errors.chain(self.program().warnings.iter().cloned()).collect(),
+            members: Vec::new(),
+            statistics: self.analysis.statistics(),
         }
-        let statistics = self.analysis.statistics();
-        let verdict = self.analysis.verdict();
-        Outcome { verdict, reason, diagnostics, members: Vec::new(), statistics }
+    }
+
+    /// Why a finished run has no verdict.
+    pub(super) fn reason(&self) -> Option<String> {
+        match self.analysis.attempts[0].finding() {
+            _ if self.analysis.verdict() != Verdict::Unknown => None,
+            Some(Finding::Waiting) => Some("the run waits for your choice of a refinement".into()),
+            _ => self.analysis.doubt(None).map(|doubt| show_doubt(self.program(), &doubt)),
+        }
+    }
+
+    /// A verdict for each check that the program has.
+    pub fn checks(&self, sources: &Sources) -> Vec<CheckView> {
+        let view = |&check: &Check| {
+            let attempt = self.analysis.decider(check);
+            let state = match attempt.map(|attempt| (attempt.program(), attempt.finding())) {
+                Some((program, Some(Finding::Failed(bug)))) => {
+                    CheckState::Fails(&program[bug.error])
+                }
+                Some(_) => CheckState::Holds,
+                None => CheckState::Unknown(
+                    self.analysis
+                        .doubt(Some(check))
+                        .map(|doubt| show_doubt(self.program(), &doubt)),
+                ),
+            };
+            CheckView {
+                by: attempt.and_then(Attempt::method),
+                ..CheckView::new(check, state, sources)
+            }
+        };
+        self.analysis.checks.iter().map(view).collect()
     }
 
     fn diagnostic(&self, counterexample: &Counterexample) -> Diagnostic {
@@ -65,41 +94,40 @@ impl Views<'_> {
         Diagnostic::error("error.reachable", program[counterexample.error].span, message)
     }
 
+    /// Says which search decided, and how.
     pub(super) fn verdict_sentence(&self) -> String {
-        let finder = match self.analysis.method() {
-            Some(Method::Fuzzer) => {
-                "Running the program on generated inputs has found a run that reaches the error."
-            }
-            Some(Method::Bmc) => {
-                "Unrolling the loops has found inputs, and their replay reaches the error."
-            }
-            _ => "The error path is feasible, and a replay with its inputs reaches the error.",
+        let Some((method, finding)) = self.analysis.decisive().and_then(|it| it.result.as_ref())
+        else {
+            return match (self.analysis.attempts[0].finding(), self.reason()) {
+                (Some(Finding::Waiting), _) => {
+                    "The run waits for your choice of a refinement.".into()
+                }
+                (_, Some(reason)) => format!("There is no verdict: {reason}."),
+                (_, None) => "There is no verdict yet.".into(),
+            };
         };
-        match self.analysis.result.as_ref().map(|result| &result.1) {
-            Some(Finding::Failed(_)) => finder.into(),
-            Some(Finding::Verified(Proof::Graph)) => {
-                "The graph is complete and has no error in it, so no run reaches one.".into()
+        match (finding, method) {
+            (Finding::Verified(Proof::Graph), _) => {
+                "Refinement has proved it: the graph is complete, and has no error in it."
             }
-            Some(Finding::Verified(Proof::OnlyRun)) => {
-                "The program reads no input, and its one run meets no error. Following it \
-                 was quicker than refinement."
-                    .into()
+            (Finding::Verified(Proof::OnlyRun), _) => {
+                "Running the program has proved it, before refinement was done. It reads no \
+                 input, and its one run meets no error."
             }
-            Some(Finding::Verified(Proof::Bounds(_))) => {
-                "Every loop ends within a bound, and no run within it reaches an error. \
-                 Unrolling was quicker than refinement."
-                    .into()
+            (Finding::Verified(Proof::Bounds(_)), _) => {
+                "Bounded model checking has proved it, before refinement was done. Every loop \
+                 ends within a bound, and no run within it reaches an error."
             }
-            Some(Finding::Verified(Proof::Invariants(_))) => {
-                "Invariants guessed from sample runs have been proved inductive, and they \
-                 exclude the error. That was quicker than refinement."
-                    .into()
+            (Finding::Verified(Proof::Invariants(_)), _) => {
+                "Houdini has proved it, before refinement was done. It guessed invariants from \
+                 sample runs, and kept those that are inductive."
             }
-            Some(Finding::GaveUp(doubt)) => {
-                format!("There is no verdict: {}.", show_doubt(self.program(), doubt))
+            (_, Method::Fuzzer) => "The fuzzer has found the bug, by running the program on random inputs.",
+            (_, Method::Bmc) => {
+                "Bounded model checking has found the bug, and a replay with its inputs reaches it."
             }
-            Some(Finding::Waiting) => "The run waits for your choice of a refinement.".into(),
-            None => "There is no verdict yet.".into(),
+            _ => "Refinement has found a feasible error path, and a replay with its inputs reaches the error.",
         }
+        .into()
     }
 }

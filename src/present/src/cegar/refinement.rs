@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use heaplight_reach::cegar::prefix::{Interpolants, Prefix, Score, class_of, weight};
+use heaplight_reach::Pick;
+use heaplight_reach::cegar::prefix::{Interpolants, Prefix, Score, Technique, class_of, weight};
 use heaplight_reach::cegar::refinement::{Basis, Refinement};
 use heaplight_reach::program::Class;
 use heaplight_reach::session::RecordedRefinement;
-use heaplight_reach::{Domain, Pick};
 use heaplight_source::Span;
 use heaplight_trace::StepName;
 use serde::Serialize;
@@ -54,7 +54,10 @@ pub struct PrefixView {
     pub number: u32,
     /// The text of the choice that picks it.
     pub choice: String,
-    pub domain: Domain,
+    /// Where its interpolants come from, in a few words.
+    pub origin: &'static str,
+    /// It is no prefix, but the path itself.
+    pub is_whole_path: bool,
     pub score: Score,
     pub variables: Vec<ScoredVariable>,
     /// Why it was taken, or would be.
@@ -169,7 +172,13 @@ impl Views<'_> {
         PrefixView {
             number: index as u32 + 1,
             choice: Pick::Prefix(index).to_string(),
-            domain: prefix.domain(),
+            origin: match prefix.technique() {
+                None => "values",
+                Some(Technique::Weakest) => "weakest preconditions",
+                Some(Technique::Farkas) => "Farkas’ lemma",
+                Some(Technique::Generalised { .. }) => "Farkas’ lemma, for any number of rounds",
+            },
+            is_whole_path: prefix.contradictions.is_empty(),
             score: prefix.score,
             variables: prefix.items.iter().map(variable).collect(),
             reason,
@@ -213,7 +222,7 @@ fn notable_moves<'a>(
             Interpolants::Values(facts) => changes.extend(
                 facts.iter().flat_map(|fact| [fact.positions.start - 1, fact.positions.end - 1]),
             ),
-            Interpolants::Formulas(formulas) => changes.extend(
+            Interpolants::Formulas(formulas, _) => changes.extend(
                 (0..prefix.end).filter(|&index| !formulas[index].is_same(&formulas[index + 1])),
             ),
         }

@@ -1,12 +1,11 @@
 //! The sentence about each step.
 
 use heaplight_c::LocationId;
-use heaplight_reach::Finding;
 use heaplight_reach::cegar::refinement::Basis;
 use heaplight_reach::program::MoveKind;
 use heaplight_reach::session::{Event, RecordedRefinement, RecordedState, Role};
 use heaplight_source::Span;
-use heaplight_trace::StepId;
+use heaplight_trace::{StepId, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -70,10 +69,8 @@ impl Views<'_> {
         };
         let steps = self.refinement_steps();
         let latest = steps.partition_point(|&step| step <= id + 1).saturating_sub(1);
-        let is_failure = matches!(
-            (&step.content, &self.analysis.result),
-            (Event::Verdict, Some((_, Finding::Failed(_))))
-        );
+        let is_failure =
+            step.content == Event::Verdict && self.analysis.verdict() == Verdict::Failed;
         let refinement = (!steps.is_empty()).then_some(latest as u32);
         Some(StepView {
             context,
@@ -160,10 +157,8 @@ impl Views<'_> {
 }
 
 fn path_sentence(recorded: &RecordedRefinement) -> String {
-    let prefixes = counted(
-        recorded.refinement.prefixes.len(),
-        "infeasible sliced prefix",
-        "infeasible sliced prefixes",
-    );
+    let prefixes = &recorded.refinement.prefixes;
+    let sliced = prefixes.iter().filter(|prefix| !prefix.contradictions.is_empty()).count();
+    let prefixes = counted(sliced, "infeasible sliced prefix", "infeasible sliced prefixes");
     format!("No run can follow this path: it is spurious. It has {prefixes}.")
 }

@@ -3,7 +3,7 @@
 use heaplight_c::Program;
 use heaplight_reach::{Analysis, Domain, Selection, Settings};
 use heaplight_solver::{Interrupt, Solver};
-use heaplight_trace::Verdict;
+use heaplight_trace::{Statistics, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -56,9 +56,9 @@ impl Strategies {
             let settings = Settings { domain: self.domain, select, ..Settings::default() };
             let mut analysis = Analysis::new(program.clone(), settings, solver.clone());
             while !analysis.advance()? && analysis.work() < WORK {}
-            let heaplight_trace::Outcome { verdict, reason, statistics, .. } =
-                Views::of(&analysis).outcome();
-            let heaplight_trace::Statistics { refinements, states, queries, .. } = statistics;
+            let verdict = analysis.verdict();
+            let reason = Views::of(&analysis).reason();
+            let Statistics { refinements, states, queries, .. } = analysis.statistics();
             self.rows.push(StrategyRow { select, verdict, reason, refinements, states, queries });
         }
         let slicing = || self.rows.iter().filter(|row| row.select != Selection::None).cloned();

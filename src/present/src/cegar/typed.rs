@@ -44,7 +44,7 @@ pub fn check_interpolant(
         Ok(judgement) => TypedView {
             error: None,
             choice: judgement.is_interpolant().then(|| pick.to_string()),
-            conditions: conditions(&analysis.portfolio.task.flow.program, &judgement),
+            conditions: conditions(analysis.attempts[0].program(), &judgement),
         },
         Err(misreading) => {
             TypedView { error: Some(complaint(misreading)), conditions: Vec::new(), choice: None }

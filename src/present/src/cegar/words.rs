@@ -8,7 +8,7 @@ use heaplight_reach::program::MoveKind;
 use heaplight_reach::replay::RunStep;
 use heaplight_reach::session::Recording;
 use heaplight_reach::values::{Place, Tracked, Values};
-use heaplight_reach::{Analysis, Event, Selection, Task};
+use heaplight_reach::{Analysis, Attempt, Event, Selection, Task};
 use heaplight_trace::Trace;
 
 /// A run, as people see it.
@@ -91,11 +91,16 @@ impl<'run> Views<'run> {
     pub fn of(analysis: &'run Analysis) -> Views<'run> {
         Views {
             analysis,
-            task: &analysis.portfolio.task,
-            cegar: &analysis.portfolio.cegar,
+            task: &analysis.attempts[0].portfolio.task,
+            cegar: &analysis.attempts[0].portfolio.cegar,
             recording: analysis.recording(),
             run: &analysis.run,
         }
+    }
+
+    /// The same run, with the program and the graph of another attempt.
+    pub(super) fn at(&self, attempt: &'run Attempt) -> Views<'run> {
+        Views { task: &attempt.portfolio.task, cegar: &attempt.portfolio.cegar, ..*self }
     }
 
     /// The steps so far, if they are recorded.

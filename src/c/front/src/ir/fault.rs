@@ -1,6 +1,6 @@
 //! The errors that a run can have, and the checks that they belong to.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::BinaryOperator;
@@ -37,7 +37,7 @@ pub enum Fault {
 }
 
 /// A group of faults that gets one verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(rename = "CCheck")]
 pub enum Check {

@@ -43,7 +43,7 @@ impl Cegar {
         session: &mut (impl Selector + Observer),
     ) -> Result<Option<Finding>, Interrupt> {
         let Cegar { precision, explorer } = self;
-        let path = match explorer.explore(task, precision, session) {
+        let path = match explorer.explore(task, precision, session)? {
             Exploration::Unfinished => return Ok(None),
             Exploration::Complete => return Ok(Some(Finding::Verified(Proof::Graph))),
             Exploration::GaveUp(doubt) => return Ok(Some(Finding::GaveUp(doubt))),

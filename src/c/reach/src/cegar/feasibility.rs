@@ -6,12 +6,14 @@ use heaplight_solver::Interrupt;
 
 use super::domains::predicates::{PathFormula, Satisfiability};
 use super::domains::values::ValuePath;
+use super::interpolation::generalise;
 use super::path::Path;
 use super::precision::Precision;
 use super::prefix::Prefix;
 use super::slicing::sliced_prefixes;
 use crate::finding::Doubt;
-use crate::settings::Domain;
+use crate::program::Move;
+use crate::settings::{Domain, Selection};
 use crate::task::Task;
 
 pub(crate) enum Feasibility {
@@ -44,6 +46,7 @@ pub(crate) fn check(
             }
             Satisfiability::Unsatisfiable => {
                 prefixes.extend(sliced_prefixes(task, path, &mut formula)?);
+                prefixes.extend(whole_path(task, path, &prefixes)?);
             }
             Satisfiability::Open => {}
         }
@@ -52,6 +55,23 @@ pub(crate) fn check(
         return Ok(Feasibility::Undecided(Doubt::HardPath));
     }
     Ok(Feasibility::Spurious(prefixes))
+}
+
+/// A prefix may end where a loop is left too early, which holds only for that number of rounds.
+/// The rest of the path may give a reason that holds for any number, and then the path competes too.
+fn whole_path(
+    task: &mut Task,
+    path: &Path,
+    prefixes: &[Prefix],
+) -> Result<Option<Prefix>, Interrupt> {
+    let Some(end) = path.moves.iter().rposition(Move::is_branch) else { return Ok(None) };
+    let best = prefixes.iter().map(Prefix::fixed_rounds).min().unwrap_or(u32::MAX);
+    if best == 0 || path.nodes.len() == 1 || task.settings.select == Selection::None {
+        return Ok(None);
+    }
+    let interpolants = generalise::interpolate(task, path, end, &[])?;
+    let whole = interpolants.map(|interpolants| Prefix::new(task, end, [].into(), interpolants));
+    Ok(whole.filter(|whole| whole.fixed_rounds() < best))
 }
 
 /// A model of the path's formula counts only if the concrete machine confirms it.

@@ -31,7 +31,18 @@ pub struct Prefix {
 pub enum Interpolants {
     Values(Vec<ValueFact>),
     /// One for each position up to the contradicted move.
-    Formulas(Vec<Formula>),
+    Formulas(Vec<Formula>, Technique),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Technique {
+    /// From weakest preconditions.
+    Weakest,
+    Farkas,
+    /// By Farkas' lemma, for any number of rounds at all but so many visits of loop heads.
+    Generalised {
+        fixed: u32,
+    },
 }
 
 /// A value that belongs to the interpolants at some positions.
@@ -88,7 +99,7 @@ impl Prefix {
                 items.extend(facts.iter().map(|fact| fact.place.unit(&task.flow)));
                 spans.extend(facts.iter().map(|fact| fact.positions.clone()));
             }
-            Interpolants::Formulas(formulas) => {
+            Interpolants::Formulas(formulas, _) => {
                 for (position, formula) in
                     formulas.iter().enumerate().filter(|entry| !entry.1.is_true())
                 {
@@ -119,7 +130,20 @@ impl Prefix {
     pub fn domain(&self) -> Domain {
         match self.interpolants {
             Interpolants::Values(_) => Domain::Value,
-            Interpolants::Formulas(_) => Domain::Predicate,
+            Interpolants::Formulas(..) => Domain::Predicate,
+        }
+    }
+
+    pub fn technique(&self) -> Option<Technique> {
+        let Interpolants::Formulas(_, technique) = self.interpolants else { return None };
+        Some(technique)
+    }
+
+    /// The fewer, the more paths its interpolants exclude. The most if it is not generalised.
+    pub fn fixed_rounds(&self) -> u32 {
+        match self.technique() {
+            Some(Technique::Generalised { fixed }) => fixed,
+            _ => u32::MAX,
         }
     }
 
@@ -143,7 +167,7 @@ impl Prefix {
     pub fn interpolant(&self, flow: &Flow, position: usize) -> Formula {
         match &self.interpolants {
             _ if position > self.end => Formula::falsity(),
-            Interpolants::Formulas(formulas) => formulas[position].clone(),
+            Interpolants::Formulas(formulas, _) => formulas[position].clone(),
             Interpolants::Values(facts) => {
                 let here = facts.iter().filter(|fact| fact.positions.contains(&position));
                 Formula::all(here.map(|fact| fact.place.holds(&flow.program, fact.value)))

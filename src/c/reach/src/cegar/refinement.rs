@@ -91,7 +91,7 @@ impl Refinement {
         precision: &mut Precision,
         prefix: &Prefix,
     ) -> bool {
-        let Interpolants::Formulas(formulas) = &prefix.interpolants else {
+        let Interpolants::Formulas(formulas, _) = &prefix.interpolants else {
             self.new_items.extend(prefix.items.iter().filter(|&&item| precision.track(item)));
             return !self.new_items.is_empty();
         };
@@ -107,7 +107,7 @@ impl Refinement {
 
     /// A comparison under a quantifier is no predicate, so those of the path stand in for it.
     fn add_nearby(&mut self, flow: &Flow, precision: &mut Precision, prefix: &Prefix) -> bool {
-        let Interpolants::Formulas(formulas) = &prefix.interpolants else { return false };
+        let Interpolants::Formulas(formulas, _) = &prefix.interpolants else { return false };
         !formulas.iter().all(Formula::is_plain)
             && self.add_predicates(flow, precision, |path, position| {
                 Some(nearby_atoms(flow, path, prefix, position))

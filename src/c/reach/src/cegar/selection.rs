@@ -28,23 +28,26 @@ pub(crate) fn select(strategy: Selection, prefixes: &[Prefix], random: &mut Rng)
     (0..prefixes.len()).min_by_key(|&index| cost(strategy, &prefixes[index])).unwrap_or(0)
 }
 
-/// The second and third number break ties.
-fn cost(strategy: Selection, prefix: &Prefix) -> [i64; 3] {
+/// The later numbers break ties.
+fn cost(strategy: Selection, prefix: &Prefix) -> [i64; 4] {
     let length = i64::from(prefix.score.length);
     let width = i64::from(prefix.score.width);
     let depth = i64::from(prefix.score.depth);
     let domain_type = i64::from(prefix.score.domain_type.unwrap_or(u32::MAX));
     match strategy {
-        Selection::None | Selection::Random => [0, 0, 0],
-        Selection::Shortest => [length, 0, 0],
-        Selection::Longest => [-length, 0, 0],
-        // Values are cheaper to track than predicates.
-        Selection::DomainBest => [domain_type, prefix.domain() as i64, width],
-        Selection::DomainWorst => [-domain_type, 0, 0],
-        Selection::Narrow => [width, 0, 0],
-        Selection::Wide => [-width, 0, 0],
-        Selection::Shallow => [depth, 0, 0],
-        Selection::Deep => [-depth, 0, 0],
+        Selection::None | Selection::Random => [0, 0, 0, 0],
+        Selection::Shortest => [length, 0, 0, 0],
+        Selection::Longest => [-length, 0, 0, 0],
+        // An interpolant for any number of rounds ends a loop's unrolling. Failing that, values are
+        // cheaper to track than predicates.
+        Selection::DomainBest => {
+            [domain_type, prefix.fixed_rounds().into(), prefix.domain() as i64, width]
+        }
+        Selection::DomainWorst => [-domain_type, 0, 0, 0],
+        Selection::Narrow => [width, 0, 0, 0],
+        Selection::Wide => [-width, 0, 0, 0],
+        Selection::Shallow => [depth, 0, 0, 0],
+        Selection::Deep => [-depth, 0, 0, 0],
     }
 }
 

@@ -31,7 +31,12 @@ pub(crate) trait FeasiblePath {
     fn append(&mut self, task: &mut Task, path: &Path, index: usize) -> Result<bool, Interrupt>;
 
     /// The interpolants of the prefix with this number, unless the domain passes it over.
-    fn interpolate(&mut self, task: &mut Task, path: &Path, number: usize) -> Option<Interpolants>;
+    fn interpolate(
+        &mut self,
+        task: &mut Task,
+        path: &Path,
+        number: usize,
+    ) -> Result<Option<Interpolants>, Interrupt>;
 }
 
 pub(crate) fn sliced_prefixes(
@@ -49,7 +54,7 @@ pub(crate) fn sliced_prefixes(
     let contradictions: Rc<[usize]> = contradictions.into();
     let mut prefixes = Vec::new();
     for (number, &end) in contradictions.iter().enumerate() {
-        if let Some(interpolants) = feasible.interpolate(task, path, number) {
+        if let Some(interpolants) = feasible.interpolate(task, path, number)? {
             prefixes.push(Prefix::new(task, end, contradictions.clone(), interpolants));
         }
     }

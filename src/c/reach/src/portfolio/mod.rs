@@ -55,10 +55,10 @@ impl Portfolio {
     /// Advances the search that has had the least. Gives the result once there is one.
     pub(crate) fn take_turn(&mut self) -> Result<Option<(Method, Finding)>, Interrupt> {
         let next = (0..self.members.len()).min_by_key(|&index| self.members[index].load);
-        let Some(index) = next else { return Ok(self.give_up(Doubt::Exhausted)) };
-        if self.task.work > Budgets::RUN {
-            return Ok(self.give_up(Doubt::OutOfWork));
-        }
+        let Some(index) = next else {
+            let doubt = self.doubt.take().unwrap_or(Doubt::Exhausted);
+            return Ok(Some((Method::Refinement, Finding::GaveUp(doubt))));
+        };
         let method = self.members[index].method;
         let is_alone = self.members.len() == 1;
         let before = self.task.work;
@@ -98,9 +98,5 @@ impl Portfolio {
             }
         };
         Ok((search.advance(task)?, search.priority()))
-    }
-
-    fn give_up(&mut self, otherwise: Doubt) -> Option<(Method, Finding)> {
-        Some((Method::Refinement, Finding::GaveUp(self.doubt.take().unwrap_or(otherwise))))
     }
 }

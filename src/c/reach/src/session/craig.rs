@@ -9,7 +9,7 @@ use heaplight_solver::{Answer, Interrupt};
 
 use crate::cegar::interpolation::formula::mentions;
 use crate::cegar::path::Path;
-use crate::cegar::prefix::Prefix;
+use crate::cegar::prefix::{Prefix, Technique};
 use crate::program::Move;
 use crate::task::Task;
 use crate::z3::Z3;
@@ -124,13 +124,17 @@ pub(crate) fn audit(task: &mut Task, path: &Path, prefix: &Prefix) -> Result<(),
     if !prefix.interpolant(&task.flow, 0).is_true() {
         return fault(0, "is not `true`");
     }
-    for index in 0..=prefix.end {
+    // Farkas' lemma speaks of runs without overflow, and the check for one is a move of its own.
+    let is_linear =
+        matches!(prefix.technique(), Some(Technique::Farkas | Technique::Generalised { .. }));
+    let is_cut = |&position: &usize| !is_linear || path.nodes.iter().any(|node| node.0 == position);
+    let cuts: Vec<usize> = (0..=prefix.end).filter(is_cut).chain([prefix.end + 1]).collect();
+    for pair in cuts.windows(2) {
         let flow = &task.flow;
-        let [before, after] = [index, index + 1].map(|position| prefix.interpolant(flow, position));
-        let step = Move {
-            actions: prefix.actions(path, index).cloned().collect(),
-            ..path.moves[index].clone()
-        };
+        let index = pair[1] - 1;
+        let [before, after] = [pair[0], pair[1]].map(|position| prefix.interpolant(flow, position));
+        let actions = (pair[0]..pair[1]).flat_map(|index| prefix.actions(path, index));
+        let step = Move { actions: actions.cloned().collect(), ..path.moves[index].clone() };
         let (mut executor, start) = (Executor::new(flow, &terms), Symbolic::default());
         let (mut state, mut premise) = (start.clone(), start);
         let passes = executor.effect(flow, &mut state, &step);

@@ -252,18 +252,22 @@ impl Recording {
     }
 
     /// Ends the trace with the verdict. Gives the steps of the counterexample, which come before it.
-    pub(crate) fn conclude(&mut self, program: &Program, finding: &Finding) -> Vec<RunStep> {
+    pub(crate) fn conclude(
+        &mut self,
+        program: &Program,
+        finding: Option<&Finding>,
+    ) -> Vec<RunStep> {
         let main = program.function_named("main");
         let mut span = main.map_or(Span::default(), |main| program[program[main].exit].span);
         let mut run = Vec::new();
-        if let Finding::Failed(counterexample) = finding {
+        if let Some(Finding::Failed(counterexample)) = finding {
             span = program[counterexample.error].span;
             run = RunStep::all(program, counterexample);
             for (index, step) in run.iter().enumerate() {
                 self.push(program[step.edge].span, Event::Run(index));
             }
         }
-        if !matches!(finding, Finding::Waiting) {
+        if !matches!(finding, Some(Finding::Waiting)) {
             self.push(span, Event::Verdict);
         }
         run

@@ -8,9 +8,9 @@ use heaplight_solver::{Answer, Interrupt};
 use rustc_hash::FxHashSet;
 
 use crate::budgets::Budgets;
-use crate::cegar::interpolation::weakest;
+use crate::cegar::interpolation::{generalise, weakest};
 use crate::cegar::path::Path;
-use crate::cegar::prefix::Interpolants;
+use crate::cegar::prefix::{Interpolants, Technique};
 use crate::cegar::slicing::FeasiblePath;
 use crate::settings::{Domain, Selection};
 use crate::task::Task;
@@ -66,13 +66,28 @@ impl FeasiblePath for PathFormula {
         Ok(false)
     }
 
-    fn interpolate(&mut self, task: &mut Task, path: &Path, number: usize) -> Option<Interpolants> {
+    fn interpolate(
+        &mut self,
+        task: &mut Task,
+        path: &Path,
+        number: usize,
+    ) -> Result<Option<Interpolants>, Interrupt> {
         if number > 0 && task.work > self.deadline + Budgets::SLICING / 3 {
-            return None;
+            return Ok(None);
+        }
+        if number < Budgets::FARKAS_PREFIXES {
+            let ends: Vec<usize> =
+                self.cores[..=number].iter().map(|core| core[core.len() - 1]).collect();
+            if let Some(linear) =
+                generalise::interpolate(task, path, ends[number], &ends[..number])?
+            {
+                return Ok(Some(linear));
+            }
         }
         let core = self.minimise(task, self.cores[number].clone());
         task.work += 15 * (core[core.len() - 1] * core.len()) as u64;
-        weakest::interpolate(&mut task.flow, path, &core).map(Interpolants::Formulas)
+        let formulas = weakest::interpolate(&mut task.flow, path, &core);
+        Ok(formulas.map(|formulas| Interpolants::Formulas(formulas, Technique::Weakest)))
     }
 }
 

@@ -82,15 +82,23 @@ impl FeasiblePath for ValuePath {
         Ok(is_feasible)
     }
 
-    fn interpolate(&mut self, task: &mut Task, _: &Path, number: usize) -> Option<Interpolants> {
+    fn interpolate(
+        &mut self,
+        task: &mut Task,
+        _: &Path,
+        number: usize,
+    ) -> Result<Option<Interpolants>, Interrupt> {
         let from_last = self.contradictions.len() - 1 - number;
         let is_wanted = match task.settings.select {
             Selection::None => number == 0,
             _ => number.min(from_last) < Budgets::VALUE_PREFIXES / 2,
         };
-        let facts = is_wanted.then(|| self.facts(number))?;
+        if !is_wanted {
+            return Ok(None);
+        }
+        let facts = self.facts(number);
         task.work += 30 * facts.len() as u64;
-        Some(Interpolants::Values(facts))
+        Ok(Some(Interpolants::Values(facts)))
     }
 }
 

@@ -6,16 +6,16 @@
 //! post(cube) = { c | c gives each predicate a truth value, and cube ∧ block ∧ c′ is satisfiable }
 //! ```
 
-use std::rc::Rc;
-
 use heaplight_c_semantics::symbolic::Symbolic;
 use heaplight_logic::{Term, Terms};
-use heaplight_solver::bits::{BitBlaster, Decision};
+use heaplight_solver::Interrupt;
+use heaplight_solver::bits::Decision;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, BlockFormula};
 use crate::budgets::Budgets;
 use crate::cegar::precision::{Cube, Precision};
+use crate::decision::Decider;
 use crate::program::{Flow, Move};
 use crate::task::Task;
 
@@ -26,7 +26,7 @@ type Row = Vec<Option<bool>>;
 pub(crate) struct Abstraction {
     terms: Terms,
     /// By the facts and the predicates, since many blocks have the same formula.
-    known: FxHashMap<[Vec<Term>; 2], Rc<[Row]>>,
+    known: FxHashMap<[Vec<Term>; 2], Vec<Row>>,
 }
 
 impl Abstraction {
@@ -37,7 +37,7 @@ impl Abstraction {
         precision: &Precision,
         cube: &Cube,
         block: &Block,
-    ) -> Vec<(usize, Cube)> {
+    ) -> Result<Vec<(usize, Cube)>, Interrupt> {
         let located = |end: usize| precision.located.get(&block.states[end].point.location);
         let (checked, unchecked): (Vec<usize>, Vec<usize>) = block.ends.iter().partition(|&&end| {
             precision.uses_formulas && (block.is_target(end) || located(end).is_some())
@@ -45,12 +45,12 @@ impl Abstraction {
         let mut successors: Vec<(usize, Cube)> =
             unchecked.into_iter().map(|end| (end, [].into())).collect();
         if checked.is_empty() {
-            return successors;
+            return Ok(successors);
         }
         let mut formula = block.formula(&task.flow, &self.terms, &checked);
         let start = formula.start.clone();
         let facts = literals(&task.flow, precision, &mut formula, &start, cube);
-        let mut blaster = None;
+        let mut decider = None;
         for end in checked {
             let Some(state) = formula.states[end].take() else { continue };
             let numbers = match located(end) {
@@ -60,10 +60,12 @@ impl Abstraction {
             let wanted: Vec<_> = numbers.iter().map(|&number| (number, true)).collect();
             let predicates = literals(&task.flow, precision, &mut formula, &state, &wanted);
             let question = [[&facts[..], &[state.guard]].concat(), predicates];
-            let rows = self.known.entry(question).or_insert_with_key(|[facts, predicates]| {
-                let blaster = blaster.get_or_insert_with(|| BitBlaster::new(&self.terms));
-                enumerate(&self.terms, blaster, end, facts, predicates).into()
-            });
+            if !self.known.contains_key(&question) {
+                let decider = decider.get_or_insert_with(|| Decider::new(&self.terms));
+                let rows = enumerate(task, &self.terms, decider, end, &question[0], &question[1])?;
+                self.known.insert(question.clone(), rows);
+            }
+            let rows = &self.known[&question];
             for row in rows.iter() {
                 let cube = numbers
                     .iter()
@@ -73,11 +75,8 @@ impl Abstraction {
             }
         }
         task.work += formula.executor.take_work() + 10 * block.links.len() as u64;
-        if let Some(blaster) = &mut blaster {
-            task.account(blaster);
-        }
         successors.sort_by_key(|successor| successor.0);
-        successors
+        Ok(successors)
     }
 
     /// A way through the block that leads from the first cube to the second.
@@ -88,26 +87,24 @@ impl Abstraction {
         block: &Block,
         end: usize,
         cubes: [Cube; 2],
-    ) -> Vec<Move> {
+    ) -> Result<Vec<Move>, Interrupt> {
         if !precision.uses_formulas {
-            return block.path(end, None);
+            return Ok(block.path(end, None));
         }
         let mut formula = block.formula(&task.flow, &self.terms, &[end]);
         let (start, Some(last)) = (formula.start.clone(), formula.states[end].take()) else {
-            return block.path(end, None);
+            return Ok(block.path(end, None));
         };
         let mut facts = vec![last.guard];
         for (state, cube) in [start, last].iter().zip(&cubes) {
             facts.extend(literals(&task.flow, precision, &mut formula, state, cube));
         }
-        let mut blaster = BitBlaster::new(&self.terms);
-        let decision = blaster.decide(&facts, Budgets::ABSTRACTION);
+        let mut decider = Decider::new(&self.terms);
         task.work += 2 * formula.executor.take_work();
-        task.account(&mut blaster);
-        match decision {
-            Decision::Satisfiable => block.path(end, Some((&formula, &mut blaster.model()))),
+        Ok(match decider.decide(task, &facts, Budgets::ABSTRACTION)? {
+            Decision::Satisfiable => block.path(end, Some((&formula, &mut decider.into_model()))),
             _ => block.path(end, None),
-        }
+        })
     }
 }
 
@@ -127,25 +124,24 @@ fn literals(
 
 /// All truth values that the predicates can have together, where the facts hold.
 fn enumerate(
+    task: &mut Task,
     terms: &Terms,
-    blaster: &mut BitBlaster,
+    decider: &mut Decider,
     end: usize,
     facts: &[Term],
     predicates: &[Term],
-) -> Vec<Row> {
+) -> Result<Vec<Row>, Interrupt> {
     // The clauses that exclude the rows found so far must not bind the block's other ends.
     let switch = terms.constant(&format!("end#{end}"), heaplight_logic::Sort::Bool);
     let facts = [facts, &[switch]].concat();
-    for &predicate in predicates {
-        blaster.watch(predicate);
-    }
+    decider.watch(predicates);
     let mut rows: Vec<Row> = Vec::new();
     loop {
-        let row: Row = match blaster.decide(&facts, Budgets::ABSTRACTION) {
-            Decision::Unsatisfiable => return rows,
-            Decision::Open => return vec![vec![None; predicates.len()]],
+        let row: Row = match decider.decide(task, &facts, Budgets::ABSTRACTION)? {
+            Decision::Unsatisfiable => return Ok(rows),
+            Decision::Open => return Ok(vec![vec![None; predicates.len()]]),
             Decision::Satisfiable => {
-                predicates.iter().map(|&predicate| Some(blaster.holds(predicate))).collect()
+                predicates.iter().map(|&predicate| Some(decider.holds(predicate))).collect()
             }
         };
         rows.push(row);
@@ -159,6 +155,6 @@ fn enumerate(
             predicates.iter().zip(&rows[rows.len() - 1]).filter_map(|(&predicate, holds)| {
                 Some(if (*holds)? { terms.not(predicate) } else { predicate })
             });
-        blaster.require_any(&differs.chain([terms.not(switch)]).collect::<Vec<_>>());
+        decider.require_any(&differs.chain([terms.not(switch)]).collect::<Vec<_>>());
     }
 }

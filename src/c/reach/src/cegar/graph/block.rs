@@ -13,7 +13,7 @@ use heaplight_solver::bits::Model;
 use rustc_hash::FxHashMap;
 
 use crate::program::{Flow, Move, Point, Rank};
-use crate::values::{Tracking, Transfer, Values};
+use crate::values::{Tracked, Tracking, Transfer, Values};
 
 pub(crate) struct Block {
     /// The first one is where the block starts.
@@ -26,7 +26,7 @@ pub(crate) struct Block {
     waiting: BinaryHeap<Reverse<(Rank, usize)>>,
     mergeable: FxHashMap<(Point, Values, bool), usize>,
     /// Without merging, each end is that of one path.
-    pub merges: bool,
+    merges: bool,
     pub work: u64,
 }
 
@@ -53,6 +53,14 @@ pub(crate) struct BlockFormula {
     guards: Vec<Term>,
 }
 
+struct Nothing;
+
+impl Tracking for Nothing {
+    fn tracks(&self, _: Tracked) -> bool {
+        false
+    }
+}
+
 impl Block {
     pub fn new(point: Point, values: Values) -> Block {
         Block {
@@ -65,6 +73,18 @@ impl Block {
             merges: true,
             work: 40,
         }
+    }
+
+    /// A block that knows no values, unless it has more than so many states.
+    pub fn without_values(flow: &mut Flow, start: Point, most: usize) -> Option<Block> {
+        let mut block = Block::new(start, Values::default());
+        block.grow(flow, &mut Nothing, most).then_some(block)
+    }
+
+    /// The same without merging.
+    pub fn path_by_path(flow: &mut Flow, start: Point, most: usize) -> Option<Block> {
+        let mut block = Block { merges: false, ..Block::new(start, Values::default()) };
+        block.grow(flow, &mut Nothing, most).then_some(block)
     }
 
     /// Explores so many states at most, and says whether the block is complete.

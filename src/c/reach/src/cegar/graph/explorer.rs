@@ -8,6 +8,7 @@
 //!         else:                           it becomes a node that waits
 //! ```
 
+use heaplight_solver::Interrupt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstraction::Abstraction;
@@ -93,9 +94,9 @@ impl Explorer {
         task: &mut Task,
         precision: &mut Precision,
         observer: &mut impl Observer,
-    ) -> Exploration {
+    ) -> Result<Exploration, Interrupt> {
         let Some(mut expansion) = self.current.take().or_else(|| self.next_expansion()) else {
-            return self.doubt.clone().map_or(Exploration::Complete, Exploration::GaveUp);
+            return Ok(self.doubt.clone().map_or(Exploration::Complete, Exploration::GaveUp));
         };
         if expansion.errors.is_none() {
             let block = &mut expansion.block;
@@ -103,26 +104,26 @@ impl Explorer {
             let is_complete = block.grow(&mut task.flow, &mut tracking, Budgets::STATES_PER_SLICE);
             task.work += std::mem::take(&mut block.work);
             if block.states.len() > Budgets::BLOCK_STATES || self.arg.len() > Budgets::NODES {
-                return Exploration::GaveUp(Doubt::GraphTooLarge);
+                return Ok(Exploration::GaveUp(Doubt::GraphTooLarge));
             }
             if !is_complete {
                 self.current = Some(expansion);
-                return Exploration::Unfinished;
+                return Ok(Exploration::Unfinished);
             }
-            self.add_successors(task, precision, &mut expansion, observer);
+            self.add_successors(task, precision, &mut expansion, observer)?;
         }
         if let Some(error) = expansion.errors.as_mut().and_then(Vec::pop) {
             observer.examines_next_error();
-            let path = self.error_path(task, precision, &expansion, error);
+            let path = self.error_path(task, precision, &expansion, error)?;
             self.current = Some(expansion);
-            return Exploration::Error(path);
+            return Ok(Exploration::Error(path));
         }
         if let Some(item) = expansion.overgrown {
             precision.ban(item);
             observer.banned(task, item);
             self.restart_at(Arg::ROOT, observer);
         }
-        Exploration::Unfinished
+        Ok(Exploration::Unfinished)
     }
 
     fn next_expansion(&mut self) -> Option<Expansion> {
@@ -141,12 +142,12 @@ impl Explorer {
         precision: &Precision,
         expansion: &mut Expansion,
         observer: &mut impl Observer,
-    ) {
+    ) -> Result<(), Interrupt> {
         let Expansion { node, block, overgrown, .. } = expansion;
         let start = self.arg.node(*node).state.cube.clone();
         let mut errors = Vec::new();
         let mut successors = Vec::new();
-        for (end, cube) in self.abstraction.successors(task, precision, &start, block) {
+        for (end, cube) in self.abstraction.successors(task, precision, &start, block)? {
             if block.is_target(end) {
                 errors.push(end);
                 continue;
@@ -168,6 +169,7 @@ impl Explorer {
         observer.expanded(task, *node, block, &successors, &errors);
         errors.reverse();
         expansion.errors = Some(errors);
+        Ok(())
     }
 
     /// Notes the node's values, and gives an item that has now taken too many.
@@ -195,7 +197,7 @@ impl Explorer {
         precision: &Precision,
         last: &Expansion,
         error: usize,
-    ) -> Path {
+    ) -> Result<Path, Interrupt> {
         task.statistics.paths += 1;
         let cube_of = |node: NodeId| self.arg.node(node).state.cube.clone();
         let mut path = Path::default();
@@ -212,11 +214,11 @@ impl Explorer {
             let end = block.ends.iter().copied().find(is_child).expect("blocks are deterministic");
             let cubes = [cube_of(pair[0]), cube_of(pair[1])];
             path.nodes.push((path.moves.len(), pair[0]));
-            path.moves.extend(self.abstraction.path(task, precision, &block, end, cubes));
+            path.moves.extend(self.abstraction.path(task, precision, &block, end, cubes)?);
         }
         path.nodes.push((path.moves.len(), last.node));
         let cubes = [cube_of(last.node), [].into()];
-        path.moves.extend(self.abstraction.path(task, precision, &last.block, error, cubes));
-        path
+        path.moves.extend(self.abstraction.path(task, precision, &last.block, error, cubes)?);
+        Ok(path)
     }
 }

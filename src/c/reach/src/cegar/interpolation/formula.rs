@@ -65,6 +65,13 @@ impl Formula {
         Formula { denied, bound: [].into() }
     }
 
+    pub fn of(condition: Expression) -> Formula {
+        match condition.as_constant() {
+            Some(1) => Formula::truth(),
+            _ => Formula::all([condition].into_iter()),
+        }
+    }
+
     pub fn is_true(&self) -> bool {
         self.denied.is_none()
     }

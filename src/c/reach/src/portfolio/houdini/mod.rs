@@ -18,15 +18,15 @@ use heaplight_c::{Expression, LocationId};
 use heaplight_c_semantics::symbolic::Symbolic;
 use heaplight_logic::{Term, Terms};
 use heaplight_solver::Interrupt;
-use heaplight_solver::bits::{BitBlaster, Decision};
+use heaplight_solver::bits::Decision;
 
 use super::search::{Priority, Search};
 use crate::budgets::Budgets;
 use crate::cegar::graph::block::{Block, BlockFormula};
+use crate::decision::Decider;
 use crate::finding::{Doubt, Finding, Proof};
 use crate::program::Point;
 use crate::task::Task;
-use crate::values::{Tracked, Tracking, Values};
 use guesses::{Guesses, LEVELS};
 
 pub(crate) struct Houdini {
@@ -36,28 +36,20 @@ pub(crate) struct Houdini {
     /// For each head that has been reached, the guesses that still stand.
     standing: BTreeMap<Point, Vec<Expression>>,
     queue: VecDeque<Point>,
-    check: Option<Check>,
+    obligations: Option<Obligations>,
 }
 
 /// The obligations of the block that starts at one head.
-struct Check {
+struct Obligations {
     head: Point,
     block: Block,
     formula: BlockFormula,
-    blaster: BitBlaster,
+    decider: Decider,
     /// The ends that are still to be checked, the next one last.
     ends: Vec<usize>,
     /// How many of that end's guesses have been shown. None while all are tried at once.
     shown: Option<usize>,
     slices: u32,
-}
-
-struct Nothing;
-
-impl Tracking for Nothing {
-    fn tracks(&self, _: Tracked) -> bool {
-        false
-    }
 }
 
 fn given_up() -> Finding {
@@ -72,7 +64,7 @@ impl Houdini {
             level: 0,
             standing: BTreeMap::new(),
             queue: VecDeque::new(),
-            check: None,
+            obligations: None,
         };
         houdini.start(task);
         houdini
@@ -83,16 +75,14 @@ impl Houdini {
         self.queue = [task.flow.start()].into();
     }
 
-    fn open(&mut self, task: &mut Task, head: Point) -> Option<Check> {
-        let mut block = Block::new(head, Values::default());
+    fn open(&mut self, task: &mut Task, head: Point) -> Option<Obligations> {
         // Along one path sums cancel, which the solver finds hard to see through a merge.
-        block.merges = false;
-        if !block.grow(&mut task.flow, &mut Nothing, Budgets::SMALL_BLOCK) {
-            block = Block::new(head, Values::default());
-        }
-        let is_complete = block.grow(&mut task.flow, &mut Nothing, Budgets::HOUDINI_BLOCK_STATES);
+        let block =
+            Block::path_by_path(&mut task.flow, head, Budgets::SMALL_BLOCK).or_else(|| {
+                Block::without_values(&mut task.flow, head, Budgets::HOUDINI_BLOCK_STATES)
+            })?;
         task.work += block.work;
-        if !is_complete || self.standing.len() > Budgets::HOUDINI_HEADS {
+        if self.standing.len() > Budgets::HOUDINI_HEADS {
             return None;
         }
         let terms = Terms::default();
@@ -100,11 +90,11 @@ impl Houdini {
         let mut ends: Vec<usize> =
             block.ends.iter().copied().filter(|&end| formula.states[end].is_some()).collect();
         ends.sort_by_key(|&end| !block.is_target(end));
-        Some(Check {
+        Some(Obligations {
             head,
             block,
             formula,
-            blaster: BitBlaster::new(&terms),
+            decider: Decider::new(&terms),
             ends,
             shown: None,
             slices: 0,
@@ -112,68 +102,78 @@ impl Houdini {
     }
 
     /// Asks one question about the next end. False if the error cannot be excluded.
-    fn examine(&mut self, task: &mut Task, check: &mut Check, end: usize) -> bool {
-        let (point, terms) = (check.block.states[end].point, check.formula.executor.terms.clone());
-        let (start, Some(last)) = (check.formula.start.clone(), check.formula.states[end].clone())
+    fn examine(
+        &mut self,
+        task: &mut Task,
+        obligations: &mut Obligations,
+        end: usize,
+    ) -> Result<bool, Interrupt> {
+        let (point, terms) =
+            (obligations.block.states[end].point, obligations.formula.executor.terms.clone());
+        let (start, Some(last)) =
+            (obligations.formula.start.clone(), obligations.formula.states[end].clone())
         else {
-            return true;
+            return Ok(true);
         };
-        let is_target = check.block.is_target(end);
+        let is_target = obligations.block.is_target(end);
         let is_new = !is_target && !self.standing.contains_key(&point);
         let mut evaluate = |state: &Symbolic, head: Point| -> Vec<Term> {
             let guesses = self.standing.get(&head).into_iter().flatten();
-            guesses.map(|guess| check.formula.executor.evaluate(&task.flow, state, guess)).collect()
+            guesses
+                .map(|guess| obligations.formula.executor.evaluate(&task.flow, state, guess))
+                .collect()
         };
-        let (premises, goals) = (evaluate(&start, check.head), evaluate(&last, point));
+        let (premises, goals) = (evaluate(&start, obligations.head), evaluate(&last, point));
         let mut question = [&premises[..], &[last.guard]].concat();
         if !is_target && !is_new {
-            goals.iter().for_each(|&goal| check.blaster.watch(goal));
-            let tried =
-                check.shown.map_or(&goals[..], |shown| &goals[shown..goals.len().min(shown + 1)]);
+            obligations.decider.watch(&goals);
+            let tried = obligations
+                .shown
+                .map_or(&goals[..], |shown| &goals[shown..goals.len().min(shown + 1)]);
             question.push(
                 terms.not(terms.all(tried.iter().copied().filter(|goal| !premises.contains(goal)))),
             );
         }
-        let decision = check.blaster.decide(&question, Budgets::HOUDINI_SLICE);
-        task.work += check.formula.executor.take_work();
-        task.account(&mut check.blaster);
-        check.slices += 1;
+        let decision = obligations.decider.decide(task, &question, Budgets::HOUDINI_SLICE)?;
+        task.work += obligations.formula.executor.take_work();
+        obligations.slices += 1;
         let patience = if is_target { 60 } else { 3 << (self.level / 2) };
-        let is_dropped: Vec<bool> = match (decision, check.shown) {
-            (Decision::Open, _) if check.slices < patience && !is_new => return true,
+        let is_dropped: Vec<bool> = match (decision, obligations.shown) {
+            (Decision::Open, _) if obligations.slices < patience && !is_new => return Ok(true),
             (Decision::Unsatisfiable, Some(shown)) if shown + 1 < goals.len() => {
-                (check.shown, check.slices) = (Some(shown + 1), 0);
-                return true;
+                (obligations.shown, obligations.slices) = (Some(shown + 1), 0);
+                return Ok(true);
             }
             (Decision::Unsatisfiable, _) => {
-                (check.shown, check.slices) = (None, 0);
-                check.ends.pop();
-                return true;
+                (obligations.shown, obligations.slices) = (None, 0);
+                obligations.ends.pop();
+                return Ok(true);
             }
-            _ if is_target => return false,
+            _ if is_target => return Ok(false),
             _ if is_new => {
                 self.standing.insert(point, self.guesses.at(task, point, self.level));
                 self.queue.push_back(point);
-                return true;
+                return Ok(true);
             }
             (Decision::Satisfiable, _) => {
-                goals.iter().map(|&goal| !check.blaster.holds(goal)).collect()
+                goals.iter().map(|&goal| !obligations.decider.holds(goal)).collect()
             }
             (Decision::Open, None) => {
-                (check.shown, check.slices) = (Some(0), 0);
-                return true;
+                (obligations.shown, obligations.slices) = (Some(0), 0);
+                return Ok(true);
             }
             (Decision::Open, Some(shown)) => (0..goals.len()).map(|index| index == shown).collect(),
         };
         let dropped_before =
             |shown: usize| is_dropped[..shown].iter().filter(|&&is_dropped| is_dropped).count();
-        (check.shown, check.slices) = (check.shown.map(|shown| shown - dropped_before(shown)), 0);
+        (obligations.shown, obligations.slices) =
+            (obligations.shown.map(|shown| shown - dropped_before(shown)), 0);
         let mut verdicts = is_dropped.iter();
         self.standing.entry(point).or_default().retain(|_| verdicts.next() == Some(&false));
         if !self.queue.contains(&point) {
             self.queue.push_back(point);
         }
-        true
+        Ok(true)
     }
 
     fn proof(&self) -> Proof {
@@ -196,16 +196,16 @@ impl Search for Houdini {
         if !self.guesses.observe(task) {
             return Ok(None);
         }
-        let Some(mut check) = self.check.take() else {
+        let Some(mut obligations) = self.obligations.take() else {
             let Some(head) = self.queue.pop_front() else {
                 return Ok(Some(Finding::Verified(self.proof())));
             };
-            self.check = self.open(task, head);
-            return Ok(self.check.is_none().then(given_up));
+            self.obligations = self.open(task, head);
+            return Ok(self.obligations.is_none().then(given_up));
         };
-        let Some(&end) = check.ends.last() else { return Ok(None) };
-        if self.examine(task, &mut check, end) {
-            self.check = Some(check);
+        let Some(&end) = obligations.ends.last() else { return Ok(None) };
+        if self.examine(task, &mut obligations, end)? {
+            self.obligations = Some(obligations);
             return Ok(None);
         }
         self.level += 1;
