@@ -4,4 +4,5 @@ pub mod c_checks;
 pub mod c_memory;
 pub mod cegar;
 pub mod remarks;
+pub mod symex;
 pub mod vcg;

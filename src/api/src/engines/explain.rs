@@ -1,9 +1,10 @@
 //! The explanations that need a front end: fixes, which are verified again before they are
 //! offered, and questions about a state.
 
+use heaplight_present::symex::Presenter;
+use heaplight_present::symex::explain::{Fix, Ruling};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources};
-use heaplight_symex::explain::{Fix, Ruling};
 use heaplight_symex::{Settings, Verification};
 use heaplight_trace::{StepId, Verdict};
 use heaplight_viper::Question;
@@ -20,7 +21,7 @@ pub(super) struct Workshop {
 impl Workshop {
     /// A fix counts if the program then has fewer errors, and nothing is left undecided. None may be
     /// new, as a new one could be hiding the others.
-    pub fn fixes(&self, run: &Verification, step: StepId) -> Result<Vec<Fix>, Interrupt> {
+    pub fn fixes(&self, run: Presenter, step: StepId) -> Result<Vec<Fix>, Interrupt> {
         let mut fixes = Vec::new();
         if self.is_viper() {
             let errors = run.outcome().diagnostics;
@@ -40,7 +41,7 @@ impl Workshop {
 
     pub fn ask(
         &self,
-        run: &Verification,
+        run: Presenter,
         step: StepId,
         text: &str,
     ) -> Result<Option<Ruling>, Interrupt> {

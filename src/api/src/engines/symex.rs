@@ -1,11 +1,12 @@
 //! Symbolic execution of Viper and Chalice.
 
+use heaplight_present::symex::Presenter;
+use heaplight_present::symex::explain::{Doubt, Explanation, Fix, Ruling, Support};
+use heaplight_present::symex::view::{Outline, PathView, Picture, StepView};
 use heaplight_semantics::Overview;
 use heaplight_solver::Interrupt;
 use heaplight_source::{Diagnostic, Refusal};
-use heaplight_symex::explain::{Doubt, Explanation, Fix, Ruling, Support};
-use heaplight_symex::view::{Outline, PathView, Picture, StepView};
-use heaplight_symex::{Settings, Verification};
+use heaplight_symex::{Settings, StepKind, Verification};
 use heaplight_trace::{Outcome, StepId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -82,14 +83,12 @@ impl Adapter for Symex {
     }
 
     fn inspect(&mut self, query: SymexQuery) -> Result<SymexAnswer, Interrupt> {
-        let run = &self.verification;
+        let run = Presenter(&self.verification);
         Ok(match query {
             SymexQuery::Step(step) => SymexAnswer::Step(run.step_view(step).map(Box::new)),
             SymexQuery::Paths => SymexAnswer::Paths(run.paths()),
             SymexQuery::Threads(_) if !HAS_ALL_ENGINES => SymexAnswer::Threads(None),
-            SymexQuery::Threads(step) => {
-                SymexAnswer::Threads(self.threads.view(&mut self.verification, step)?)
-            }
+            SymexQuery::Threads(step) => SymexAnswer::Threads(self.threads.view(run, step)?),
             SymexQuery::Picture(step) => SymexAnswer::Picture(run.picture(step)),
             SymexQuery::Outline(step) => SymexAnswer::Outline(run.outline(step)),
             SymexQuery::Explanation(step) => SymexAnswer::Explanation(run.explain(step)?),
@@ -128,7 +127,8 @@ impl Engine for Symex {
     }
 
     fn landmarks(&self) -> Vec<Landmark> {
-        let members = self.verification.paths().into_iter().filter(|path| path.parent.is_none());
+        let members =
+            Presenter(&self.verification).paths().into_iter().filter(|path| path.parent.is_none());
         let members = members.map(|path| Landmark {
             step: path.first,
             kind: LandmarkKind::Section,
@@ -143,16 +143,17 @@ impl Engine for Symex {
     }
 
     fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId> {
-        let views = self.failures().filter_map(|id| Some((id, self.verification.step_view(id)?)));
-        let alike = views.filter(|(_, view)| view.failure.as_ref() == Some(&diagnostic.message));
-        let distance = |view: &StepView| view.span.start.abs_diff(diagnostic.span.start);
-        alike.min_by_key(|(_, view)| distance(view)).map(|(id, _)| id)
+        let steps = self.verification.trace().steps();
+        let is_it = |id: &StepId| {
+            steps[*id as usize].content.event.failure().is_some_and(|it| it.error == *diagnostic)
+        };
+        self.failures().find(is_it)
     }
 }
 
 impl Symex {
     fn failures(&self) -> impl Iterator<Item = StepId> {
         let steps = (0..).zip(self.verification.trace().steps());
-        steps.filter(|(_, step)| step.kind == "fail").map(|(id, _)| id)
+        steps.filter(|(_, step)| step.content.kind() == StepKind::Fail).map(|(id, _)| id)
     }
 }

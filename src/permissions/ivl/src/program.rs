@@ -76,6 +76,16 @@ pub struct Variable {
     pub ty: Type,
 }
 
+/// The name as the user wrote it; see [`Variable`].
+pub fn written_name(name: &str) -> &str {
+    name.split('#').next().unwrap_or_default()
+}
+
+/// Whether a lowering made the name up; see [`Variable`].
+pub fn is_generated(name: &str) -> bool {
+    name.starts_with('$')
+}
+
 #[derive(Debug, Hash)]
 pub struct Field {
     /// Follows the conventions of [`Variable`]: chunks of a `$` field count as bookkeeping.

@@ -1,23 +1,29 @@
 //! Symbolic execution of the permission language.
 //!
-//! A [`Verification`] gives each member an executor of its own, which runs one instruction of one
-//! path at a time. `rules` has a file for each kind of syntax. The rules reach chunks only through
-//! `heap`, and the Prover only through `prove`.
+//! A [`Verification`] gives each member an [`Executor`], which runs one instruction of one path at a
+//! time. Start reading in `rules`, which has `produce`, `consume`, `eval` and `exec`. They stand on
+//! [`path`]: the state, the heap, the decider and the recorder.
 
+mod budgets;
+mod examiner;
 mod executor;
-pub mod explain;
-mod heap;
-mod join;
-mod names;
+mod halt;
+mod joins;
 mod options;
-mod prove;
-mod record;
+pub mod path;
 mod rules;
-mod scope;
-mod state;
 mod verification;
-pub mod view;
 
-pub use options::{Settings, Techniques};
-pub use record::Record;
+pub use examiner::{Examiner, Trial};
+pub use executor::Executor;
+pub use halt::{Halt, Run};
+pub use options::{Settings, Shared, Techniques};
+pub use path::decider::knowledge::Why;
+pub use path::decider::questions::{Purpose, Question};
+pub use path::events::{Ending, Event, Failure, StepKind};
+pub use path::heap::chunk::{Chunk, Claim, Heap};
+pub use path::recorder::Record;
+pub use path::state::Checkpoint;
+pub use path::store::Store;
+pub use path::symbols::Symbols;
 pub use verification::Verification;

@@ -28,6 +28,9 @@ pub struct Settings {
     pub measure: bool,
 }
 
+/// All that the members of one run have in common.
+pub type Shared = heaplight_semantics::Shared<Settings>;
+
 impl Default for Techniques {
     fn default() -> Techniques {
         Techniques {

@@ -7,14 +7,13 @@ use heaplight_source::Sources;
 use heaplight_trace::{Outcome, Trace};
 
 use crate::executor::Executor;
-use crate::{Record, Settings};
+use crate::options::{Settings, Shared};
+use crate::path::recorder::Record;
 
 /// A run of the symbolic executor over a program.
 pub struct Verification {
-    pub(crate) agenda: Agenda<Executor>,
+    agenda: Agenda<Executor>,
 }
-
-pub(crate) type Shared = heaplight_semantics::Shared<Settings>;
 
 impl Verification {
     pub fn new(
@@ -48,6 +47,15 @@ impl Verification {
 
     pub fn outcome(&self) -> Outcome {
         self.agenda.outcome()
+    }
+
+    pub fn shared(&self) -> &Rc<Shared> {
+        &self.agenda.shared
+    }
+
+    /// That of the member which the step belongs to.
+    pub fn executor_of(&self, step: &Record) -> Option<&Executor> {
+        self.agenda.tasks[step.member].work.as_deref()
     }
 
     /// A statement's step comes after the steps inside it.

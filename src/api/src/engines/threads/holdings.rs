@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use heaplight_chalice::events::{
     CREDIT_BALANCE, CREDIT_CHANNEL, ENTRY_MODE, LOCK_MODE, LOCK_OBJECT,
 };
+use heaplight_present::symex::view::{Probe, Value};
 use heaplight_solver::Interrupt;
-use heaplight_symex::view::{Probe, Value};
 
 use super::{Balance, HeldLock, LockMode};
 

@@ -6,10 +6,10 @@ mod order;
 mod parties;
 
 use heaplight_chalice::events::{Event, events};
+use heaplight_present::symex::Presenter;
+use heaplight_present::symex::view::AmountView;
 use heaplight_solver::Interrupt;
 use heaplight_source::{Sources, Span};
-use heaplight_symex::Verification;
-use heaplight_symex::view::AmountView;
 use heaplight_trace::StepId;
 use serde::Serialize;
 use ts_rs::TS;
@@ -97,11 +97,7 @@ impl Threads {
         Threads { sources, options, events: None }
     }
 
-    pub fn view(
-        &mut self,
-        run: &mut Verification,
-        step: StepId,
-    ) -> Result<Option<ThreadsView>, Interrupt> {
+    pub fn view(&mut self, run: Presenter, step: StepId) -> Result<Option<ThreadsView>, Interrupt> {
         let events = self.events.get_or_insert_with(|| events(&self.sources, self.options));
         let parties = parties::along_path(run, events, step);
         let Some(mut probe) = run.probe(step) else { return Ok(None) };
@@ -114,7 +110,7 @@ impl Threads {
 #[cfg(test)]
 mod tests {
     use heaplight_solver::Solver;
-    use heaplight_symex::Settings;
+    use heaplight_symex::{Settings, Verification};
 
     use super::*;
 
@@ -128,7 +124,10 @@ mod tests {
         while !run.advance().unwrap() {}
         let start = text.find(statement).unwrap() as u32;
         let step = run.trace().steps().iter().rposition(|step| step.span.start == start).unwrap();
-        Threads::new(sources, &Options::default()).view(&mut run, step as StepId).unwrap().unwrap()
+        Threads::new(sources, &Options::default())
+            .view(Presenter(&run), step as StepId)
+            .unwrap()
+            .unwrap()
     }
 
     const PROGRAM: &str = "channel Ch() class C { var f: int var g: int invariant acc(g)

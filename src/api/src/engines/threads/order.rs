@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use heaplight_chalice::events::{ENTRY_LEVEL, LOCK_LEVEL, LOCK_OBJECT};
+use heaplight_present::symex::view::Probe;
 use heaplight_solver::Interrupt;
-use heaplight_symex::view::Probe;
 
 use super::holdings::{by_reference, pairs};
 

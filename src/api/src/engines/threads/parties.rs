@@ -1,7 +1,7 @@
 //! Replays the events of a path, to tell where its permissions have gone.
 
 use heaplight_chalice::events::{Action, Event, MonitorOperation};
-use heaplight_symex::Verification;
+use heaplight_present::symex::Presenter;
 use heaplight_trace::StepId;
 
 use super::{Cargo, Party, PartyKind};
@@ -9,7 +9,7 @@ use super::{Cargo, Party, PartyKind};
 /// Only the parties that were dealt with last are shown.
 const MOST_PARTIES: usize = 12;
 
-pub fn along_path(run: &Verification, events: &[Event], last: StepId) -> Vec<Party> {
+pub fn along_path(run: Presenter, events: &[Event], last: StepId) -> Vec<Party> {
     let path = std::iter::successors(Some(last), |&id| run.trace().get(id)?.parent);
     let mut latest: Vec<(StepId, &Event, StepId)> = Vec::new();
     for (id, event) in path.filter_map(|id| Some((id, event_at(run, events, id)?))) {
@@ -29,12 +29,18 @@ pub fn along_path(run: &Verification, events: &[Event], last: StepId) -> Vec<Par
     latest.into_iter().map(|(id, event, _)| party(run, id, event, id == last)).collect()
 }
 
-fn event_at<'a>(run: &Verification, events: &'a [Event], id: StepId) -> Option<&'a Event> {
-    let span = run.trace().get(id).filter(|step| step.kind == "lowered")?.span;
-    events.iter().find(|event| event.span == span && run.sentence(id) == Some(&event.sentence))
+fn event_at<'a>(run: Presenter, events: &'a [Event], id: StepId) -> Option<&'a Event> {
+    let span = run
+        .trace()
+        .get(id)
+        .filter(|step| step.content.kind() == heaplight_symex::StepKind::Lowered)?
+        .span;
+    events
+        .iter()
+        .find(|event| event.span == span && run.sentence(id).as_deref() == Some(&event.sentence))
 }
 
-fn party(run: &Verification, id: StepId, event: &Event, is_active: bool) -> Party {
+fn party(run: Presenter, id: StepId, event: &Event, is_active: bool) -> Party {
     let (kind, state, gives) = describe(event);
     let moved = gives.and_then(|gives| run.moved(id, gives)).unwrap_or_default();
     Party {

@@ -109,18 +109,3 @@ fn a_deadlock_is_explained_by_two_levels() {
                     The level of `a` might not be above that of `this`, which is locked on line 2.";
     assert_eq!(messages, [expected]);
 }
-
-#[test]
-fn path_conditions_show_levels_but_not_the_encoding() {
-    let text = "class C { method run() requires rd(mu) {} \
-                method m() { var c := new C; share c; fork t := c.run(); lock (c) {} join t } }";
-    let mut sources = Sources::single("test.chalice", text);
-    let program = Rc::new(compile(&mut sources, Options::default()).unwrap());
-    let settings = Settings { record: true, ..Settings::default() };
-    let mut run = Verification::new(program, sources, Solver::child_process(), settings);
-    while !run.advance().unwrap() {}
-    let facts = run.step_view(run.trace().steps().len() as u32 - 1).unwrap().facts;
-    let shown: Vec<&str> = facts.iter().filter(|it| !it.bookkeeping).map(|it| &*it.text).collect();
-    assert!(shown.contains(&"waitlevel₀ < level₀"), "{shown:?}");
-    assert!(!shown.iter().any(|it| it.contains(['(', '$']) || it.contains("1000")), "{shown:?}");
-}

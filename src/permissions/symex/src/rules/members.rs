@@ -1,210 +1,209 @@
-//! What verifying a function, a predicate or a method consists of.
-
-use std::rc::Rc;
+//! What verifying a function, a predicate or a method consists of (the thesis, chapter 3).
 
 use heaplight_ivl::{
     Assertion, Function, Method, Moment, Part, Predicate, StatementKind, Variable,
 };
-use heaplight_logic::Op;
-use heaplight_semantics::{AttemptKind, Flow, Member, NodeId};
+use heaplight_semantics::{AttemptKind, Member, Reason};
 use heaplight_source::Span;
 
-use crate::executor::{Executor, Halt, Run};
-use crate::prove::Why;
-use crate::record::Role;
-use crate::scope::Scope;
+use super::consume::exhale;
+use super::evaluator::Evaluator;
+use super::produce::inhale;
+use crate::halt::{Run, unless_stuck};
+use crate::path::decider::knowledge::Why;
+use crate::path::events::{Ending, Event};
+use crate::path::heap::chunk::{Amounts, Heap};
+use crate::path::licence::{Checks, Licence};
+use crate::path::running::Path;
+use crate::path::scope::Scope;
 
-impl Executor {
-    /// Returns the node that the path goes on with.
-    pub fn enter_member(&mut self) -> Run<Option<NodeId>> {
-        let program = self.shared.program.clone();
-        let heading = self.first_line(self.member.span(&program));
-        self.work_on(heading);
-        let scope = Scope::new(AttemptKind::Contract.at(heading)).at(heading);
-        self.assume_axioms(&scope)?;
-        match self.member {
-            Member::Function(id) => self
-                .verify_function(&Scope { counts_amounts: false, ..scope }, &program[id])
-                .map(|()| None),
-            Member::Predicate(id) => self.verify_predicate(&scope, &program[id]).map(|()| None),
-            Member::Method(id) => self.enter_method(&scope, &program[id]),
+/// Returns whether there is a method body to run next.
+pub fn enter_member(path: &mut Path) -> Run<bool> {
+    let program = path.subject.shared.program.clone();
+    let scope = heading(path, AttemptKind::Contract);
+    path.recorder.work_on(scope.site.origin);
+    assume_axioms(path, &scope)?;
+    match path.subject.member {
+        Member::Function(id) => verify_function(path, &scope, &program[id]).map(|()| false),
+        Member::Predicate(id) => verify_predicate(path, &scope, &program[id]).map(|()| false),
+        Member::Method(id) => enter_method(path, &scope, &program[id]),
+    }
+}
+
+fn heading(path: &Path, attempt: AttemptKind) -> Scope {
+    let subject = &path.subject;
+    let span = subject.first_line(subject.member.span(&subject.shared.program));
+    Scope::new(attempt.at(span)).at(span)
+}
+
+/// An axiom is not checked to be defined, so a function in it means something only under its
+/// precondition.
+pub fn assume_axioms(path: &mut Path, scope: &Scope) -> Run {
+    let terms = path.terms();
+    let licence = Licence::of_member(path.subject.member);
+    let checks = if path.subject.premises.apply_in_axioms() {
+        Checks::GUARDS
+    } else {
+        Checks::UNINTERPRETED
+    };
+    let scope = Scope { checks, amounts: Amounts::Ignored, ..scope.aside() };
+    for axiom in &terms.program.axioms {
+        let scope = scope.at(axiom.body.span);
+        for conjunct in terms.conjuncts(path.eval(&scope, &axiom.body)?) {
+            path.decider.assume(licence, &scope.site, conjunct, Why::Axiom);
         }
     }
+    path.decider.make_axioms();
+    Ok(())
+}
 
-    /// Quantified axioms go to the Prover, which holds each back until it could be of use.
-    pub fn assume_axioms(&mut self, scope: &Scope) -> Run {
-        let (program, terms) = (self.shared.program.clone(), self.terms.clone());
-        let defines = self.premises.apply_in_axioms();
-        let scope = Scope {
-            checks: false,
-            defines,
-            depth: None,
-            may_fork: false,
-            counts_amounts: false,
-            ..scope.clone()
-        };
-        for axiom in &program.axioms {
-            let scope = scope.at(axiom.body.span);
-            let body = self.evaluate(&scope, &axiom.body)?;
-            terms
-                .conjuncts(body)
-                .into_iter()
-                .for_each(|conjunct| self.assume(&scope, conjunct, Why::Axiom));
+/// ```text
+/// verify(predicate P(x) { A })  =  γ(x) := fresh;  produce(A)
+/// ```
+fn verify_predicate(path: &mut Path, scope: &Scope, predicate: &Predicate) -> Run {
+    let Some(body) = &predicate.body else { return Ok(()) };
+    let scope = start(path, scope, predicate.parameters.iter()).on_one_path();
+    let inside = scope
+        .deeper()
+        .attempting(AttemptKind::Predicate(predicate.name.clone()).at(predicate.span));
+    inhale(path, Licence::of_member(path.subject.member), &inside, body)?;
+    path.record(&scope, Event::End(Ending::PredicateBody));
+    Ok(())
+}
+
+/// ```text
+/// verify(function f(x) requires A ensures B { e })
+///     =  γ(x) := fresh;  produce(A);  B is defined;  γ(result) := eval(e);  consume(B)
+/// ```
+fn verify_function(path: &mut Path, scope: &Scope, function: &Function) -> Run {
+    let scope = Scope { amounts: Amounts::Ignored, ..scope.on_one_path() };
+    let scope = start(path, &scope, function.parameters.iter().chain([&function.result]));
+    path.findings.has_faulty_contract = true;
+    assume_preconditions(path, &scope, &function.preconditions)?;
+    path.on_the_side(&scope, |path, scope| produce_clauses(path, scope, &function.postconditions))?;
+    path.findings.has_faulty_contract =
+        !path.findings.diagnostics.is_empty() || path.findings.undecided.is_some();
+    let Some(body) = &function.body else {
+        path.record(&scope, Event::Trust);
+        return Ok(());
+    };
+    let attempt = AttemptKind::Function(function.name.clone()).at(function.span);
+    let value = path.eval(&path.current(&scope).deeper().attempting(attempt), body)?;
+    path.state.store.set(&function.result.name, value);
+    path.record(&scope.at(body.span), Event::Evaluate);
+    check_postconditions(path, &path.current(&scope), &function.postconditions)
+}
+
+/// ```text
+/// verify(method m(x) returns (y) requires A ensures B { s })
+///     =  γ(x, y) := fresh;  produce(A);  g := h;  B is defined in an empty heap;  exec(s);  consume(B)
+/// ```
+/// This is the part before `s`.
+fn enter_method(path: &mut Path, scope: &Scope, method: &Method) -> Run<bool> {
+    let scope = start(path, scope, method.parameters.iter().chain(&method.results));
+    assume_preconditions(path, &scope, &method.preconditions)?;
+    let defined = path.on_the_side(&path.current(&scope), |path, scope| {
+        path.state.heap = Heap::default();
+        produce_clauses(path, scope, &method.postconditions)
+    });
+    path.findings.has_faulty_contract |= unless_stuck(defined)?.is_none();
+    let Some(body) = &method.body else {
+        path.record(&scope, Event::Trust);
+        return Ok(false);
+    };
+    for part in body.iter().map(Part::from).flat_map(Part::descendants) {
+        if let Part::Statement(statement) = part
+            && let StatementKind::Refute(assertion) = &*statement.kind
+        {
+            path.unrefuted.entry(statement.span).or_insert(Some(assertion.span));
         }
-        for fact in std::mem::take(&mut self.state.facts).since(0) {
-            match terms[fact.term].op {
-                Op::Quantifier { universal: true, .. } if self.is_replaying() => {}
-                Op::Quantifier { universal: true, .. } => self.prover.add_axiom(fact.term),
-                _ => self.state.facts.push(fact),
-            }
-        }
-        Ok(())
     }
+    Ok(true)
+}
 
-    fn start(&mut self, scope: &Scope, variables: &[&[Variable]]) -> Scope {
-        for variable in variables.iter().copied().flatten() {
-            let value = self.fresh_for(scope, variable);
-            self.state.store.set(&variable.name, value);
+/// The part after `s`.
+pub fn leave_method(path: &mut Path) -> Run {
+    let program = path.subject.shared.program.clone();
+    let Member::Method(id) = path.subject.member else { unreachable!("only a method returns") };
+    let scope = path.current(&heading(path, AttemptKind::Postcondition));
+    let postconditions =
+        if path.findings.has_faulty_contract { &[] } else { &program[id].postconditions[..] };
+    check_postconditions(path, &scope, postconditions)
+}
+
+/// Once every path has ended, a `refute` on which none has failed is an error.
+pub fn report_unrefuted(path: &mut Path) {
+    for (&statement, &assertion) in &path.unrefuted {
+        if let Some(assertion) = assertion
+            && path.findings.undecided.is_none()
+        {
+            let attempt = AttemptKind::Refute.at(statement);
+            path.findings.report(attempt.error(
+                &path.subject.shared.sources,
+                &Reason::NotRefuted,
+                assertion,
+            ));
         }
-        self.record(scope, "start", |this| {
-            format!(
-                "Verify `{}` for arbitrary arguments, starting from an empty heap.",
-                this.member.name(&this.shared.program)
-            )
-        });
-        self.current(scope)
     }
+}
 
-    fn verify_predicate(&mut self, scope: &Scope, predicate: &Predicate) -> Run {
-        let Some(body) = &predicate.body else { return Ok(()) };
-        let scope = Scope { may_fork: false, ..self.start(scope, &[&predicate.parameters]) };
-        self.inhale(
-            &scope
-                .deeper()
-                .attempting(AttemptKind::Predicate(predicate.name.clone()).at(predicate.span)),
-            body,
+fn start<'a>(
+    path: &mut Path,
+    scope: &Scope,
+    variables: impl Iterator<Item = &'a Variable>,
+) -> Scope {
+    for variable in variables {
+        let value = path.decider.fresh_for(&scope.site, variable);
+        path.state.store.set(&variable.name, value);
+    }
+    path.record(scope, Event::Start);
+    path.current(scope)
+}
+
+fn assume_preconditions(path: &mut Path, scope: &Scope, preconditions: &[Assertion]) -> Run {
+    produce_clauses(path, scope, preconditions)?;
+    path.state.old.insert_mut(Moment::Entry, path.state.heap.clone());
+    if let Some(span) = covering(preconditions) {
+        path.record(&scope.at(span), Event::Require);
+    }
+    Ok(())
+}
+
+fn check_postconditions(path: &mut Path, scope: &Scope, postconditions: &[Assertion]) -> Run {
+    let span = covering(postconditions);
+    path.recorder.work_on(span.unwrap_or_default());
+    consume_clauses(path, scope, postconditions, AttemptKind::Postcondition)?;
+    let ending = if span.is_some() { Ending::Postcondition } else { Ending::NoPostcondition };
+    path.record(&scope.at(span.unwrap_or(scope.site.origin)), Event::End(ending));
+    Ok(())
+}
+
+/// With checks, this shows that each clause is defined given only what the earlier ones provide.
+pub fn produce_clauses(path: &mut Path, scope: &Scope, clauses: &[Assertion]) -> Run {
+    let licence = Licence::of_member(path.subject.member);
+    for clause in clauses {
+        inhale(
+            path,
+            licence,
+            &scope.deeper().attempting(AttemptKind::Contract.at(clause.span)),
+            clause,
         )?;
-        self.record_as(&scope, "end", |_| {
-            (Role::End, "The body was checked to read only what it has permission to.".into())
-        });
-        Ok(())
     }
+    Ok(())
+}
 
-    fn verify_function(&mut self, scope: &Scope, function: &Function) -> Run {
-        let scope = Scope {
-            may_fork: false,
-            ..self.start(scope, &[&function.parameters, std::slice::from_ref(&function.result)])
-        };
-        self.findings.has_faulty_contract = true;
-        self.assume_preconditions(&scope, &function.preconditions)?;
-        if !self.is_defined(&scope, &function.postconditions)? {
-            return Ok(());
-        }
-        self.findings.has_faulty_contract =
-            !self.findings.diagnostics.is_empty() || self.findings.undecided.is_some();
-        let Some(body) = &function.body else {
-            self.end_without_body(&scope);
-            return Ok(());
-        };
-        let inside = self
-            .current(&scope)
-            .deeper()
-            .attempting(AttemptKind::Function(function.name.clone()).at(function.span));
-        let value = self.evaluate(&inside, body)?;
-        self.state.store.set(&function.result.name, value);
-        self.record(&scope.at(body.span), "evaluate", |_| {
-            "The body is evaluated with the permissions of the precondition.".into()
-        });
-        self.check_postconditions(&self.current(&scope), &function.postconditions)
+/// For clauses that this path has already shown to be defined.
+pub fn consume_clauses(
+    path: &mut Path,
+    scope: &Scope,
+    clauses: &[Assertion],
+    kind: AttemptKind,
+) -> Run {
+    let scope = scope.deeper().with_checks(scope.checks.inside(clauses)).exhaling(&path.state.heap);
+    for clause in clauses {
+        exhale(path, &scope.attempting(kind.clone().at(clause.span)), clause)?;
     }
-
-    fn enter_method(&mut self, scope: &Scope, method: &Method) -> Run<Option<NodeId>> {
-        let scope = self.start(scope, &[&method.parameters, &method.results]);
-        self.assume_preconditions(&scope, &method.preconditions)?;
-        let heap = std::mem::take(&mut self.state.heap);
-        let is_defined = self.is_defined(&self.current(&scope), &method.postconditions);
-        self.state.heap = heap;
-        self.findings.has_faulty_contract |= !is_defined?;
-        let Some(body) = &method.body else {
-            self.end_without_body(&scope);
-            return Ok(None);
-        };
-        if self.flow.is_none() {
-            self.flow = Some(Rc::new(Flow::new(body).map_err(|label| self.refuse_jump(label))?));
-            for part in body.iter().map(Part::from).flat_map(Part::descendants) {
-                if let Part::Statement(statement) = part
-                    && let StatementKind::Refute(assertion) = &*statement.kind
-                {
-                    self.refutations.insert(statement.span, (assertion.span, false));
-                }
-            }
-        }
-        Ok(Some(0))
-    }
-
-    fn end_without_body(&mut self, scope: &Scope) {
-        let sentence = "There is no body, so the contract is taken on trust.";
-        self.record_as(scope, "trust", |_| (Role::End, sentence.into()));
-    }
-
-    fn refuse_jump(&mut self, label: Span) -> Halt {
-        let line = self.shared.sources.position(label.start).line;
-        self.leave_undecided(format!(
-            "the loop at line {line} can be entered at more than one place, which is not supported"
-        ));
-        Halt::Stuck
-    }
-
-    fn assume_preconditions(&mut self, scope: &Scope, preconditions: &[Assertion]) -> Run {
-        self.inhale_clauses(scope, preconditions)?;
-        self.state.old = self.state.old.with(Moment::Entry, self.state.heap.clone());
-        if let Some(span) = covering(preconditions) {
-            self.record(&scope.at(span), "require", |_| {
-                "The precondition is assumed. The heap as it is now becomes the old heap.".into()
-            });
-        }
-        Ok(())
-    }
-
-    /// Checks, off the path, that the clauses are defined in the current heap with what they add.
-    fn is_defined(&mut self, scope: &Scope, clauses: &[Assertion]) -> Run<bool> {
-        let (state, questions) = (self.state.clone(), self.recorder.questions.len());
-        self.open_facts(scope);
-        let result =
-            self.inhale_clauses(&Scope { depth: None, may_fork: false, ..scope.clone() }, clauses);
-        self.state = state;
-        self.recorder.questions.truncate(questions);
-        match result {
-            Err(Halt::Stuck) => Ok(false),
-            other => other.map(|()| true),
-        }
-    }
-
-    pub(super) fn leave_method(&mut self) -> Run {
-        let program = self.shared.program.clone();
-        let Member::Method(id) = self.member else { unreachable!("only a method returns") };
-        let heading = self.first_line(program[id].span);
-        let scope = self.current(&Scope::new(AttemptKind::Postcondition.at(heading)).at(heading));
-        self.check_postconditions(
-            &scope,
-            if self.findings.has_faulty_contract { &[] } else { &program[id].postconditions },
-        )
-    }
-
-    fn check_postconditions(&mut self, scope: &Scope, postconditions: &[Assertion]) -> Run {
-        let span = covering(postconditions);
-        self.work_on(span.unwrap_or_default());
-        self.exhale_clauses(scope, postconditions, AttemptKind::Postcondition)?;
-        let sentence = if span.is_some() {
-            "The postcondition is checked, and the path ends."
-        } else {
-            "The path ends, with nothing left to check."
-        };
-        self.record_as(&scope.at(span.unwrap_or(scope.origin)), "end", |_| {
-            (Role::End, sentence.into())
-        });
-        Ok(())
-    }
+    Ok(())
 }
 
 /// From the first clause that the user wrote to the last.

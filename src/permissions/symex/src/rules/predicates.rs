@@ -1,133 +1,149 @@
-//! Folding and unfolding. A predicate instance's snapshot is the tuple of its body's slots.
+//! Folding and unfolding predicate instances (the thesis, chapter 3).
 
-use heaplight_ivl::{Access, Assertion, Expression, Part, PredicateId, Resource};
-use heaplight_logic::{Notation, Term};
+use heaplight_ivl::{Access, Assertion, Expression, PredicateId, Resource};
+use heaplight_logic::Term;
 use heaplight_semantics::Reason;
-use heaplight_source::Span;
 
-use super::assertions::{Mode, Walk};
-use crate::executor::{Executor, Run};
-use crate::heap::{Amount, Claim, is_positive};
-use crate::prove::{Obligation, Why};
-use crate::scope::Scope;
+use super::access::{Amount, eval_amount, wildcard_for};
+use super::consume::{Consumption, consume};
+use super::evaluator::Evaluator;
+use super::functions::note_opened;
+use super::permissions::{Need, take_value};
+use super::produce::{Production, Values};
+use crate::halt::Run;
+use crate::path::decider::names::Hint;
+use crate::path::events::Obligation;
+use crate::path::heap::chunk::{Amounts, Claim};
+use crate::path::heap::snapshot::{pack, unpack};
+use crate::path::licence::{Checks, Licence};
+use crate::path::running::Path;
+use crate::path::scope::Scope;
 
 /// An evaluated `acc(P(..), amount)`, ready to be opened or closed.
 struct Instance {
     id: PredicateId,
     claim: Claim,
     amount: Amount,
+    /// Where the amount is positive.
+    licence: Licence,
     body: Assertion,
-    /// Has the arguments in its store.
+    /// Has the arguments in its store. The body's own `unfolding`s name amounts that are not
+    /// scaled, so amounts do not count in its expressions.
     inside: Scope,
 }
 
-impl Executor {
-    pub fn fold(&mut self, scope: &Scope, access: &Access) -> Run {
-        let Instance { id, claim, amount, body, inside } = self.instance(scope, access)?;
-        let mut walk =
-            Walk { scale: amount, ..Walk::new(&self.terms, scope, Mode::Consume { checks: true }) };
-        self.walk(&self.exhaling(&inside), &body, &mut walk)?;
-        let hint = |this: &Executor| this.hint(claim.resource, &claim.arguments);
-        let snapshot = self.name(scope, self.tuple(id, &walk.slots), hint, Why::Slot);
-        for (index, &value) in walk.slots.iter().enumerate() {
-            let slot = self.slot(&self.slots_name(id), index, &[snapshot], self.terms[value].sort);
-            if self.recall(slot).is_none() {
-                self.remember(slot, value);
-                self.state_fact(scope.origin, self.terms.equal(slot, value), Why::Slot);
-            }
-        }
-        self.add(scope, claim, snapshot, scope.counts_amounts)?;
-        self.note_opened(scope, id, snapshot)
+/// ```text
+/// exec(fold acc(P(e), p))  =  consume(p · body_P) with the slots s;  h := h ⊎ { P(eval(e)) ↦ (s) # p }
+/// ```
+/// The body has been shown to be defined with whole amounts, which keep its locations apart. A
+/// part of it need not, so there its expressions are checked again.
+pub fn fold(path: &mut Path, scope: &Scope, access: &Access) -> Run {
+    let terms = path.terms();
+    let Instance { id, claim, amount, licence, body, mut inside } = instance(path, scope, access)?;
+    if amount.term == terms.real(1) {
+        inside.checks = inside.checks.inside([&body]);
     }
+    let mut pass = Consumption::new(&terms, Checks::ALL, scope.amounts);
+    pass.scale = amount;
+    consume(path, &inside.exhaling(&path.state.heap), &body, &mut pass)?;
+    let snapshot = pack(&mut path.decider, scope.site.origin, &claim, pass.slots.values());
+    let licence = licence.and(&terms, pass.licence);
+    path.state.heap.add(
+        &mut path.decider,
+        licence,
+        &scope.site,
+        (claim, snapshot),
+        scope.amounts,
+    )?;
+    note_opened(path, scope, id, snapshot)
+}
 
-    pub fn unfold(&mut self, scope: &Scope, access: &Access) -> Run {
-        let instance = self.instance(scope, access)?;
-        self.open(scope, instance, Some(access.location.span))
-    }
+/// ```text
+/// exec(unfold acc(P(e), p))  =  take(P(eval(e)), p) with the snapshot (s);  produce(p · body_P) from s
+/// ```
+pub fn unfold(path: &mut Path, scope: &Scope, access: &Access) -> Run {
+    let instance = instance(path, scope, access)?;
+    open(path, scope, instance, access, Checks::ALL)
+}
 
-    fn open(&mut self, scope: &Scope, instance: Instance, culprit: Option<Span>) -> Run {
-        let Instance { id, claim, amount, body, inside } = instance;
-        let snapshot = if scope.counts_amounts {
-            let withdrawal = self.take(scope, &claim, amount.is_wild, culprit)?;
-            self.value_taken(scope, &withdrawal)
-        } else {
-            self.read(scope, &self.state.heap.clone(), &claim, culprit)?
-        };
-        let mode = Mode::Restore { name: self.slots_name(id), arguments: vec![snapshot] };
-        let mut walk = Walk { scale: amount, ..Walk::new(&self.terms, scope, mode) };
-        self.walk(&Scope { is_exhaled: false, reads: None, ..inside }, &body, &mut walk)?;
-        let tuple = self.tuple(id, &walk.slots);
-        if self.recall(tuple) != Some(snapshot) {
-            self.assume(scope, self.terms.equal(snapshot, tuple), Why::Snapshot);
-            if scope.guard == Term::TRUE {
-                self.remember(tuple, snapshot);
-            }
-        }
-        self.note_opened(scope, id, snapshot)
+/// ```text
+/// eval(unfolding acc(P(e), p) in b)  =  eval(b) after exec(unfold acc(P(e), p)), in a copy of h
+/// ```
+/// A predicate's body may unfold the same predicate. That is followed one level deep.
+pub fn eval_unfolding(
+    path: &mut Path,
+    scope: &Scope,
+    access: &Access,
+    body: &Expression,
+) -> Run<Term> {
+    let id = predicate_of(access);
+    if scope.nesting.predicates.iter().filter(|&&outer| outer == id).count() > 1
+        && !scope.checks.reports()
+    {
+        let sort = path.decider.terms.pure().sort(&body.ty);
+        return Ok(path.decider.fresh(&scope.site, Hint::Word("unfolding"), sort));
     }
+    path.in_heap(scope, path.readable(scope), |path, scope| {
+        path.decider.spend()?;
+        let mut instance = instance(path, scope, access)?;
+        instance.inside.nesting.predicates.push_front_mut(id);
+        open(path, scope, instance, access, scope.checks)?;
+        path.eval(scope, body)
+    })
+}
 
-    /// A predicate's body may unfold the same predicate. That is followed one level deep.
-    pub(super) fn unfolding(
-        &mut self,
-        scope: &Scope,
-        access: &Access,
-        body: &Expression,
-    ) -> Run<Term> {
-        let Resource::Predicate(id) = access.location.resource else {
-            unreachable!("only predicates are unfolded")
-        };
-        if scope.unfolding.iter().filter(|&&outer| outer == id).count() > 1 {
-            return Ok(self.fresh(scope, "unfolding", self.pure().sort(&body.ty)));
-        }
-        self.in_heap(scope, self.readable(scope), |this, scope| {
-            this.spend()?;
-            let mut instance = this.instance(scope, access)?;
-            instance.inside.unfolding.push_front_mut(id);
-            this.open(scope, instance, scope.checks.then_some(access.location.span))?;
-            this.evaluate(scope, body)
-        })
+/// The body is produced under the licence that taking the instance gives. An instance that is held
+/// has been folded, so its body is defined.
+fn open(
+    path: &mut Path,
+    scope: &Scope,
+    instance: Instance,
+    access: &Access,
+    checks: Checks,
+) -> Run {
+    let terms = path.terms();
+    let Instance { id, claim, amount, licence, body, mut inside } = instance;
+    let need = Need { claim, is_wild: amount.is_wild, culprit: access.location.span, checks };
+    let (snapshot, held) = take_value(path, scope, &need, scope.amounts)?;
+    let licence = licence.and(&terms, held);
+    inside.checks = inside.checks.inside([&body]);
+    if inside.nesting.predicates.len() > 1 && inside.checks.reports() {
+        // The outer level has checked the body. Checking each level would never end.
+        inside.checks = Checks::GUARDS;
     }
+    let values = Values::Snapshot(need.claim.resource, vec![snapshot]);
+    let production =
+        Production { scale: amount, ..Production::new(&terms, licence, scope, values) };
+    let slots = production.run(path, &inside, &body)?;
+    unpack(&mut path.decider, licence, &scope.site, &need.claim, snapshot, slots.values());
+    note_opened(path, scope, id, snapshot)
+}
 
-    fn instance(&mut self, scope: &Scope, access: &Access) -> Run<Instance> {
-        let Resource::Predicate(id) = access.location.resource else {
-            unreachable!("only predicates are folded")
-        };
-        let program = self.shared.program.clone();
-        let Some(body) = program[id].body.clone() else {
-            unreachable!("an abstract predicate is never folded")
-        };
-        let arguments = self.evaluate_all(scope, &access.location.arguments)?;
-        let wildcard = self.wildcard_for(scope, &access.amount);
-        let amount = self.evaluate_amount(scope, &access.amount, wildcard)?;
-        let is_allowed = is_positive(&self.terms, amount.term);
-        if scope.checks && is_allowed != Term::TRUE {
-            self.insist(
-                scope,
-                Obligation::new(is_allowed, Reason::AmountNotPositive, access.amount.span),
-            )?;
-        }
-        // The body is known to be defined, but its own `unfolding`s name amounts that are not scaled.
-        let checks = scope.checks && Part::from(&body).depends_on_use();
-        let inside = Scope {
-            checks,
-            counts_amounts: false,
-            ..scope.entering(&program[id].parameters, &arguments)
-        };
-        Ok(Instance {
-            id,
-            claim: Claim::single(access.location.resource, arguments, amount.term),
-            amount,
-            body,
-            inside,
-        })
+fn instance(path: &mut Path, scope: &Scope, access: &Access) -> Run<Instance> {
+    let terms = path.terms();
+    let id = predicate_of(access);
+    let predicate = &terms.program[id];
+    let body = predicate.body.clone().expect("an abstract predicate is never folded");
+    let arguments = path.eval_all(scope, &access.location.arguments)?;
+    let wildcard = wildcard_for(path, scope, &access.amount);
+    let mut amount = eval_amount(path, scope, &access.amount, wildcard)?;
+    let is_positive = terms.is_positive(amount.term);
+    let mut licence = scope.checks.of_nothing();
+    if is_positive != Term::TRUE {
+        let obligation =
+            Obligation::new(is_positive, Reason::AmountNotPositive, access.amount.span);
+        licence = path.require(scope.checks, scope, obligation)?;
+        amount.term = terms.ite(licence.guard(), amount.term, terms.real(0));
     }
+    let inside =
+        Scope { amounts: Amounts::Ignored, ..scope.entering(&predicate.parameters, &arguments) };
+    let claim = Claim::single(access.location.resource, arguments, amount.term);
+    Ok(Instance { id, claim, amount, licence, body, inside })
+}
 
-    fn slots_name(&self, id: PredicateId) -> String {
-        format!("{}.slot", self.shared.program[id].name.replace('#', "′"))
-    }
-
-    fn tuple(&self, id: PredicateId, slots: &[Term]) -> Term {
-        let name = format!("{}.slots#{}", self.resource_name(Resource::Predicate(id)), id.0);
-        self.terms.call(&name, Notation::Bookkeeping, slots, self.opaque_sort("Snapshot"))
-    }
+fn predicate_of(access: &Access) -> PredicateId {
+    let Resource::Predicate(id) = access.location.resource else {
+        unreachable!("only predicates are folded")
+    };
+    id
 }

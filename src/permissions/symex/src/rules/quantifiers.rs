@@ -5,259 +5,230 @@
 
 use heaplight_ivl::{Expression, ExpressionKind, Location, Quantifier, Trigger, Variable};
 use heaplight_logic::{Notation, Op, Term};
-use heaplight_solver::Fact;
 
-use crate::executor::{Executor, Run};
-use crate::heap::is_positive;
-use crate::prove::Why;
-use crate::scope::Scope;
+use super::evaluator::Evaluator;
+use crate::halt::Run;
+use crate::path::decider::knowledge::Why;
+use crate::path::decider::names::Hint;
+use crate::path::licence::Checks;
+use crate::path::running::Path;
+use crate::path::scope::Scope;
+use crate::path::symbols::Symbols;
 
-pub(super) struct Bound<T> {
+pub type Patterns = Vec<Vec<Term>>;
+
+pub struct Bound<T> {
     pub variables: Vec<Term>,
-    pub patterns: Vec<Vec<Term>>,
+    pub patterns: Patterns,
     /// What was learnt about the variables.
     pub facts: Term,
     pub content: T,
 }
 
-impl Executor {
-    /// Runs a rule with the variables bound. It gives its result, and the patterns for its facts.
-    pub(super) fn under_binders<T>(
-        &mut self,
-        scope: &Scope,
-        variables: &[Variable],
-        rule: impl FnOnce(&mut Executor, &Scope, &[Term]) -> Run<(T, Vec<Vec<Term>>)>,
-    ) -> Run<Bound<T>> {
-        let terms = self.terms.clone();
-        // Named by depth, so that evaluating a quantifier twice gives one term.
-        let bind = |(depth, variable): (usize, &Variable)| {
-            terms.variable(&format!("{}#{depth}", variable.name), self.pure().sort(&variable.ty))
-        };
-        let bound: Vec<Term> = (scope.binders.len()..).zip(variables).map(bind).collect();
-        let binders = scope.binders.iter().chain(&bound).copied().collect();
-        let inner =
-            Scope { binders, depth: None, may_fork: false, ..scope.binding(variables, &bound) };
-        let (facts, memory) = (self.state.facts.clone(), self.state.bound_memory.clone());
-        self.open_facts(scope);
-        let (content, patterns) = rule(self, &inner, &bound)?;
-        let learnt = self.state.facts.since(facts.len() + 1);
-        (self.state.facts, self.state.bound_memory) = (facts, memory);
-        let facts = self.keep_for_all(scope, &bound, &patterns, learnt);
-        Ok(Bound { variables: bound, patterns, facts, content })
-    }
+/// ```text
+/// eval(forall x :: e)  =  ∀ x. eval(e)      and each fact F learnt inside is kept as ∀ x. F
+/// ```
+/// `inspect` sees the body's value and the patterns while the variables are still constants.
+pub fn eval_quantifier(
+    path: &mut Path,
+    scope: &Scope,
+    quantifier: &Quantifier,
+    inspect: impl FnOnce(&mut Path, &Scope, Term, &Patterns) -> Run,
+) -> Run<Term> {
+    let bound = under_binders(path, scope, &quantifier.variables, |path, scope, variables| {
+        let body = path.eval(scope, &quantifier.body)?;
+        let mut patterns = eval_triggers(path, scope, &quantifier.triggers, variables)?;
+        if patterns.is_empty() {
+            patterns = infer_patterns(&path.decider.terms, variables, body);
+        }
+        inspect(path, scope, body, &patterns)?;
+        Ok((body, patterns))
+    })?;
+    Ok(quantify(
+        &path.decider.terms,
+        quantifier.universal,
+        &bound.variables,
+        &bound.patterns,
+        bound.content,
+    ))
+}
 
-    /// Marks the start of facts that will be taken back, so that Z3 can keep the earlier ones.
-    pub(super) fn open_facts(&mut self, scope: &Scope) {
-        self.state.facts.push(Fact {
-            term: Term::TRUE,
-            origin: scope.origin,
-            reason: Why::Snapshot.word(),
-            branch: true,
+/// ```text
+/// eval(forperm x [x.f] :: e)  =  the conjunction of  p > 0 ⇒ eval(e)[x := r]  for each r.f ↦ v # p ∈ h
+/// ```
+pub fn eval_for_permission(
+    path: &mut Path,
+    scope: &Scope,
+    variables: &[Variable],
+    pattern: &Location,
+    body: &Expression,
+) -> Run<Term> {
+    let terms = path.terms();
+    let is_variable = |it: &Expression, variable| matches!(&*it.kind, ExpressionKind::Variable(named) if named == variable);
+    let mut scope = scope.clone();
+    scope.environment.reads = None;
+    let mut conjuncts = Vec::new();
+    for chunk in path.state.heap.all_of(pattern.resource) {
+        let holds = |path: &mut Path, scope: &Scope| -> Run<Term> {
+            let is_held = chunk.claim.covers(&terms, &path.eval_all(scope, &pattern.arguments)?);
+            Ok(terms.implies(is_held, path.eval(&scope.assuming(&terms, is_held), body)?))
+        };
+        let value = |variable| {
+            Some(
+                chunk.claim.arguments
+                    [pattern.arguments.iter().position(|it| is_variable(it, variable))?],
+            )
+        };
+        conjuncts.push(match variables.iter().map(value).collect::<Option<Vec<Term>>>() {
+            Some(values) if !chunk.claim.is_quantified() => {
+                holds(path, &scope.binding(variables, &values))?
+            }
+            _ => {
+                let bound = under_binders(path, &scope, variables, |path, scope, variables| {
+                    let body = holds(path, scope)?;
+                    Ok((body, infer_patterns(&terms, variables, body)))
+                })?;
+                quantify(&terms, true, &bound.variables, &bound.patterns, bound.content)
+            }
         });
     }
+    Ok(terms.all(conjuncts))
+}
 
-    fn keep_for_all(
-        &mut self,
-        scope: &Scope,
-        variables: &[Term],
-        patterns: &[Vec<Term>],
-        learnt: Vec<Fact>,
-    ) -> Term {
-        let terms = self.terms.clone();
-        let (open, closed): (Vec<Fact>, Vec<Fact>) =
-            learnt.into_iter().partition(|fact| terms.mentions(fact.term, variables));
-        closed.into_iter().for_each(|fact| self.state.facts.push(fact));
-        let useful = open.iter().filter(|fact| !Why::is_among(fact, &[Why::Proved]));
-        let body = terms.all(useful.map(|fact| fact.term));
-        let why = if open.iter().any(|fact| Why::is_among(fact, &[Why::Definition])) {
-            Why::Definition
-        } else {
-            Why::Snapshot
-        };
-        self.state_fact(scope.origin, self.quantify(true, variables, patterns, body), why);
-        let is_closed = |note: &&crate::heap::Unspoken| {
-            !note.subjects().iter().any(|&term| terms.mentions(term, variables))
-        };
-        if !self.state.unspoken.iter().all(|note| is_closed(&note)) {
-            self.state.unspoken = self.state.unspoken.iter().filter(is_closed).cloned().collect();
-        }
-        body
-    }
+/// Runs a rule with the variables bound. It gives its result, and the patterns for its facts.
+pub fn under_binders<T>(
+    path: &mut Path,
+    scope: &Scope,
+    variables: &[Variable],
+    rule: impl FnOnce(&mut Path, &Scope, &[Term]) -> Run<(T, Patterns)>,
+) -> Run<Bound<T>> {
+    let terms = path.terms();
+    let site = &scope.site;
+    // Named by depth, so that evaluating a quantifier twice gives one term.
+    let bind = |(depth, it): (usize, &Variable)| {
+        terms.variable(&format!("{}#{depth}", it.name), terms.pure().sort(&it.ty))
+    };
+    let bound: Vec<Term> = (site.binders.len()..).zip(variables).map(bind).collect();
+    let mut inner = scope.binding(variables, &bound).aside();
+    inner.site.binders = site.binders.iter().chain(&bound).copied().collect();
+    let unrolling = path.state.bound_unrolling.clone();
+    let outside = path.decider.enter_quantifier(site.origin);
+    let (content, patterns) = rule(path, &inner, &bound)?;
+    path.state.bound_unrolling = unrolling;
+    let for_all = |facts| quantify(&terms, true, &bound, &patterns, facts);
+    let facts = path.decider.leave_quantifier(outside, site.origin, &bound, for_all);
+    Ok(Bound { variables: bound, patterns, facts, content })
+}
 
-    /// `check` sees the body's value and the patterns while the variables are still arbitrary constants.
-    pub(super) fn evaluate_quantifier(
-        &mut self,
-        scope: &Scope,
-        quantifier: &Quantifier,
-        check: impl FnOnce(&mut Executor, &Scope, Term, &[Vec<Term>]) -> Run,
-    ) -> Run<Term> {
-        let bound =
-            self.under_binders(scope, &quantifier.variables, |this, scope, variables| {
-                let body = this.evaluate(scope, &quantifier.body)?;
-                let mut patterns =
-                    this.evaluate_triggers(scope, &quantifier.triggers, variables)?;
-                if patterns.is_empty() {
-                    patterns = this.infer_patterns(variables, &[body]);
-                }
-                check(this, scope, body, &patterns)?;
-                Ok((body, patterns))
-            })?;
-        Ok(self.quantify(quantifier.universal, &bound.variables, &bound.patterns, bound.content))
-    }
+fn infer_patterns(terms: &Symbols, variables: &[Term], body: Term) -> Patterns {
+    let used: Vec<_> =
+        variables.iter().copied().filter(|&it| terms.mentions(body, &[it])).collect();
+    terms.infer_patterns(&used, &[body])
+}
 
-    pub(super) fn infer_patterns(&self, variables: &[Term], body: &[Term]) -> Vec<Vec<Term>> {
-        let used = variables
+/// Each pattern binds the variables that it and the body have, and the blanks in it.
+fn quantify(
+    terms: &Symbols,
+    universal: bool,
+    variables: &[Term],
+    patterns: &Patterns,
+    body: Term,
+) -> Term {
+    let mut groups: Vec<(Vec<Term>, Patterns)> = Vec::new();
+    for pattern in patterns {
+        let blanks = pattern
             .iter()
+            .flat_map(|&part| &terms[part].free)
             .copied()
-            .filter(|&variable| body.iter().any(|&term| self.terms.mentions(term, &[variable])));
-        self.terms.infer_patterns(&used.collect::<Vec<_>>(), body)
-    }
-
-    /// Each pattern binds the variables that it and the body have, and the blanks in it.
-    fn quantify(
-        &self,
-        universal: bool,
-        variables: &[Term],
-        patterns: &[Vec<Term>],
-        body: Term,
-    ) -> Term {
-        let terms = &self.terms;
-        let mut groups: Vec<(Vec<Term>, Vec<Vec<Term>>)> = Vec::new();
-        for pattern in patterns {
-            let blanks = pattern
-                .iter()
-                .flat_map(|&part| &terms[part].free)
-                .copied()
-                .filter(|&free| self.is_blank(free));
-            let occurs = |&variable: &Term| {
-                pattern.iter().chain([&body]).any(|&term| terms.mentions(term, &[variable]))
-            };
-            let bound: Vec<Term> = variables.iter().copied().filter(occurs).chain(blanks).collect();
-            match groups.iter_mut().find(|group| group.0 == bound) {
-                Some(group) => group.1.push(pattern.clone()),
-                None if terms.is_pattern(pattern, &bound) => {
-                    groups.push((bound, vec![pattern.clone()]))
-                }
-                None => {}
-            }
-        }
-        if groups.is_empty() {
-            groups.push((variables.to_vec(), Vec::new()));
-        }
-        let copies = groups
-            .iter()
-            .map(|(bound, patterns)| terms.quantifier(universal, bound, patterns, body));
-        if universal { terms.all(copies) } else { terms.any(copies) }
-    }
-
-    fn is_blank(&self, variable: Term) -> bool {
-        matches!(self.terms[variable].op, Op::Variable(symbol) if self.terms[symbol].name.starts_with("_#blank"))
-    }
-
-    /// The triggers that Z3 can use.
-    pub(super) fn evaluate_triggers(
-        &mut self,
-        scope: &Scope,
-        triggers: &[Trigger],
-        variables: &[Term],
-    ) -> Run<Vec<Vec<Term>>> {
-        let scope = Scope { checks: false, defines: false, ..scope.clone() };
-        let mut patterns = Vec::new();
-        for trigger in triggers {
-            let (mut pattern, mut blanks) = (Vec::new(), 0);
-            for part in trigger {
-                let term = match &*part.kind {
-                    ExpressionKind::Permission(location) => {
-                        self.evaluate_read(&scope, location, false)?
-                    }
-                    _ => self.evaluate(&scope, part)?,
-                };
-                pattern.push(self.matchable(&scope, term, &mut blanks));
-            }
-            pattern.retain(|&part| self.terms.mentions(part, variables));
-            if self.terms.is_pattern(
-                &pattern,
-                &Vec::from_iter(variables.iter().copied().filter(|&variable| {
-                    pattern.iter().any(|&part| self.terms.mentions(part, &[variable]))
-                })),
-            ) && !pattern.is_empty()
-            {
-                patterns.push(pattern);
-            }
-        }
-        Ok(patterns)
-    }
-
-    /// A pattern can have no choice in it. One gets a name, or else a blank that matches anything.
-    fn matchable(&mut self, scope: &Scope, term: Term, blanks: &mut u32) -> Term {
-        let terms = self.terms.clone();
-        let is_framing_table = |part: Term| {
-            let framed =
-                terms.subterms(&[term], |_| true).into_iter().filter_map(|user| {
-                    match terms[user].op {
-                        Op::Apply(symbol) => match terms[symbol].notation {
-                            Notation::Framed(count) => Some(&terms[user].arguments[count..]),
-                            _ => None,
-                        },
-                        _ => None,
-                    }
-                });
-            !terms[part].free.is_empty() && framed.flatten().any(|&slot| slot == part)
+            .filter(|&it| terms.is_blank(it));
+        let occurs = |&variable: &Term| {
+            pattern.iter().chain([&body]).any(|&it| terms.mentions(it, &[variable]))
         };
-        terms.rewrite(term, |part| {
-            use Op::*;
-            let is_choice = matches!(
-                terms[part].op,
-                Ite | Not | And | Or | Implies | Equal | Less | LessEqual | Quantifier { .. }
+        let bound: Vec<Term> = variables.iter().copied().filter(occurs).chain(blanks).collect();
+        match groups.iter_mut().find(|group| group.0 == bound) {
+            Some(group) => group.1.push(pattern.clone()),
+            None if terms.is_pattern(pattern, &bound) => {
+                groups.push((bound, vec![pattern.clone()]))
+            }
+            None => {}
+        }
+    }
+    if groups.is_empty() {
+        groups.push((variables.to_vec(), Vec::new()));
+    }
+    let copies =
+        groups.iter().map(|(bound, patterns)| terms.quantifier(universal, bound, patterns, body));
+    if universal { terms.all(copies) } else { terms.any(copies) }
+}
+
+/// The triggers that Z3 can use. A trigger need not be defined, and says nothing about the state.
+pub fn eval_triggers(
+    path: &mut Path,
+    scope: &Scope,
+    triggers: &[Trigger],
+    variables: &[Term],
+) -> Run<Patterns> {
+    let terms = path.terms();
+    let scope = &scope.with_checks(Checks::UNINTERPRETED);
+    let mut patterns = Vec::new();
+    for trigger in triggers {
+        let mut pattern = Vec::new();
+        let mut blanks = 0;
+        for part in trigger {
+            let term = match &*part.kind {
+                ExpressionKind::Permission(location) => path.eval(
+                    scope,
+                    &Expression {
+                        kind: ExpressionKind::Read(location.clone()).into(),
+                        ..part.clone()
+                    },
+                )?,
+                _ => path.eval(scope, part)?,
+            };
+            pattern.push(matchable(path, scope, term, &mut blanks));
+        }
+        pattern.retain(|&part| terms.mentions(part, variables));
+        let occurs =
+            |&variable: &Term| pattern.iter().any(|&part| terms.mentions(part, &[variable]));
+        let covered: Vec<_> = variables.iter().copied().filter(occurs).collect();
+        if !pattern.is_empty() && terms.is_pattern(&pattern, &covered) {
+            patterns.push(pattern);
+        }
+    }
+    Ok(patterns)
+}
+
+/// A pattern can have no choice in it. One gets a name, or else a blank that matches anything, as
+/// does a slot of a function that depends on the variables.
+fn matchable(path: &mut Path, scope: &Scope, term: Term, blanks: &mut u32) -> Term {
+    let terms = path.terms();
+    let mut slots = Vec::new();
+    for part in terms.subterms(&[term], |_| true) {
+        if let Op::Apply(symbol) = terms[part].op
+            && let Notation::Framed(count) = terms[symbol].notation
+        {
+            slots.extend(
+                terms[part].arguments[count..]
+                    .iter()
+                    .copied()
+                    .filter(|&it| terms.has_variables(it)),
             );
-            if part == term || !(is_choice || is_framing_table(part)) {
-                return None;
-            }
-            *blanks += 1;
-            Some(match self.has_variables(part) {
-                true => terms.variable(
-                    &format!("_#blank{}.{blanks}", scope.binders.len()),
-                    terms[part].sort,
-                ),
-                false => self.name(scope, part, |_| "t".into(), Why::Abbreviation),
-            })
-        })
-    }
-
-    pub(super) fn for_each_permission(
-        &mut self,
-        scope: &Scope,
-        variables: &[Variable],
-        pattern: &Location,
-        body: &Expression,
-    ) -> Run<Term> {
-        let (terms, heap) = (self.terms.clone(), self.state.heap.clone());
-        let position = |variable: &Variable| {
-            pattern.arguments.iter().position(|argument| matches!(&*argument.kind, ExpressionKind::Variable(named) if named == variable))
-        };
-        let (scope, mut conjuncts) = (&Scope { reads: None, ..scope.clone() }, Vec::new());
-        for chunk in heap.of(pattern.resource) {
-            let holds = |this: &mut Executor, scope: &Scope| -> Run<Term> {
-                let location = this.evaluate_all(scope, &pattern.arguments)?;
-                let is_held = is_positive(&terms, chunk.claim.amount_at(&terms, &location));
-                Ok(terms.implies(is_held, this.evaluate(&scope.assuming(&terms, is_held), body)?))
-            };
-            let values = variables
-                .iter()
-                .map(|variable| Some(chunk.claim.arguments[position(variable)?]))
-                .collect::<Option<Vec<Term>>>();
-            conjuncts.push(match values.filter(|_| !chunk.claim.is_quantified()) {
-                Some(values) => holds(self, &scope.binding(variables, &values))?,
-                None => {
-                    let bound =
-                        self.under_binders(scope, variables, |this, scope, variables| {
-                            let body = holds(this, scope)?;
-                            Ok((body, this.infer_patterns(variables, &[body])))
-                        })?;
-                    self.quantify(true, &bound.variables, &bound.patterns, bound.content)
-                }
-            });
         }
-        Ok(terms.all(conjuncts))
     }
+    terms.rewrite(term, |part| {
+        use Op::*;
+        let is_choice = matches!(
+            terms[part].op,
+            Ite | Not | And | Or | Implies | Equal | Less | LessEqual | Quantifier { .. }
+        );
+        if part == term || !(is_choice || slots.contains(&part)) {
+            return None;
+        }
+        *blanks += 1;
+        Some(if terms.has_variables(part) {
+            terms.blank(scope.site.binders.len(), *blanks, terms[part].sort)
+        } else {
+            path.decider.name(scope.site.origin, part, Hint::Word("t"), Why::Abbreviation)
+        })
+    })
 }

@@ -3,7 +3,7 @@
 mod isolation;
 mod marked;
 mod oracle;
-mod steps;
+mod paths;
 
 use heaplight_solver::Solver;
 use heaplight_source::{Severity, Sources};

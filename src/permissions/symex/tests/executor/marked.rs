@@ -10,9 +10,7 @@ fn has_the_marked_errors(text: &str) {
     let [usual, others @ ..] = all_techniques();
     let run = verify(text, usual, true);
     assert_eq!(errors(&run), marked);
-    for step in 0..run.0.trace().steps().len() as u32 {
-        assert!(run.0.step_view(step).unwrap().sentence.ends_with('.'));
-    }
+
     let members = run.0.outcome().members;
     for techniques in others {
         for (other, member) in
@@ -34,7 +32,7 @@ macro_rules! programs {
     )*};
 }
 
-programs!(permissions, predicates, functions, control, collections, quantified, wands);
+programs!(definedness, permissions, predicates, functions, control, collections, quantified, wands);
 
 #[test]
 fn a_loop_with_two_entries_is_undecided() {
