@@ -1,6 +1,7 @@
 //! The Chalice front end. It lowers threads, monitors and channels to the permission language.
 
 mod check;
+mod effects;
 pub mod events;
 mod lexer;
 mod lower;

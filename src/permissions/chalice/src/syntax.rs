@@ -49,8 +49,17 @@ pub enum MemberKind {
     Fields(Modifiers, Vec<Binding>),
     Invariant(Expression),
     Predicate(Identifier, Expression),
-    Function { signature: Signature, result: WrittenType, body: Option<Expression> },
-    Method { signature: Signature, results: Vec<Binding>, body: Vec<Statement> },
+    Function {
+        signature: Signature,
+        result: WrittenType,
+        body: Option<Expression>,
+        is_static: bool,
+    },
+    Method {
+        signature: Signature,
+        results: Vec<Binding>,
+        body: Vec<Statement>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -139,7 +139,7 @@ pub enum TermKind {
     /// Operands: an `Access`, and the body.
     Unfolding,
     WaitLevel,
-    /// `<<` on two levels.
+    /// `<<` on two levels, or on `waitlevel` and a token.
     Below,
     Holds {
         read: bool,
@@ -230,6 +230,46 @@ pub struct Guarded<'a> {
     pub part: &'a Term,
 }
 
+/// The statements and all inside them, outer ones first.
+pub fn substatements(statements: &[Statement]) -> impl Iterator<Item = &Statement> {
+    let mut waiting: Vec<&Statement> = statements.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let statement = waiting.pop()?;
+        match &statement.kind {
+            StatementKind::If(_, then, otherwise) => {
+                waiting.extend(then.iter().chain(otherwise).rev())
+            }
+            StatementKind::Lock { body, .. }
+            | StatementKind::While(_, _, body)
+            | StatementKind::Block(body) => waiting.extend(body.iter().rev()),
+            _ => {}
+        }
+        Some(statement)
+    })
+}
+
+impl Statement {
+    /// The terms that running it evaluates, without those of specifications and inner statements.
+    pub fn executed_terms(&self) -> Vec<&Term> {
+        use StatementKind::*;
+        match &self.kind {
+            Assign(target, value) => target.operands.iter().chain([value]).collect(),
+            New { target, fields, .. } => {
+                fields.iter().map(|(_, value)| value).chain(&target.operands).collect()
+            }
+            Call(call, _) | Fork(call, _) => call.arguments.iter().collect(),
+            Send(terms) => terms.iter().collect(),
+            Join(term, ..)
+            | Receive(term, _)
+            | Monitor(_, term, _)
+            | Lock { object: term, .. }
+            | If(term, ..)
+            | While(term, ..) => vec![term],
+            Declare(_) | Assert(_) | Assume(_) | Fold(_) | Unfold(_) | Block(_) => Vec::new(),
+        }
+    }
+}
+
 impl Term {
     pub fn new(kind: TermKind, operands: Vec<Term>, ty: Type, span: Span) -> Term {
         let pure = match kind {
@@ -238,6 +278,12 @@ impl Term {
             _ => true,
         };
         Term { kind, operands, ty, span, pure }
+    }
+
+    /// The amount of 100 percent.
+    pub fn full_amount(span: Span) -> Term {
+        let all = Term::new(TermKind::Number(100.into()), Vec::new(), Type::Int, span);
+        Term::new(TermKind::Amount(Amount::Percent), vec![all], Type::Amount, span)
     }
 
     /// This term and all below it, parents first.
@@ -264,6 +310,17 @@ impl Term {
     pub fn is_full(&self) -> bool {
         self.is_amount(Amount::Percent)
             && matches!(&self.operands[0].kind, TermKind::Number(number) if *number == 100.into())
+    }
+
+    /// Whether this is a `credit` whose number is no literal, and so may be negative.
+    pub fn may_be_debt(&self) -> bool {
+        matches!(self.kind, TermKind::Credit)
+            && !matches!(self.operands[1].kind, TermKind::Number(_))
+    }
+
+    /// Whether this is `credit(c, -n)`.
+    pub fn is_written_as_debt(&self) -> bool {
+        self.may_be_debt() && matches!(self.operands[1].kind, TermKind::Operation(Operator::Negate))
     }
 
     pub fn is_this(&self) -> bool {

@@ -194,7 +194,12 @@ impl Checker {
                     self.program.predicates[id.0].body = self.claim(body);
                 }
             }
-            MemberKind::Function { signature, body, .. } => self.function(signature, body.as_ref()),
+            MemberKind::Function { signature, body, is_static, .. } => {
+                self.function(signature, body.as_ref());
+                if *is_static {
+                    self.check_static(signature);
+                }
+            }
             MemberKind::Method { signature, body, .. } => {
                 let (preconditions, results) = self.preconditions(signature, Place::Precondition);
                 self.place = Place::Method;
@@ -247,6 +252,23 @@ impl Checker {
         }
         let function = self.own_routine(signature);
         (function.contract, function.definition) = (contract, definition);
+    }
+
+    /// In a static function, `this` is at most the receiver of another function.
+    fn check_static(&mut self, signature: &Signature) {
+        let Routine { contract, definition, .. } = &*self.own_routine(signature);
+        let parts = contract.preconditions.iter().chain(&contract.postconditions).chain(definition);
+        let found = parts
+            .flat_map(Term::subterms)
+            .flat_map(|term| {
+                term.operands.iter().skip(usize::from(matches!(term.kind, TermKind::Apply(_))))
+            })
+            .chain(definition)
+            .find(|term| term.is_this())
+            .map(|term| term.span);
+        if let Some(span) = found {
+            self.report(span, "A static function cannot use `this`, or its fields.");
+        }
     }
 
     /// All clauses but the preconditions.

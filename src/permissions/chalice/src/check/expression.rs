@@ -189,10 +189,7 @@ impl Checker {
             ("<==>", _) => (Operator::Equal, self.all_of(operands, &Type::Bool)),
             ("==", _) => return Some(self.equality(operands, span)),
             ("!=", _) => (Operator::Not, vec![self.equality(operands, span)]),
-            ("<<", _) => {
-                let levels = operands.iter().map(|operand| self.level(operand)).collect();
-                return Some(Term::new(TermKind::Below, levels, Type::Bool, span));
-            }
+            ("<<", [lower, upper]) => return Some(self.below(lower, upper, span)),
             ("?:" | "ite", [condition, then, otherwise]) => {
                 let condition = self.expression_of(condition, &Type::Bool);
                 let arms = vec![self.term(then), self.term(otherwise)];

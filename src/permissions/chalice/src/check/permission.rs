@@ -15,7 +15,7 @@ impl Checker {
         let amount = match (word, &*expression.operands) {
             ("credit", [channel]) => return self.credit(channel, None, span),
             ("credit", [channel, count]) => return self.credit(channel, Some(count), span),
-            ("acc", [_]) => full(span),
+            ("acc", [_]) => Term::full_amount(span),
             ("rd", [_]) => amount(Amount::Read, Vec::new(), span),
             ("rd*", [_]) => amount(Amount::Star, Vec::new(), span),
             ("acc" | "rd", [_, star]) if is_star(star) => amount(Amount::Star, Vec::new(), span),
@@ -145,8 +145,8 @@ impl Checker {
     }
 
     fn credit(&mut self, channel: &Expression, count: Option<&Expression>, span: Span) -> Term {
-        if matches!(self.place, Place::Predicate | Place::Function) {
-            self.refuse(span, &format!("A credit in {}", self.place.description()));
+        if self.place == Place::Function {
+            self.report(span, "A function sends and receives nothing, so it has no credits.");
         }
         let count =
             count.map_or(number(1, Type::Int, span), |it| self.expression_of(it, &Type::Int));
@@ -164,15 +164,11 @@ impl Checker {
 
 pub fn whole_predicate(predicate: PredicateId, receiver: Term, span: Span) -> Term {
     let kind = TermKind::Access(Resource::Predicate(predicate));
-    Term::new(kind, vec![receiver, full(span)], Type::Bool, span)
+    Term::new(kind, vec![receiver, Term::full_amount(span)], Type::Bool, span)
 }
 
 fn amount(kind: Amount, operands: Vec<Term>, span: Span) -> Term {
     Term::new(TermKind::Amount(kind), operands, Type::Amount, span)
-}
-
-fn full(span: Span) -> Term {
-    amount(Amount::Percent, vec![number(100, Type::Int, span)], span)
 }
 
 fn is_star(expression: &Expression) -> bool {

@@ -3,79 +3,72 @@
 
 use heaplight_source::Refusal;
 
-use crate::typed::{Program, Statement, StatementKind, Term, TermKind};
+use crate::typed::{MU, Program, Statement, StatementKind, Term, TermKind, Type, substatements};
 
 pub fn find_circular(program: &Program) -> Option<Refusal> {
-    let mut flows = Flows { program, has_prophecy: false, sinks: Vec::new() };
-    program.methods.iter().for_each(|method| flows.visit(&method.body));
-    if !flows.has_prophecy {
-        return None;
-    }
-    let definitions = program.functions.iter().filter_map(|function| function.definition.as_ref());
-    let ghost_functions = definitions.flat_map(Term::subterms).any(|term| flows.is_ghost(term));
-    let mut used = flows.sinks.iter().flat_map(|sink| sink.subterms());
-    let tainted = |term: &&Term| {
-        flows.is_ghost(term) || ghost_functions && matches!(term.kind, TermKind::Apply(_))
-    };
-    let feature = "Beside a `ghost const` that is assigned later, code that depends on ghost state";
-    used.find(tainted).map(|term| crate::unsupported(term.span, feature))
-}
-
-struct Flows<'a> {
-    program: &'a Program,
-    has_prophecy: bool,
-    /// The terms that decide what the code does, or what a prophecy is.
-    sinks: Vec<&'a Term>,
-}
-
-impl<'a> Flows<'a> {
-    fn is_ghost(&self, term: &Term) -> bool {
-        match &term.kind {
-            TermKind::Local(local) => local.modifiers.ghost,
-            TermKind::Read(field) => self.program.fields[field.0].modifiers.ghost,
-            TermKind::Assigned(_) => true,
-            _ => false,
-        }
-    }
-
-    fn visit(&mut self, statements: &'a [Statement]) {
-        for statement in statements {
-            match &statement.kind {
-                StatementKind::Declare(local) => self.has_prophecy |= local.prophecy,
-                StatementKind::Assign(target, value) => {
-                    let prophecy = matches!(&target.kind, TermKind::Local(it) if it.prophecy);
-                    if prophecy || !self.is_ghost(target) {
-                        self.sinks.extend(target.operands.iter().chain([value]));
-                    }
-                }
-                StatementKind::New { target, fields, .. } => {
-                    let fields = fields.iter();
-                    let real = fields.filter(|(id, _)| !self.program.fields[id.0].modifiers.ghost);
-                    self.sinks.extend(real.map(|(_, value)| value).chain(&target.operands));
-                }
-                StatementKind::Call(call, _) | StatementKind::Fork(call, _) => {
-                    self.sinks.extend(&call.arguments);
-                }
-                StatementKind::Send(terms) => self.sinks.extend(terms),
-                StatementKind::Join(subject, ..)
-                | StatementKind::Receive(subject, _)
-                | StatementKind::Monitor(_, subject, _) => self.sinks.push(subject),
-                StatementKind::If(condition, then, otherwise) => {
-                    self.sinks.push(condition);
-                    self.visit(then);
-                    self.visit(otherwise);
-                }
-                StatementKind::Lock { object: subject, body, .. }
-                | StatementKind::While(subject, _, body) => {
-                    self.sinks.push(subject);
-                    self.visit(body);
-                }
-                StatementKind::Block(body) => self.visit(body),
-                StatementKind::Assert(_)
-                | StatementKind::Assume(_)
-                | StatementKind::Fold(_)
-                | StatementKind::Unfold(_) => {}
+    let statements = || program.methods.iter().flat_map(|method| substatements(&method.body));
+    let mut has_prophecy = false;
+    for statement in statements() {
+        if let StatementKind::Declare(local) = &statement.kind
+            && local.prophecy
+        {
+            has_prophecy = true;
+            // A new object differs from all references so far, so none of them can foretell it.
+            if has_references(&local.ty) {
+                let feature = "A `ghost const` that is assigned a reference later";
+                return Some(crate::unsupported(statement.span, feature));
             }
         }
     }
+    if !has_prophecy {
+        return None;
+    }
+    let through_functions = functions_reveal_ghosts(program);
+    let is_tainted = |term: &&Term| {
+        is_ghost(program, term) || through_functions && matches!(term.kind, TermKind::Apply(_))
+    };
+    let mut used = statements().flat_map(|it| decisive_terms(program, it)).flat_map(Term::subterms);
+    let feature = "Beside a `ghost const` that is assigned later, code that depends on ghost state";
+    used.find(is_tainted).map(|term| crate::unsupported(term.span, feature))
+}
+
+fn has_references(ty: &Type) -> bool {
+    match ty {
+        Type::Sequence(element) => has_references(element),
+        _ => matches!(ty, Type::Object | Type::Class(_) | Type::Token(_)),
+    }
+}
+
+/// Levels count as ghost state, as bounds and debts decide them.
+fn is_ghost(program: &Program, term: &Term) -> bool {
+    match &term.kind {
+        TermKind::Local(local) => local.modifiers.ghost,
+        TermKind::Read(field) => *field == MU || program.fields[field.0].modifiers.ghost,
+        TermKind::Assigned(_) | TermKind::WaitLevel => true,
+        _ => false,
+    }
+}
+
+/// Whether the value of some function may depend on ghost state.
+fn functions_reveal_ghosts(program: &Program) -> bool {
+    program.functions.iter().any(|function| match &function.definition {
+        Some(definition) => definition.subterms().any(|term| is_ghost(program, term)),
+        None => function.contract.preconditions.iter().any(|claim| !claim.pure),
+    })
+}
+
+/// The terms that decide what the code does, or what a prophecy is.
+fn decisive_terms<'a>(program: &Program, statement: &'a Statement) -> Vec<&'a Term> {
+    match &statement.kind {
+        StatementKind::Assign(target, _) if is_ghost_variable(program, target) => Vec::new(),
+        StatementKind::New { target, fields, .. } => {
+            let real = fields.iter().filter(|(id, _)| !program.fields[id.0].modifiers.ghost);
+            real.map(|(_, value)| value).chain(&target.operands).collect()
+        }
+        _ => statement.executed_terms(),
+    }
+}
+
+fn is_ghost_variable(program: &Program, target: &Term) -> bool {
+    is_ghost(program, target) && !matches!(&target.kind, TermKind::Local(local) if local.prophecy)
 }

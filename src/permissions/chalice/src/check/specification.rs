@@ -21,12 +21,33 @@ impl Checker {
             return self.old(inner, span);
         }
         let term = self.expression(expression);
+        self.level_of(term)
+    }
+
+    fn level_of(&mut self, term: Term) -> Term {
+        let span = term.span;
         match term.ty {
             Type::Class(_) | Type::Object | Type::Null => {
                 Term::new(TermKind::Read(MU), vec![term], Type::Level, span)
             }
             _ => self.fit(term, &Type::Level),
         }
+    }
+
+    /// `lower << upper`. A token can only be compared with `waitlevel`.
+    pub(super) fn below(&mut self, lower: &Expression, upper: &Expression, span: Span) -> Term {
+        let mut operands = vec![self.level(lower)];
+        if lower.is_name("waitlevel") && !is_wait_level(upper) {
+            let upper = self.expression(upper);
+            operands.push(if matches!(upper.ty, Type::Token(_)) {
+                upper
+            } else {
+                self.level_of(upper)
+            });
+        } else {
+            operands.push(self.level(upper));
+        }
+        Term::new(TermKind::Below, operands, Type::Bool, span)
     }
 
     /// An object, as the owner of a lock.
@@ -48,6 +69,12 @@ impl Checker {
                 self.old(inner, span)
             }
             ("holds" | "rd holds", [object]) => {
+                if self.place == Place::MonitorInvariant {
+                    self.report(
+                        span,
+                        "`holds` speaks of one thread, so it cannot stand in a monitor invariant.",
+                    );
+                }
                 self.require_thread("`holds`", span);
                 self.program.features.holds = true;
                 let kind = TermKind::Holds { read: spelling != "holds" };

@@ -93,6 +93,14 @@ impl Checker {
         value: Option<&Value>,
         new: &mut Vec<Local>,
     ) -> Option<StatementKind> {
+        for Binding { name, .. } in names {
+            if self.local(&name.name).is_some() {
+                self.report(
+                    name.span,
+                    format!("There already is a parameter or a variable `{}`.", name.name),
+                );
+            }
+        }
         let Some(value) = value else {
             for Binding { name, ty } in names {
                 if modifiers.constant && !modifiers.ghost {

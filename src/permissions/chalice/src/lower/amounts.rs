@@ -5,7 +5,7 @@
 //! run, there is a `δ` below all its positive fractions and an `ε` whose multiples are below that,
 //! so an amount is above `δ` just if it has more than counting permissions in it.
 
-use heaplight_ivl::{At, Expression, ExpressionKind, Operator, Type};
+use heaplight_ivl::{At, Axiom, Expression, ExpressionKind, Operator, Type, Variable};
 
 use super::Lowering;
 use super::scope::{Fraction, Scope};
@@ -16,7 +16,14 @@ impl Lowering<'_> {
         let at = At(term.span);
         match scope.fraction {
             Fraction::Any if term.mentions_amount(Amount::Read) => wildcard(at),
-            Fraction::ReadLock => self.read_lock_share(at),
+            // What is given away as `rd*` never adds up again, so readers need not return it all.
+            _ if term.is_amount(Amount::Star) => wildcard(at),
+            Fraction::Reader => self.reader_share(at, term),
+            Fraction::BesideReader => at.arithmetic(
+                Operator::Subtract,
+                self.expression(term, scope),
+                self.reader_share(at, term),
+            ),
             _ => self.expression(term, scope),
         }
     }
@@ -36,12 +43,13 @@ impl Lowering<'_> {
                 _ => at.arithmetic(Operator::Divide, to_rational(at, percent), at.rational(100)),
             },
             (Amount::Count, Some(count)) => {
-                let unit = self.constant(at, "ε", |this, unit| {
-                    at.all([at.is_positive(unit), far_below(at, unit, &this.threshold(at))])
-                });
+                let unit = self.counting_unit(at);
                 at.arithmetic(Operator::Multiply, to_rational(at, count), unit)
             }
-            (Amount::Thread, Some(token)) => self.thread_fraction(at, &token),
+            (Amount::Thread, Some(token)) => {
+                self.bound_thread_fractions(at);
+                self.thread_fraction(at, &token)
+            }
             (Amount::Shared, Some(subject)) => {
                 // The subject must be well defined, although the amount is the same for all.
                 self.sharing(at, vec![subject], |this, _| this.fraction(at, &Fraction::Shared))
@@ -56,16 +64,43 @@ impl Lowering<'_> {
             Fraction::Any => return wildcard(at),
             Fraction::Chosen(chosen) => return chosen.clone(),
             Fraction::Own => "rd",
-            Fraction::Shared | Fraction::ReadLock => "rd(shared)",
+            Fraction::Shared | Fraction::Reader | Fraction::BesideReader => "rd(shared)",
         };
         self.constant(at, name, |this, fraction| this.is_small_fraction(at, fraction))
     }
 
-    fn read_lock_share(&mut self, at: At) -> Expression {
-        self.constant(at, "rd(reader)", |this, share| {
-            let shared = this.fraction(at, &Fraction::Shared);
-            at.all([this.is_fraction(at, share), far_below(at, share, &shared)])
+    fn counting_unit(&mut self, at: At) -> Expression {
+        self.constant(at, "ε", |this, unit| {
+            at.all([at.is_positive(unit), far_below(at, unit, &this.threshold(at))])
         })
+    }
+
+    /// What one reader gets of an amount in a monitor invariant, however many others there are.
+    /// As in Chalice it is a counting permission, if the program has any, and the amount is more.
+    fn reader_share(&mut self, at: At, amount: &Term) -> Expression {
+        if self.features.counting && !amount.mentions_amount(Amount::Count) {
+            return self.counting_unit(at);
+        }
+        self.constant(at, "rd(reader)", |this, share| {
+            let least = if this.features.counting {
+                this.counting_unit(at)
+            } else {
+                this.fraction(at, &Fraction::Shared)
+            };
+            at.all([at.is_positive(share), far_below(at, share, &least)])
+        })
+    }
+
+    /// Adds the axiom that the `rd` of every thread is a small fraction.
+    fn bound_thread_fractions(&mut self, at: At) {
+        if std::mem::replace(&mut self.has_thread_axiom, true) {
+            return;
+        }
+        let token = Variable { name: "$token".into(), ty: Type::Ref };
+        let fraction = self.thread_fraction(at, &at.variable(&token));
+        let is_small = self.is_small_fraction(at, &fraction);
+        let body = at.hidden().forall(&[token], vec![vec![fraction]], is_small);
+        self.lowered.axioms.push(Axiom { body });
     }
 
     pub(super) fn thread_fraction(&mut self, at: At, token: &Expression) -> Expression {
@@ -101,16 +136,19 @@ impl Lowering<'_> {
     /// A new value for `rd`, for a call, a fork or a loop that needs one.
     pub(super) fn choose_fraction(&mut self, at: At, contracts: &[&[Term]]) -> Option<Fraction> {
         let reads = |kind: &TermKind| matches!(kind, TermKind::Amount(Amount::Read));
-        if !contracts.iter().any(|claims| mentions(claims, reads)) {
-            return None;
-        }
+        let is_needed = contracts.iter().any(|claims| mentions(claims, reads));
+        is_needed.then(|| Fraction::Chosen(self.small_fraction(at)))
+    }
+
+    /// A new fraction, which is far below the one that `rd` means here.
+    pub(super) fn small_fraction(&mut self, at: At) -> Expression {
         let chosen = self.unknown(at, "rd", Type::Perm);
         let mut facts = vec![self.is_small_fraction(at, &chosen)];
         if let Some(outer) = self.member.fraction.clone() {
             facts.push(far_below(at, &chosen, &self.fraction(at, &outer)));
         }
         self.assume(at, at.all(facts));
-        Some(Fraction::Chosen(chosen))
+        chosen
     }
 }
 
@@ -127,7 +165,7 @@ pub fn is_surely_positive(term: &Term) -> bool {
     }
 }
 
-fn wildcard(at: At) -> Expression {
+pub fn wildcard(at: At) -> Expression {
     at.expression(ExpressionKind::Wildcard, Type::Perm)
 }
 

@@ -5,7 +5,7 @@ use heaplight_ivl::*;
 use super::Lowering;
 use super::amounts::is_surely_positive;
 use super::locks::{Level, ThreadView};
-use super::scope::{Fraction, Scope};
+use super::scope::{Fraction, Keeper, Scope};
 use crate::typed::{Amount, Guarded, MU, Term, TermKind, resources};
 
 impl Lowering<'_> {
@@ -37,7 +37,10 @@ impl Lowering<'_> {
             scope.to_mut().thread = Rc::new(thread);
         }
         match claim.kind {
-            TermKind::Below if matches!(operands[0].kind, TermKind::WaitLevel) => {
+            TermKind::Below
+                if matches!(operands[0].kind, TermKind::WaitLevel)
+                    && operands[1].ty == crate::typed::Type::Level =>
+            {
                 self.above_wait_level(claim, &scope)
             }
             _ if claim.pure => self.expression(claim, &scope).into(),
@@ -46,17 +49,7 @@ impl Lowering<'_> {
                 then: self.assertion(&operands[1], &scope, later),
                 otherwise: operands.get(2).map(|arm| self.assertion(arm, &scope, later)),
             }),
-            TermKind::Credit => {
-                let (channel, count) =
-                    (self.expression(&operands[0], &scope), self.expression(&operands[1], &scope));
-                let defined =
-                    self.sharing(at.hidden(), vec![count], |_, _| at.hidden().is_nonzero(&channel));
-                at.hidden().demand(
-                    defined,
-                    "receiver.null",
-                    format!("{} might be null.", self.quote(operands[0].span)),
-                )
-            }
+            TermKind::Credit => self.credit(claim, &scope),
             _ => self.permission(claim, &scope),
         }
     }
@@ -107,6 +100,7 @@ impl Lowering<'_> {
             ));
         }
         let level = self.level_of_channel(claim, &location);
+        let order = self.implied_order(claim, &location.arguments[0], element.clone(), scope);
         let access = Access { location: location.clone(), amount };
         let access = at.assertion(match element.clone() {
             None => AssertionKind::Access(access),
@@ -117,18 +111,22 @@ impl Lowering<'_> {
                 access,
             }),
         });
-        let flexible = matches!(scope.fraction, Fraction::Any | Fraction::ReadLock);
+        let flexible = matches!(scope.fraction, Fraction::Any);
         if self.features.counting && written.is_amount(Amount::Star) && !flexible {
             let fraction = self.is_fraction(at, &at.held(location));
             let reason = "Counting permissions are not enough for `rd*`.";
             let fraction =
                 quiet.demand(for_each(at, element, fraction), "insufficient.permission", reason);
-            let inhaled = at.separate(vec![access.clone(), fraction.clone()]);
+            // What comes out of a predicate is a fraction only if a fraction is unfolded.
+            let inhaled = match scope.keeper {
+                Keeper::Predicate => access.clone(),
+                _ => at.separate(vec![access.clone(), fraction.clone()]),
+            };
             parts.push(at.either_way(inhaled, at.separate(vec![fraction, access])));
         } else {
             parts.push(access);
         }
-        parts.extend(level);
+        parts.extend(level.into_iter().chain(order));
         at.separate(parts)
     }
 

@@ -29,7 +29,10 @@ impl Lowering<'_> {
             |this| {
                 let arguments = this.arguments(at, &call.arguments);
                 this.require_object(at, &call.arguments[0], &arguments[0]);
-                let mut scope = this.hand_over(at, method, &arguments, None);
+                let mut scope = this.hand_over(at, call.method, &arguments, None);
+                if this.effects[call.method.0].waits {
+                    this.require_no_idle_credit(at, None);
+                }
                 let changes = &method.contract.lock_changes;
                 scope.old_thread =
                     if changes.is_empty() { this.view(at) } else { Rc::new(this.frozen_view(at)) };
@@ -45,26 +48,35 @@ impl Lowering<'_> {
     fn hand_over(
         &mut self,
         at: At,
-        method: &Routine,
+        id: MethodId,
         arguments: &[Expression],
         thread: Option<Rc<ThreadView>>,
     ) -> Scope {
+        let method = &self.program.methods[id.0];
         let (pre, post) = (&*method.contract.preconditions, &*method.contract.postconditions);
         let fraction = self.choose_fraction(at, &[pre, post]).unwrap_or(Fraction::Shared);
         let present = thread.clone().unwrap_or_else(|| self.view(at));
         let mut scope = Scope::of(&method.parameters, arguments, fraction).with_thread(present);
         self.prepare(at, pre, &scope);
         self.bound_fraction(at, pre, &scope);
-        if self.features.eval || mentions(post, |kind| matches!(kind, TermKind::Old)) {
+        let has_debt = self.hands_over_debt(at, pre, &scope);
+        let reason = "Its messages may carry debts, so it must really be handed one of the debts that it asks for.";
+        self.require(at, has_debt, "credit.unused", reason);
+        let places_thread = thread.is_some() && self.effects[id.0].waits;
+        if self.features.eval
+            || places_thread
+            || mentions(post, |kind| matches!(kind, TermKind::Old))
+        {
             scope.past = Past::Heap(self.label(at));
         }
-        let (id, taker) = match thread {
+        let (attempt, taker) = match thread {
             Some(_) => ("fork.precondition", "the new thread".into()),
             None => ("call.precondition", format!("`{}`", method.name)),
         };
         scope.thread = thread.unwrap_or_else(|| self.view(at));
+        scope.joiner = self.implies_order(id).then(|| scope.thread.clone());
         let group = Group::saying(format!("The precondition goes to {taker}."))
-            .failing(id, format!("The precondition of `{}` might not hold.", method.name));
+            .failing(attempt, format!("The precondition of `{}` might not hold.", method.name));
         self.give(at, pre, &scope, group);
         scope
     }
@@ -109,6 +121,7 @@ impl Lowering<'_> {
 
     pub(super) fn fork(&mut self, at: At, call: &Call, target: Option<&Local>) {
         let method = &self.program.methods[call.method.0];
+        self.check_forked_external(at, method);
         let group = Group::saying(format!("Start a new thread that runs `{}`.", method.name))
             .failing("fork.failed", "This fork might fail.")
             .doing(
@@ -124,7 +137,7 @@ impl Lowering<'_> {
             // The new thread holds nothing, but starts at this one's `waitlevel`.
             let thread =
                 ThreadView { modes: Vec::new(), start: Start::NoLocks, ..this.frozen_view(at) };
-            let scope = this.hand_over(at, method, &arguments, Some(Rc::new(thread)));
+            let scope = this.hand_over(at, call.method, &arguments, Some(Rc::new(thread)));
             if let Some(target) = target {
                 this.make_token(at, target, call.method, &arguments, &scope);
                 let (token, depth) = (target.name.clone(), this.member.depth);
@@ -153,6 +166,7 @@ impl Lowering<'_> {
             facts.push(at.equal(&self.thread_fraction(at, &token), chosen));
         }
         self.assume(at, at.all(facts));
+        self.place_thread(at, &token, id, scope);
         let (state, contract) = (self.fork_state(at, &token), &method.contract);
         self.save(
             at,
@@ -168,7 +182,7 @@ impl Lowering<'_> {
         let (method, quote) = (&self.program.methods[id.0], self.quote(term.span));
         let group =
             Group::saying(format!("Wait for the thread of {quote} to finish `{}`.", method.name))
-                .failing("join.failed", "This join might fail.")
+                .failing("join.failed", "This join might fail, or wait for ever.")
                 .doing(Action::Join(method.name.clone()), &quote);
         self.group(at, group, |this| {
             let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
@@ -183,10 +197,12 @@ impl Lowering<'_> {
                 quiet,
                 StatementKind::Assert(quiet.explained("token.not.joinable", reason, can_join)),
             );
+            this.require_joinable_here(at, term, &token);
             this.emit(at.hidden(), StatementKind::Write(joinable, at.boolean(false)));
             let results = this.results(at, &method.results);
             let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);
             (scope.old_thread, scope.thread) = (this.other_thread(at), this.other_thread(at));
+            scope.joiner = None;
             let sentence = "The postcondition comes back from the thread.".into();
             this.take(at, &method.contract.postconditions, &scope, sentence);
             this.assign_all(at, targets, &results);

@@ -1,10 +1,10 @@
 //! Messages, and the credits and debts that make sure that each `receive` gets one.
 
-use heaplight_ivl::{At, Expression, ExpressionKind, Name, Operator, Type, Variable};
+use heaplight_ivl::{At, Expression, Name, Operator, Type, Variable};
 
 use super::emit::Group;
 use super::locks::Level;
-use super::scope::{Fraction, Scope};
+use super::scope::{Fraction, Keeper, Scope};
 use super::{Lowering, shown};
 use crate::events::{self, Action};
 use crate::typed::{Class, Guarded, Local, Term, TermKind, resources};
@@ -12,9 +12,10 @@ use crate::typed::{Class, Guarded, Local, Term, TermKind, resources};
 /// A part of the balance of a channel. The parts for one channel add up.
 #[derive(Clone)]
 pub struct Account {
-    channel: Variable,
+    pub channel: Variable,
+    pub class: usize,
     balance: Variable,
-    quote: Name,
+    pub quote: Name,
     /// The variable that names the channel, until that is assigned.
     pub known_as: Option<Name>,
 }
@@ -24,7 +25,11 @@ impl<'a> Lowering<'a> {
         self.symbol(at, "level", vec![channel.clone()], Type::Perm)
     }
 
-    pub(super) fn balance(&self, at: At, channel: &Expression) -> Expression {
+    pub(super) fn balance_of(&self, at: At, account: &Account) -> Expression {
+        self.balance(at, &at.variable(&account.channel), account.class)
+    }
+
+    fn balance(&self, at: At, channel: &Expression, class: usize) -> Expression {
         let part = |account: &Account| {
             at.choose(
                 at.equal(&at.variable(&account.channel), channel),
@@ -32,7 +37,8 @@ impl<'a> Lowering<'a> {
                 at.int(0),
             )
         };
-        let parts: Vec<Expression> = self.member.thread.accounts.iter().map(part).collect();
+        let parts: Vec<Expression> =
+            self.member.thread.accounts.iter().filter(|it| it.class == class).map(part).collect();
         if parts.is_empty() { at.int(0) } else { at.balanced(Operator::Add, &parts) }
     }
 
@@ -41,7 +47,7 @@ impl<'a> Lowering<'a> {
         let mut levels = self.member.thread.outer_debts.clone();
         for account in self.member.thread.accounts.clone() {
             let channel = at.variable(&account.channel);
-            let owes = at.is_negative(&self.balance(at, &channel));
+            let owes = at.is_negative(&self.balance_of(at, &account));
             levels.push(self.debt_level(at, owes, &channel, &account.quote));
         }
         levels
@@ -57,7 +63,7 @@ impl<'a> Lowering<'a> {
         let (at, operands) = (At(credit.part.span), &credit.part.operands);
         let (channel, count) =
             (self.expression(&operands[0], scope), self.expression(&operands[1], scope));
-        if matches!(*count.kind, ExpressionKind::Number(_)) {
+        if !credit.part.may_be_debt() {
             return None;
         }
         let owes = at.all([self.guard(credit, scope), at.is_negative(&count)]);
@@ -65,6 +71,9 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn move_credits(&mut self, claims: &[Term], scope: &Scope, direction: Operator) {
+        if matches!(scope.fraction, Fraction::Reader) {
+            return;
+        }
         for credit in resources(claims).iter().filter(|it| matches!(it.part.kind, TermKind::Credit))
         {
             let at = At(credit.part.span);
@@ -86,7 +95,7 @@ impl<'a> Lowering<'a> {
             );
             let count = at.choose(guard, parts[1].clone(), at.int(0));
             self.group(at, Group::saying(sentence), |it| {
-                it.book(at, channel, direction, count, quote)
+                it.book(at, &credit.part.operands[0], channel, direction, count, quote)
             });
         }
     }
@@ -94,6 +103,7 @@ impl<'a> Lowering<'a> {
     fn book(
         &mut self,
         at: At,
+        term: &Term,
         channel: Expression,
         direction: Operator,
         count: Expression,
@@ -119,19 +129,12 @@ impl<'a> Lowering<'a> {
                 );
                 self.member.thread.accounts.push(Account {
                     channel,
+                    class: class_index(term),
                     balance,
                     quote: quote.into(),
                     known_as,
                 });
             }
-        }
-    }
-
-    pub(super) fn check_no_debts(&mut self, at: At) {
-        for account in self.member.thread.accounts.clone() {
-            let paid = at.is_nonnegative(&self.balance(at, &at.variable(&account.channel)));
-            let reason = format!("It might still owe a message to {}.", account.quote);
-            self.require(at, paid, "debt.left", reason);
         }
     }
 
@@ -141,7 +144,13 @@ impl<'a> Lowering<'a> {
         for credit in all.iter().filter(|it| matches!(it.part.kind, TermKind::Credit)) {
             let (guard, parts) =
                 (self.guard(credit, scope), self.expressions(&credit.part.operands, scope));
-            let enough = at.implies(guard, at.at_most(&parts[1], &self.balance(at, &parts[0])));
+            let enough = at.implies(
+                guard,
+                at.at_most(
+                    &parts[1],
+                    &self.balance(at, &parts[0], class_index(&credit.part.operands[0])),
+                ),
+            );
             let reason =
                 format!("There might not be enough credit for {}.", self.quote(credit.part.span));
             self.require(at, enough, "insufficient.credit", reason);
@@ -158,7 +167,7 @@ impl<'a> Lowering<'a> {
         self.group(at, group, |this| {
             let values = this.arguments(at, terms);
             this.require_object(at, &terms[0], &values[0]);
-            this.book(at, values[0].clone(), Operator::Add, at.int(1), quote.clone());
+            this.book(at, &terms[0], values[0].clone(), Operator::Add, at.int(1), quote.clone());
             let scope = message_scope(class, &values);
             this.prepare(at, &class.invariants, &scope);
             let group =
@@ -180,12 +189,12 @@ impl<'a> Lowering<'a> {
         self.group(at, group, |this| {
             let mut values = this.arguments(at, std::slice::from_ref(channel));
             this.require_object(at, channel, &values[0]);
-            let credit = at.is_positive(this.balance(at, &values[0]));
+            let credit = at.is_positive(this.balance(at, &values[0], class_index(channel)));
             let reason =
                 format!("This thread might have no credit for {quote}, so nobody has to send.");
             this.require(at, credit, "insufficient.credit", reason);
             this.require_above_wait_level(at, channel, &values[0]);
-            this.book(at, values[0].clone(), Operator::Subtract, at.int(1), quote.clone());
+            this.book(at, channel, values[0].clone(), Operator::Subtract, at.int(1), quote.clone());
             values.extend(this.results(at, &class.message.as_deref().unwrap_or_default()[1..]));
             let sentence = format!("The `where` clause comes out of {quote} with the message.");
             this.take(at, &class.invariants, &message_scope(class, &values), sentence);
@@ -194,13 +203,18 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn class_of(&self, object: &Term) -> &'a Class {
-        match object.ty {
-            crate::typed::Type::Class(class) => &self.program.classes[class],
-            _ => unreachable!("the checker has found the class"),
-        }
+        &self.program.classes[class_index(object)]
+    }
+}
+
+fn class_index(object: &Term) -> usize {
+    match object.ty {
+        crate::typed::Type::Class(class) => class,
+        _ => unreachable!("the checker has found the class"),
     }
 }
 
 fn message_scope(channel: &Class, values: &[Expression]) -> Scope {
-    Scope::of(channel.message.as_deref().unwrap_or_default(), values, Fraction::Shared)
+    let parameters = channel.message.as_deref().unwrap_or_default();
+    Scope { keeper: Keeper::Message, ..Scope::of(parameters, values, Fraction::Shared) }
 }

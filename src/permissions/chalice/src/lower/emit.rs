@@ -45,7 +45,9 @@ impl Lowering<'_> {
 
     pub(super) fn capture(&mut self, work: impl FnOnce(&mut Self)) -> Vec<Statement> {
         let outer = std::mem::take(&mut self.member.output);
+        let open = self.member.open.clone();
         work(self);
+        self.member.open = open;
         std::mem::replace(&mut self.member.output, outer)
     }
 

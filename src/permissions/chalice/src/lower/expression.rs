@@ -27,6 +27,12 @@ impl Lowering<'_> {
                 self.quantifier(at, *universal, variables, operands, scope)
             }
             TermKind::Unfolding => self.unfolding(at, &operands[0], &operands[1], scope),
+            TermKind::Below if matches!(operands[1].ty, crate::typed::Type::Token(_)) => {
+                let token = self.expression(&operands[1], scope);
+                self.sharing(at, vec![token], |this, token| {
+                    this.may_join(at, &scope.thread, &operands[1].ty, &token[0])
+                })
+            }
             TermKind::Below => {
                 all_below(at, &self.levels(&operands[0], scope), &self.levels(&operands[1], scope))
             }
@@ -65,6 +71,9 @@ impl Lowering<'_> {
         let operands = self.expressions(&term.operands, scope);
         match operator {
             Operator::And => at.balanced(operator, &operands),
+            Operator::Range if scope.state.is_none() => self.sharing(at, operands, |_, ends| {
+                ordered_ends(at, &ends, at.operation(operator, ends.clone(), lower_type(&term.ty)))
+            }),
             Operator::Take | Operator::Drop if scope.state.is_none() => {
                 self.sharing(at, operands, |_, operands| slice(at, operator, operands))
             }
@@ -126,9 +135,13 @@ impl Lowering<'_> {
         if let Some(caller) = scope.caller.as_ref().filter(|caller| caller.is_called_by(id)) {
             return self.recursive_call(at, caller, id, arguments, apply);
         }
-        let is_flexible =
-            |amount: &Term| amount.is_amount(Amount::Read) || amount.is_amount(Amount::Star);
-        if !scope.exact || footprint.iter().all(|it| is_flexible(&it.part.operands[1])) {
+        let is_flexible = |access: &Term| {
+            let amount = &access.operands[1];
+            amount.is_amount(Amount::Read)
+                || amount.is_amount(Amount::Star)
+                || self.is_read_in_monitor(access)
+        };
+        if !scope.exact || footprint.iter().all(|it| is_flexible(it.part)) {
             return apply(arguments);
         }
         self.sharing(at, arguments, |this, arguments| {
@@ -166,15 +179,37 @@ impl Lowering<'_> {
         let inside = Scope { exact: false, ..scope.binding(locals, &values) };
         let body = self.expression(&parts[parts.len() - 1], &inside);
         let [sequence, _] = parts else { return at.quantifier(universal, variables, body) };
-        let sequence = self.expression(sequence, scope);
-        let in_range = at.all(values.iter().map(|value| match &*sequence.kind {
-            ExpressionKind::Operation(Operator::Range, ends) => {
-                at.all([at.at_most(&ends[0], value), at.less(value, &ends[1])])
+        let members = match sequence.kind {
+            TermKind::Operation(Operator::Collection | Operator::Range) => {
+                self.expressions(&sequence.operands, scope)
             }
-            _ => at.contains(value, &sequence),
-        }));
+            _ => Vec::new(),
+        };
+        if let (TermKind::Operation(Operator::Collection), [variable]) =
+            (&sequence.kind, &*variables)
+            && !parts[1].mentions(|kind| matches!(kind, TermKind::Quantifier { .. }))
+        {
+            let cases = members.iter().map(|element| at.bind(variable, element, body.clone()));
+            return if universal { at.all(cases) } else { at.any(cases) };
+        }
+        let is_range = matches!(sequence.kind, TermKind::Operation(Operator::Range));
+        let in_range = if is_range {
+            at.all(
+                values
+                    .iter()
+                    .map(|it| at.all([at.at_most(&members[0], it), at.less(it, &members[1])])),
+            )
+        } else {
+            let sequence = self.expression(sequence, scope);
+            at.all(values.iter().map(|value| at.contains(value, &sequence)))
+        };
         let body = if universal { at.implies(in_range, body) } else { at.all([in_range, body]) };
-        at.quantifier(universal, variables, body)
+        let quantifier = at.quantifier(universal, variables, body);
+        if is_range && scope.state.is_none() {
+            let checked = ordered_ends(At(sequence.span), &members, at.hidden().boolean(true));
+            return at.all([checked, quantifier]);
+        }
+        quantifier
     }
 
     pub(super) fn unfolding(
@@ -189,16 +224,22 @@ impl Lowering<'_> {
         }
         let opened = self.opened(access, scope);
         let caller = scope.caller.as_ref().map(|caller| caller.unfolding(&opened.location));
-        let body = self.expression(body, &Scope { caller, ..scope.clone() });
-        let ty = body.ty.clone();
-        at.expression(ExpressionKind::Unfolding(opened, body), ty)
+        let value = self.expression(body, &Scope { caller, ..scope.clone() });
+        let (ty, instance) = (value.ty.clone(), opened.location.clone());
+        let value = at.expression(ExpressionKind::Unfolding(opened, value), ty);
+        self.after_unfolding(at, access, body, &instance, value)
+    }
+
+    fn is_read_in_monitor(&self, access: &Term) -> bool {
+        self.member.reads_monitor && access.predicate().is_some()
     }
 
     /// What an `unfolding` opens. It gives everything back, so for `rd` any amount will do.
     pub(super) fn opened(&mut self, access: &Term, scope: &Scope) -> ivl::Access {
         let mut opened = self.access(access, scope);
         if access.operands[1].is_amount(Amount::Read)
-            || matches!(scope.fraction, Fraction::ReadLock)
+            || matches!(scope.fraction, Fraction::Reader | Fraction::BesideReader)
+            || self.is_read_in_monitor(access)
         {
             opened.amount = At(access.span).expression(ExpressionKind::Wildcard, ivl::Type::Perm);
         }
@@ -214,6 +255,25 @@ fn slice(at: At, operator: Operator, operands: Vec<Expression>) -> Expression {
     let reason = "The bound of this slice might lie outside the sequence.";
     let count = at.asserting(at.hidden().demand(within, "slice.bounds", reason), count.clone());
     at.arithmetic(operator, sequence.clone(), count)
+}
+
+/// The value, once it is checked that a range does not run backwards, as Chalice demands.
+fn ordered_ends(at: At, ends: &[Expression], value: Expression) -> Expression {
+    let is_ordered = match (&*ends[0].kind, &*ends[1].kind) {
+        (ExpressionKind::Number(low), ExpressionKind::Number(high)) => low <= high,
+        (ExpressionKind::Number(low), ExpressionKind::Operation(Operator::Size, _)) => {
+            *low == 0.into()
+        }
+        _ => false,
+    };
+    if is_ordered {
+        return value;
+    }
+    let reason = "The start of this range might be greater than its end.";
+    at.asserting(
+        at.hidden().demand(at.at_most(&ends[0], &ends[1]), "range.reversed", reason),
+        value,
+    )
 }
 
 pub fn is_wait_level(term: &Term) -> bool {

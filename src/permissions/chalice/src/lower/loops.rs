@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use super::emit::Group;
 use super::locks::{Level, Lock, Thread, same_highest};
 use super::scope::Scope;
+use super::transfer::reads_predicate;
 use super::{Lowering, lower_type};
 use crate::typed::{Amount, Contract, Guarded, Statement, Term, TermKind, resources};
 
@@ -21,6 +22,8 @@ impl Lowering<'_> {
         let (invariants, changes) = (&*contract.invariants, &*contract.lock_changes);
         let head_span = At(heaplight_source::Span { end: condition.span.end, ..at.0 });
         let outer_fraction = self.member.fraction.clone();
+        let returned_read_predicate = self.member.returns_read_predicate;
+        self.member.returns_read_predicate |= reads_predicate(invariants);
         let head = self.enter_loop(head_span, contract);
         let before = self.label(at);
         let iterated =
@@ -38,7 +41,7 @@ impl Lowering<'_> {
             releases,
         };
         let mut outer = std::mem::replace(&mut self.member.thread, inner);
-        let scope = self.scope(at);
+        let scope = self.contract_scope(at);
         let mut clauses = self.clauses(invariants, &scope);
         clauses.extend(self.head_facts(at, changes, &head, &scope));
         clauses.extend(self.framed_values(invariants, &before, &scope));
@@ -59,6 +62,7 @@ impl Lowering<'_> {
         self.member.thread = outer;
         self.gain_credits(invariants, &scope);
         self.member.fraction = outer_fraction;
+        self.member.returns_read_predicate = returned_read_predicate;
     }
 
     /// Gives the entries for the locks at the loop's head.
@@ -71,6 +75,7 @@ impl Lowering<'_> {
             .failing("invariant.not.established", "The loop invariant might not hold on entry.");
         self.group(at, failing, |this| {
             this.prepare(at, &contract.invariants, &scope);
+            this.require_no_idle_credit(at, None);
             if is_chosen {
                 this.bound_fraction(at, &contract.invariants, &scope);
             }
@@ -100,7 +105,7 @@ impl Lowering<'_> {
             "loop.debt",
             "An iteration might leave a debt that the invariant does not state.",
         );
-        self.group(at, failing, |this| this.check_no_debts(at));
+        self.group(at, failing, |this| this.check_balances(at));
         let entries = self.restate_locks(
             at,
             &contract.lock_changes,
@@ -119,7 +124,9 @@ impl Lowering<'_> {
         let (records, branch) =
             (std::mem::take(&mut self.member.records), std::mem::take(&mut self.member.branch));
         let forks = std::mem::take(&mut self.member.forks);
+
         let body = self.capture(work);
+
         let own = std::mem::replace(&mut self.member.records, records);
         self.member.branch = branch;
         self.member.forks = forks;

@@ -1,12 +1,15 @@
 //! Fields, predicates, functions and methods, and the checks of invariants and `where` clauses.
 
-use heaplight_ivl::{self as ivl, Assertion, At, Expression, FunctionId, StatementKind, Variable};
+use heaplight_ivl::{
+    self as ivl, Assertion, At, Expression, FunctionId, MethodId, PredicateId, StatementKind,
+};
 
 use super::emit::Group;
-use super::scope::{Fraction, Past, Scope};
+use super::scope::{Fraction, Keeper, Past, Scope};
 use super::termination::{Caller, Cycles, callees, cycles, definition_parts, recursion_rule};
-use super::{Lowering, Member, lower_type, variable};
-use crate::typed::{Amount, Class, Predicate, Routine, Term, TermKind, mentions, resources};
+use super::transfer::reads_predicate;
+use super::{Lowering, Member, lower_type, this, variable};
+use crate::typed::{Amount, Class, Routine, Term, TermKind, mentions};
 
 impl Lowering<'_> {
     pub(super) fn members(&mut self) {
@@ -16,39 +19,39 @@ impl Lowering<'_> {
             ty: lower_type(&field.ty),
         };
         self.lowered.fields = program.fields.iter().enumerate().map(field).collect();
-        self.lowered.predicates = program.predicates.iter().map(|it| self.predicate(it)).collect();
+        self.lowered.predicates =
+            (0..program.predicates.len()).map(|id| self.predicate(PredicateId(id))).collect();
         let (defining, promising) = (cycles(program, false), cycles(program, true));
         let ids = (0..program.functions.len()).map(FunctionId);
         self.lowered.functions = ids.map(|id| self.function(id, &defining, &promising)).collect();
-        if !program.functions.is_empty() {
-            self.lowered.functions.push(recursion_rule());
-        }
-        let own = program.methods.iter().filter(|method| !program.classes[method.class].external);
-        let mut methods: Vec<_> = own.map(|method| self.method(method)).collect();
+        let ids = (0..program.methods.len()).map(MethodId);
+        let own = ids.filter(|id| !program.classes[program.methods[id.0].class].external);
+        let mut methods: Vec<_> = own.map(|id| self.method(id)).collect();
         let guarded = program.classes.iter().filter(|class| !class.invariants.is_empty());
         methods.extend(guarded.map(|class| self.invariant_check(class)));
         self.lowered.methods = methods;
+        if !program.functions.is_empty() || !self.finiteness_lemmas.is_empty() {
+            self.lowered.functions.push(recursion_rule());
+        }
+        // Making a lemma can call for another.
+        let mut made = 0;
+        while let Some(&predicate) = self.finiteness_lemmas.get_index(made) {
+            let lemma = self.finiteness_lemma(predicate);
+            self.lowered.functions.push(lemma);
+            made += 1;
+        }
     }
 
-    fn predicate(&mut self, predicate: &Predicate) -> ivl::Predicate {
+    fn predicate(&mut self, id: PredicateId) -> ivl::Predicate {
+        let predicate = &self.program.predicates[id.0];
         self.member = Member::default();
         let (at, claims) = (At(predicate.body.span), std::slice::from_ref(&predicate.body));
-        let scope = Scope::of(&[], &[], Fraction::Shared);
+        let scope = Scope { keeper: Keeper::Predicate, ..Scope::of(&[], &[], Fraction::Shared) };
         let mut parts = vec![this_exists(at), self.assertions(at, claims, &scope)];
-        // Instances are finite, so none contains itself. Whole permissions show that anyway.
-        let name_of = |it: &Term| it.predicate().map(|id| &self.program.predicates[id.0].name);
-        let all = resources(claims);
-        let nested: Vec<_> = all
-            .iter()
-            .filter(|it| self.features.fractions && name_of(it.part) == Some(&predicate.name))
-            .collect();
-        for inner in nested {
-            let (guard, receiver) =
-                (self.guard(inner, &scope), self.expression(&inner.part.operands[0], &scope));
-            parts
-                .push(at.hidden().assumed(
-                    at.implies(guard, at.not(at.equal(&receiver, &at.variable(&this())))),
-                ));
+        if self.features.fractions {
+            let instance = (id, &at.variable(&this()));
+            let finite = self.lacks(at.hidden(), instance, instance, 1);
+            parts.extend((!finite.is(true)).then(|| at.hidden().assumed(finite)));
         }
         let (name, span) = (predicate.name.clone(), predicate.span);
         ivl::Predicate { name, span, parameters: vec![this()], body: Some(at.separate(parts)) }
@@ -99,22 +102,35 @@ impl Lowering<'_> {
         self.expression(&opened.iter().rfold(body.clone(), unfolding), scope)
     }
 
-    fn method(&mut self, method: &Routine) -> ivl::Method {
+    fn method(&mut self, id: MethodId) -> ivl::Method {
+        let method = &self.program.methods[id.0];
         let (at, contract) = (At(method.name_span), &method.contract);
         let (pre, post) = (&*contract.preconditions, &*contract.postconditions);
-        let reads = mentions(pre, |kind| matches!(kind, TermKind::Amount(Amount::Read)));
-        self.member = Member { fraction: reads.then_some(Fraction::Own), ..Member::default() };
-        let entry = self.scope(at);
+        let reads =
+            |claims| mentions(claims, |kind| matches!(kind, TermKind::Amount(Amount::Read)));
+        self.member = Member {
+            fraction: reads(pre).then_some(Fraction::Own),
+            returns_read_predicate: reads(post) && (reads_predicate(pre) || reads_predicate(post)),
+            implies_order: self.implies_order(id),
+            reads_monitor: self.effects[id.0].reads_monitor,
+            ..Member::default()
+        };
+        let entry = self.contract_scope(at);
         let mut preconditions = vec![this_exists(at)];
         preconditions.extend(self.clauses(pre, &entry));
         let body = self.capture(|this| {
             this.start_thread(at);
+            let has_debt = this.hands_over_debt(at, pre, &entry);
+            if !has_debt.is(true) {
+                this.member.has_debt = Some(this.copy(at, has_debt));
+            }
             this.gain_credits(pre, &entry);
             this.unfold_own(at, pre, &entry);
             this.statements(&method.body);
+            this.end_thread(at, id);
             this.end_method(at, method);
         });
-        let exit = self.scope(at);
+        let exit = self.contract_scope(at);
         let mut postconditions = self.clauses(post, &exit);
         postconditions
             .extend(self.options.check_leaks.then(|| self.no_leaks(at, at.boolean(true))));
@@ -143,7 +159,7 @@ impl Lowering<'_> {
         let failing =
             format!("`{name}` might end with a debt that its postcondition does not state.");
         self.group(at, Group::silent().failing("method.debt", failing), |this| {
-            this.check_no_debts(at)
+            this.check_balances(at)
         });
         let failing = format!("`{name}` might lock or unlock more than it may.");
         self.group(at, Group::silent().failing("method.lockchange", failing), |this| {
@@ -208,10 +224,6 @@ impl Lowering<'_> {
             this.emit(at, StatementKind::Assert(both));
         });
     }
-}
-
-fn this() -> Variable {
-    Variable { name: "this".into(), ty: ivl::Type::Ref }
 }
 
 fn this_exists(at: At) -> Assertion {

@@ -8,13 +8,17 @@ mod amounts;
 mod assertion;
 mod calls;
 mod channels;
+mod debts;
 mod emit;
 mod expression;
+mod folding;
 mod history;
+mod joins;
 mod locks;
 mod loops;
 mod members;
 mod monitors;
+mod nesting;
 mod order;
 mod scope;
 mod statement;
@@ -25,13 +29,18 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use heaplight_ivl as ivl;
-use heaplight_ivl::{At, DomainFunctionId, Expression, ExpressionKind, Name, Statement, Variable};
+use heaplight_ivl::{
+    At, DomainFunctionId, Expression, ExpressionKind, Name, PredicateId, Statement, Variable,
+};
 use heaplight_source::{Refusal, Sources, Span};
+use indexmap::IndexSet;
 
 use crate::Options;
+use crate::effects::{Effects, effects};
 use crate::events::Event;
 use crate::typed::{Features, Local, Program, Type};
 use calls::KnownFork;
+use folding::Foldings;
 use locks::Thread;
 use scope::Fraction;
 
@@ -43,10 +52,13 @@ pub fn lower(
     let mut lowering = Lowering {
         program,
         features: program.features,
+        effects: effects(program),
         sources,
         options,
         lowered: ivl::Program { percentages: true, ..ivl::Program::default() },
         symbols: HashMap::new(),
+        has_thread_axiom: false,
+        finiteness_lemmas: IndexSet::new(),
         events: Vec::new(),
         refusal: None,
         member: Member::default(),
@@ -58,10 +70,14 @@ pub fn lower(
 struct Lowering<'a> {
     program: &'a Program,
     features: Features,
+    effects: Vec<Effects>,
     sources: &'a Sources,
     options: Options,
     lowered: ivl::Program,
     symbols: HashMap<Name, DomainFunctionId>,
+    has_thread_axiom: bool,
+    /// The predicates that need such a function. These follow the rule for recursion.
+    finiteness_lemmas: IndexSet<PredicateId>,
     events: Vec<Event>,
     refusal: Option<Refusal>,
     member: Member,
@@ -83,6 +99,17 @@ struct Member {
     /// What `rd` means here, if a contract around has said so.
     fraction: Option<Fraction>,
     forks: Vec<KnownFork>,
+    open: Foldings,
+    /// The predicates of the `fold` statements so far.
+    folded: Vec<PredicateId>,
+    /// The contract around has `rd` of a predicate, and has to give its `rd` back.
+    returns_read_predicate: bool,
+    /// Whether a permission to `t.joinable` says that `t` may be joined.
+    implies_order: bool,
+    /// Under a read lock, any amount of a predicate lets an expression look into it.
+    reads_monitor: bool,
+    /// Whether the method was handed a debt, if that is under a condition.
+    has_debt: Option<Expression>,
 }
 
 struct Record {
@@ -161,6 +188,10 @@ fn lower_type(ty: &Type) -> ivl::Type {
         Type::Null | Type::Object | Type::Class(_) | Type::Token(_) => ivl::Type::Ref,
         Type::Sequence(element) => ivl::Type::Seq(Rc::new(lower_type(element))),
     }
+}
+
+fn this() -> Variable {
+    Variable { name: "this".into(), ty: ivl::Type::Ref }
 }
 
 fn variable(local: &Local) -> Variable {

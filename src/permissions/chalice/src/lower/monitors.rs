@@ -6,9 +6,10 @@ use super::Lowering;
 use super::emit::Group;
 use super::locks::{Level, is_level_of, none_above};
 use super::scope::{Fraction, Past, Scope};
+
 use crate::events::Action;
 use crate::syntax::{Bounds, MonitorOperation};
-use crate::typed::{Amount, MU, Term, TermKind, mentions};
+use crate::typed::{MU, Term};
 
 /// The object of a statement.
 pub struct Monitor<'t> {
@@ -134,14 +135,8 @@ impl Lowering<'_> {
         state: Option<Expression>,
     ) {
         let invariants = &*self.class_of(monitor.term).invariants;
-        let indivisible = |kind: &TermKind| {
-            matches!(kind, TermKind::Credit | TermKind::Amount(Amount::Count | Amount::Thread))
-        };
-        if read && mentions(invariants, indivisible) {
-            self.refuse(at.0, "A read lock on a monitor with credits or counting permissions");
-        }
         let scope =
-            Scope::inside(&monitor.value, if read { Fraction::ReadLock } else { Fraction::Shared })
+            Scope::inside(&monitor.value, if read { Fraction::Reader } else { Fraction::Shared })
                 .with_past(past);
         let what = if read { "A share of the invariant, enough to read," } else { "The invariant" };
         let sentence =
@@ -164,8 +159,12 @@ impl Lowering<'_> {
         let (class, object) = (self.class_of(monitor.term), self.quote(monitor.term.span));
         let (invariants, scope) =
             (&*class.invariants, Scope::inside(&monitor.value, fraction).with_past(past));
-        self.fold_own(at, invariants, &scope);
-        self.prepare(at, invariants, &scope);
+        let whole = match scope.fraction {
+            Fraction::BesideReader => Scope { fraction: Fraction::Shared, ..scope.clone() },
+            _ => scope.clone(),
+        };
+        self.fold_own(at, invariants, &whole);
+        self.prepare(at, invariants, &whole);
         let before = self.features.history.then(|| Past::Heap(self.label(at)));
         let group = Group::saying(format!("The invariant goes into the monitor of {object}."))
             .failing(
@@ -187,7 +186,7 @@ impl Lowering<'_> {
     pub(super) fn release(&mut self, at: At, monitor: &Monitor, read: bool) {
         let (mode, level) = self.require_held(at, monitor, read);
         match read {
-            true => self.leave_monitor(at, monitor, Fraction::ReadLock, Past::Present, &level),
+            true => self.leave_monitor(at, monitor, Fraction::Reader, Past::Present, &level),
             false => self.leave_monitor(at, monitor, Fraction::Shared, Past::Saved(mode), &level),
         }
         self.unlock(at, monitor, &level);
@@ -256,21 +255,10 @@ impl Lowering<'_> {
 
     fn downgrade(&mut self, at: At, monitor: &Monitor) {
         let (mode, level) = self.require_held(at, monitor, false);
-        let before = self.label(at);
-        self.leave_monitor(at, monitor, Fraction::Shared, Past::Saved(mode), &level);
-        self.enter_monitor(at, monitor, true, Past::Present, None);
-        // No other thread can write in between.
-        let scope = Scope::inside(&monitor.value, Fraction::Shared);
-        for access in crate::typed::resources(&self.class_of(monitor.term).invariants) {
-            if let TermKind::Access(heaplight_ivl::Resource::Field(field)) = access.part.kind {
-                let (guard, (location, _)) =
-                    (self.guard(&access, &scope), self.place(access.part, &scope));
-                let value = at.read(location, super::lower_type(&self.program.fields[field.0].ty));
-                let kept =
-                    at.implies(guard, at.equal(&value, &at.old(before.clone(), value.clone())));
-                self.group(at, Group::silent().unchecked(), |this| this.assume(at, kept));
-            }
-        }
+        // The reader's part never leaves, so all values stay known.
+        self.leave_monitor(at, monitor, Fraction::BesideReader, Past::Saved(mode), &level);
+        let invariants = &*self.class_of(monitor.term).invariants;
+        self.unfold_own(at, invariants, &Scope::inside(&monitor.value, Fraction::Reader));
         let description = format!(
             "that of {}, which is downgraded on line {}",
             self.quote(monitor.term.span),

@@ -79,6 +79,7 @@ impl Lowering<'_> {
         self.group(at, Group::saying(sentence), |it| {
             it.emit(at.hidden(), StatementKind::Assert(ordered))
         });
+        self.require_no_idle_credit(at, Some(value));
         level.value
     }
 }

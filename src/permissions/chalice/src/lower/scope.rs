@@ -20,12 +20,25 @@ pub struct Scope {
     pub thread: Rc<ThreadView>,
     pub old_thread: Rc<ThreadView>,
     pub fraction: Fraction,
+    pub keeper: Keeper,
+    /// The thread that may join the tokens whose `joinable` an assertion holds, if that is implied.
+    pub joiner: Option<Rc<ThreadView>>,
     /// Applying a function takes the very amounts that it requires, and not just some.
     pub exact: bool,
     /// Where a function that is applied wrongly is reported, if not where that is written.
     pub site: Option<Span>,
     /// The function whose recursive calls must be shown to end.
     pub caller: Option<Caller>,
+}
+
+/// Who holds what an assertion names.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Keeper {
+    #[default]
+    Thread,
+    Monitor,
+    Predicate,
+    Message,
 }
 
 /// The state that `old` means.
@@ -47,8 +60,10 @@ pub enum Fraction {
     Own,
     Shared,
     Chosen(Expression),
-    /// As for `Shared`, but a reader gets only a sliver of each permission.
-    ReadLock,
+    /// A reader of a monitor gets only a tiny part of each permission, and no credits.
+    Reader,
+    /// What stays in a monitor beside one reader's part.
+    BesideReader,
 }
 
 impl Scope {
@@ -59,7 +74,12 @@ impl Scope {
 
     /// For the invariant or a predicate of an object.
     pub fn inside(object: &Expression, fraction: Fraction) -> Scope {
-        Scope { bindings: vec![("this".into(), object.clone())], fraction, ..Scope::default() }
+        Scope {
+            bindings: vec![("this".into(), object.clone())],
+            fraction,
+            keeper: Keeper::Monitor,
+            ..Scope::default()
+        }
     }
 
     /// For a part of a function.
@@ -95,7 +115,13 @@ impl Scope {
 }
 
 impl Lowering<'_> {
-    /// For the method's own statements and contract, at the point that has been reached.
+    /// For the method's own contract, and its loop invariants.
+    pub(super) fn contract_scope(&mut self, at: At) -> Scope {
+        let joiner = self.member.implies_order.then(|| self.entry_view(at));
+        Scope { joiner, ..self.scope(at) }
+    }
+
+    /// For the method's own statements, at the point that has been reached.
     pub(super) fn scope(&mut self, at: At) -> Scope {
         Scope {
             past: Past::Heap(Moment::Entry),

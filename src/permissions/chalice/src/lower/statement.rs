@@ -47,8 +47,7 @@ impl Lowering<'_> {
             }
             StatementKind::Unfold(claim) => {
                 let scope = self.scope(at);
-                let access = self.foldable(claim, &scope);
-                self.emit(at, Lowered::Unfold(access));
+                self.unfold(at, claim, &scope);
             }
             StatementKind::Monitor(operation, object, bounds) => {
                 self.monitor_statement(at, *operation, object, bounds)
@@ -74,7 +73,9 @@ impl Lowering<'_> {
     /// Lowers statements whose variables, and so whose forks, are unknown after them.
     fn enclosed(&mut self, statements: &[Statement]) -> Vec<ivl::Statement> {
         self.member.depth += 1;
+
         let body = self.capture(|this| this.statements(statements));
+
         self.member.depth -= 1;
         let depth = self.member.depth;
         self.member.forks.retain(|fork| fork.depth <= depth);

@@ -31,6 +31,7 @@ impl Lowering<'_> {
     /// The step in which prepared claims leave, if there are any.
     pub(super) fn give(&mut self, at: At, claims: &[Term], scope: &Scope, group: Group) {
         if let Some(span) = span_of(claims) {
+            self.recall_shares(at, claims, scope);
             let exhale = StatementKind::Exhale(self.assertions(At(span), claims, scope));
             self.group(at, group.unchecked(), |this| {
                 this.leaving_fractions(at, claims, scope, |this| this.emit(at, exhale));
@@ -43,6 +44,7 @@ impl Lowering<'_> {
         if let Some(span) = span_of(claims) {
             let inhale = StatementKind::Inhale(self.assertions(At(span), claims, scope));
             self.group(at, Group::saying(sentence).unchecked(), |this| this.emit(at, inhale));
+            self.recall_shares(at, claims, scope);
             self.gain_credits(claims, scope);
         }
     }
@@ -76,7 +78,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn assume_of_held(
+    pub(super) fn assume_of_held(
         &mut self,
         at: At,
         access: &Guarded,
@@ -90,7 +92,7 @@ impl Lowering<'_> {
     }
 
     /// Giving away `rd*` leaves a fraction, and not only counting permissions.
-    fn leaving_fractions(
+    pub(super) fn leaving_fractions(
         &mut self,
         at: At,
         claims: &[Term],
@@ -105,7 +107,7 @@ impl Lowering<'_> {
             later.map(|other| other.part.resource()).all(|other| other != star.part.resource())
         };
         let stars: Vec<_> = stars.filter(|star| self.features.counting && is_last(star)).collect();
-        if stars.is_empty() || matches!(scope.fraction, Fraction::ReadLock) {
+        if stars.is_empty() {
             return give(self);
         }
         let before = self.label(at);
@@ -118,45 +120,6 @@ impl Lowering<'_> {
                 at.implies(at.old(before.clone(), guard), self.is_fraction(at, &at.held(location)));
             self.group(at, Group::silent().unchecked(), |this| this.assume(at, left));
         }
-    }
-
-    pub(super) fn fold(&mut self, at: At, claim: &Term, scope: &Scope) {
-        let Some(predicate) = claim.predicate() else { return };
-        let mut access = self.foldable(claim, scope);
-        if !self.options.auto_fold && !self.features.counting {
-            return self.emit(at, StatementKind::Fold(access));
-        }
-        let failing =
-            || Group::silent().failing("fold.failed", "This predicate might not be foldable.");
-        access.location.arguments[0] =
-            self.group(at, failing(), |it| it.evaluate(at, access.location.arguments[0].clone()));
-        let inside = Scope::inside(&access.location.arguments[0], Fraction::Shared);
-        let body = std::slice::from_ref(&self.program.predicates[predicate.0].body);
-        self.group(at, failing(), |this| this.prepare(at, body, &inside));
-        self.leaving_fractions(at, body, &inside, |this| {
-            this.emit(at, StatementKind::Fold(access))
-        });
-    }
-
-    /// The predicate and the amount of a `fold` or an `unfold`.
-    pub(super) fn foldable(&mut self, claim: &Term, scope: &Scope) -> heaplight_ivl::Access {
-        let (at, written) = (At(claim.span), &claim.operands[1]);
-        let body = claim.predicate().map(|predicate| &self.program.predicates[predicate.0].body);
-        let has_star = body.is_some_and(|body| body.mentions_amount(Amount::Star));
-        if has_star && written.mentions_amount(Amount::Count) {
-            self.refuse(claim.span, "Scaling `rd*` by a counting permission");
-        }
-        let mut access = self.access(claim, scope);
-        if !super::amounts::is_surely_positive(written) {
-            let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
-            let positive = at.hidden().demand(
-                at.is_positive(&access.amount),
-                "permission.not.positive",
-                reason,
-            );
-            access.amount = at.asserting(positive, access.amount);
-        }
-        access
     }
 
     /// Folds those of the predicates that are not held, and first those in their bodies.
@@ -180,6 +143,7 @@ impl Lowering<'_> {
                 access.amount = at.rational(1);
                 at.is_zero(&held)
             };
+            self.refuse_credits(at, predicate);
             let declaration = &self.program.predicates[predicate.0];
             let name = &declaration.name;
             let group = Group::saying(format!("`{name}` is needed, so it is folded."))
@@ -209,10 +173,13 @@ impl Lowering<'_> {
     /// With `--defaults`, unfolds the predicates of `this` that the claims have just given.
     pub(super) fn unfold_own(&mut self, at: At, claims: &[Term], scope: &Scope) {
         for own in self.own_predicates(claims) {
+            if let Some(predicate) = own.part.predicate() {
+                self.refuse_credits(at, predicate);
+            }
             let (guard, access) = (self.guard(&own, scope), self.foldable(own.part, scope));
             let sentence = format!("{} is unfolded by default.", self.quote(own.part.span));
             self.group(at, Group::saying(sentence).unchecked(), |this| {
-                this.when(at, guard, |this| this.emit(at, StatementKind::Unfold(access)));
+                this.when(at, guard, |this| this.open(at, own.part, access, scope));
             });
         }
     }
@@ -234,4 +201,10 @@ pub fn permissions(
 ) -> impl Iterator<Item = Guarded<'_>> {
     let all = resources(claims).into_iter();
     all.filter(move |it| it.part.resource().is_some() && test(&it.part.operands[1]))
+}
+
+/// Whether the claims hold `rd` of some predicate.
+pub fn reads_predicate(claims: &[Term]) -> bool {
+    permissions(claims, |amount| amount.mentions_amount(Amount::Read))
+        .any(|it| it.part.predicate().is_some())
 }

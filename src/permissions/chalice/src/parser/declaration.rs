@@ -59,17 +59,26 @@ impl<'a> Grammar<'a> {
     }
 
     fn function(&'a self, whole: Rule<'a, Expression>) -> Rule<'a, MemberKind> {
-        let word = one_of(&["unlimited", "static"]).repeated().then(maybe("function"));
-        let head = word.ignore_then(identifier()).then(self.parameters()).boxed();
+        let is_static = one_of(&["unlimited", "static"])
+            .repeated()
+            .collect::<Vec<_>>()
+            .map(|words| words.contains(&"static"));
+        let head = is_static
+            .then_ignore(maybe("function"))
+            .then(identifier())
+            .then(self.parameters())
+            .boxed();
         let head = head.then_ignore(fixed(":")).then(self.written_type());
         let contract = clauses(whole.clone(), &["requires", "ensures"]);
         let parts = head.then(contract).then(between("{", whole, "}").or_not());
-        let function =
-            parts.map(|((((name, parameters), result), clauses), body)| MemberKind::Function {
+        let function = parts.map(|(((((is_static, name), parameters), result), clauses), body)| {
+            MemberKind::Function {
+                is_static,
                 signature: Signature { name, parameters, clauses },
                 result,
                 body,
-            });
+            }
+        });
         function.boxed()
     }
 

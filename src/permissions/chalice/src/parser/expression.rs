@@ -125,6 +125,7 @@ impl<'a> Grammar<'a> {
                 maybe(".").ignore_then(member).map(|kind| (kind, Vec::new())).boxed(),
                 arguments(whole.clone()).map(|all| (ExpressionKind::Apply, all)).boxed(),
                 maybe("[").ignore_then(index).then_ignore(fixed("]")).boxed(),
+                evaluation_suffix(whole.clone(), self.limited(suffixed.clone().boxed())),
             ));
             self.followed(self.atom(whole, suffixed.boxed()), suffix.boxed(), usize::MAX)
         });
@@ -233,4 +234,20 @@ fn evaluation<'a>(whole: Rule<'a, Expression>, suffixed: Rule<'a, Expression>) -
         (ExpressionKind::Eval(moment), [object].into_iter().chain(call).chain([body]).collect())
     });
     maybe("eval").ignore_then(between("(", inside.boxed(), ")")).boxed()
+}
+
+/// `x.acquire { e }` is another way to write `eval(x.acquire, e)`.
+fn evaluation_suffix<'a>(
+    whole: Rule<'a, Expression>,
+    suffixed: Rule<'a, Expression>,
+) -> Rule<'a, Parts> {
+    let monitor = one_of(&["acquire", "release"]).map(|moment| (moment, None));
+    let fork = maybe("fork").ignore_then(suffixed).map(|call| ("fork", Some(call)));
+    let body = maybe("{").ignore_then(whole).then_ignore(fixed("}"));
+    let parts = maybe(".").ignore_then(monitor.or(fork)).then(body);
+    parts
+        .map(|((moment, call), body)| {
+            (ExpressionKind::Eval(moment), call.into_iter().chain([body]).collect())
+        })
+        .boxed()
 }

@@ -14,8 +14,9 @@ type Whole<'a> = Rule<'a, Expression>;
 
 impl<'a> Grammar<'a> {
     pub(super) fn block(&'a self, whole: Whole<'a>) -> Rule<'a, Vec<Statement>> {
-        let statements = recursive(|statements| {
-            let statements = statements.boxed();
+        let statement = recursive(|statement| {
+            let statement = statement.boxed();
+            let statements = self.limited(recovering(self, statement.clone(), STARTERS));
             let block = between("{", statements.clone(), "}");
             let atomic = statements.clone().delimited_by(
                 maybe("[").then(maybe("[")).boxed(),
@@ -28,20 +29,16 @@ impl<'a> Grammar<'a> {
                 proof_step(whole.clone()),
                 monitor(whole.clone()),
                 lock(whole.clone(), block.clone()),
-                self.conditional(whole.clone(), block.clone()),
+                conditional(whole.clone(), block.clone(), self.limited(statement)),
                 repetition(whole.clone(), block),
                 nested.map(StatementKind::Block).boxed(),
                 atomic.map(|body| StatementKind::Lock { read: false, object: None, body }).boxed(),
                 self.assignment(whole.clone()),
                 wanting("a statement"),
             ]);
-            self.limited(recovering(self, self.statement(kind.boxed()), STARTERS))
+            self.spanned(kind.boxed()).map(|(kind, span)| Statement { kind, span }).boxed()
         });
-        between("{", statements.boxed(), "}")
-    }
-
-    fn statement(&'a self, kind: Rule<'a, StatementKind>) -> Rule<'a, Statement> {
-        self.spanned(kind).map(|(kind, span)| Statement { kind, span }).boxed()
+        between("{", recovering(self, statement.boxed(), STARTERS), "}")
     }
 
     fn declaration_statement(&'a self, whole: Whole<'a>) -> Rule<'a, StatementKind> {
@@ -60,22 +57,19 @@ impl<'a> Grammar<'a> {
         let parts = target.then_ignore(fixed(":=")).then(value(whole));
         parts.map(|(target, value)| StatementKind::Assign(target, value)).boxed()
     }
+}
 
-    fn conditional(
-        &'a self,
-        whole: Whole<'a>,
-        block: Rule<'a, Vec<Statement>>,
-    ) -> Rule<'a, StatementKind> {
-        let conditional = recursive(|conditional| {
-            let chained = self.limited(self.statement(conditional.boxed())).map(|it| vec![it]);
-            let otherwise = or_empty(maybe("else").ignore_then(block.clone().or(chained)).boxed());
-            let parts =
-                maybe("if").ignore_then(between("(", whole, ")")).then(block).then(otherwise);
-            parts
-                .map(|((condition, then), otherwise)| StatementKind::If(condition, then, otherwise))
-        });
-        conditional.boxed()
-    }
+fn conditional<'a>(
+    whole: Whole<'a>,
+    block: Rule<'a, Vec<Statement>>,
+    statement: Rule<'a, Statement>,
+) -> Rule<'a, StatementKind> {
+    let single = maybe("{").not().ignore_then(statement).map(|statement| vec![statement]);
+    let otherwise = or_empty(maybe("else").ignore_then(block.clone().or(single)).boxed());
+    let parts = maybe("if").ignore_then(between("(", whole, ")")).then(block).then(otherwise);
+    parts
+        .map(|((condition, then), otherwise)| StatementKind::If(condition, then, otherwise))
+        .boxed()
 }
 
 pub fn modifiers<'a>() -> Rule<'a, Modifiers> {
@@ -95,7 +89,8 @@ pub fn clauses<'a>(whole: Whole<'a>, words: &'static [&'static str]) -> Rule<'a,
 
 fn value(whole: Whole<'_>) -> Rule<'_, Value> {
     let field = identifier().then_ignore(fixed(":=")).then(whole.clone()).boxed();
-    let fields = or_empty(maybe("{").ignore_then(list(field)).then_ignore(fixed("}")).boxed());
+    let fields =
+        or_empty(maybe("{").ignore_then(or_empty(list(field))).then_ignore(fixed("}")).boxed());
     let new = maybe("new").ignore_then(identifier()).then(fields).then(bounds(whole.clone()));
     let new = new.map(|((class, fields), bounds)| Value::New { class, fields, bounds });
     new.or(whole.map(Value::Expression)).boxed()

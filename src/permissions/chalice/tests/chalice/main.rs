@@ -9,8 +9,11 @@ const PROGRAMS: &[&str] = programs!(
     "amounts",
     "channels",
     "contracts",
+    "debts",
+    "folding",
     "functions",
     "history",
+    "joins",
     "monitors",
     "options",
     "threads"

@@ -67,6 +67,11 @@ fn ill_formed_programs_are_rejected() {
         ("method m() { var s := [] }", "Give this a type"),
         ("function g(): int ensures acc(f) { 1 }", "cannot hold permissions"),
         ("predicate q { holds(this) }", "speaks of one thread"),
+        ("invariant holds(this)", "speaks of one thread"),
+        ("function g(c: Ch): int requires credit(c) { 1 }", "has no credits"),
+        ("static function g(): int requires acc(f) { 1 }", "cannot use `this`"),
+        ("method m(x: int) { var x := 1 }", "There already is"),
+        ("method m(t: token<C.m>) requires this << t {}", "Expected a lock level"),
         ("method f() {}", "already has a member `f`"),
     ] {
         let found = in_class(members);
@@ -82,10 +87,12 @@ fn what_is_not_modelled_is_unknown() {
     let found = [
         complaints("class A {} class B refines A {}"),
         complaints("// chalice-parameter=-autoMagic\nclass A {}"),
-        in_class("invariant holds(this)"),
+        in_class("invariant waitlevel << this"),
+        in_class("method m() { ghost const c: C; var fresh := new C; c := fresh }"),
+        in_class("method m(a: C) { ghost const c: bool; c := this << a }"),
         in_class("method m() { ghost const c; c := c + 1 }"),
         in_class("method m() { ghost const c; if (c == 1) { c := 2 } }"),
-        in_class("invariant rd(f, 1) method m() { rd acquire this }"),
+        in_class("predicate q { credit(ch) } var ch: Ch method m() { fold acc(q, 50) }"),
     ];
     assert!(found.iter().all(|it| it.len() == 1 && it[0].starts_with("unknown")), "{found:#?}");
 }

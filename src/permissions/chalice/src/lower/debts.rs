@@ -1,0 +1,96 @@
+//! Where a debt may go, so that some thread is always there to pay it.
+//!
+//! The credits for a channel, less the debts, are at most its messages. So if a thread waits at an
+//! empty channel, the debt for its credit is somewhere. The lock order helps only if a thread has it.
+//!
+//! - Monitors and predicates hold no debts, as nobody has to open them.
+//! - A message may hold a debt to its own channel: while it is there, the channel is not empty.
+//! - A message may hold a debt to another channel only if it is sure to be received. The credits
+//!   for its channel are then *obligations* to receive. They equal its messages exactly, stay
+//!   with threads, and a thread that has one waits for nothing else.
+
+use heaplight_ivl::{Assertion, At, Expression};
+
+use super::Lowering;
+use super::scope::{Keeper, Scope};
+use crate::typed::{Class, Term, resources};
+
+impl Lowering<'_> {
+    /// What a `credit` must meet where it stands.
+    pub(super) fn credit(&mut self, claim: &Term, scope: &Scope) -> Assertion {
+        let (at, channel) = (At(claim.span).hidden(), &claim.operands[0]);
+        let (quote, count) = (self.quote(claim.span), self.expression(&claim.operands[1], scope));
+        let value = self.expression(channel, scope);
+        let defined = self.sharing(at, vec![count.clone()], |_, _| at.is_nonzero(&value));
+        let reason = format!("{} might be null.", self.quote(channel.span));
+        let mut demands = vec![at.demand(defined, "receiver.null", reason)];
+        let may_owe = match scope.keeper {
+            Keeper::Thread => return at.separate(demands),
+            Keeper::Message => channel.is_this() || claim.is_written_as_debt(),
+            Keeper::Monitor | Keeper::Predicate => false,
+        };
+        if !may_owe && claim.may_be_debt() {
+            let reason =
+                format!("{quote} might be a debt, which nobody would have to take out and pay.");
+            demands.push(at.demand(at.is_nonnegative(&count), "debt.stranded", reason));
+        }
+        if carries_debts(self.class_of(channel)) {
+            let reason =
+                format!("{quote} must stay with a thread, as the channel's messages carry debts.");
+            demands.push(at.demand(at.at_most(&count, &at.int(0)), "credit.unused", reason));
+        }
+        at.separate(demands)
+    }
+
+    /// At the end of a method or an iteration, what its contract does not hand on is lost.
+    pub(super) fn check_balances(&mut self, at: At) {
+        for account in self.member.thread.accounts.clone() {
+            let paid = at.is_nonnegative(&self.balance_of(at, &account));
+            let reason = format!("It might still owe a message to {}.", account.quote);
+            self.require(at, paid, "debt.left", reason);
+        }
+        self.require_no_idle_credit(at, None);
+    }
+
+    /// Checks that there is no obligation to receive, except from the channel that is waited for.
+    pub(super) fn require_no_idle_credit(&mut self, at: At, awaited: Option<&Expression>) {
+        for account in self.member.thread.accounts.clone() {
+            if !carries_debts(&self.program.classes[account.class]) {
+                continue;
+            }
+            let mut excuses = vec![at.at_most(&self.balance_of(at, &account), &at.int(0))];
+            excuses
+                .extend(awaited.map(|channel| at.equal(channel, &at.variable(&account.channel))));
+            excuses.extend(self.member.has_debt.iter().map(|has_debt| at.not(has_debt.clone())));
+            let reason = format!(
+                "A message on {} may carry a debt, so a credit for it must be spent first.",
+                account.quote
+            );
+            self.require(at, at.any(excuses), "credit.unused", reason);
+        }
+    }
+
+    /// That a precondition which hands over debts to such channels under conditions does hand one
+    /// over. Each caller shows this, so the method need not balance its messages otherwise.
+    pub(super) fn hands_over_debt(
+        &mut self,
+        at: At,
+        preconditions: &[Term],
+        scope: &Scope,
+    ) -> Expression {
+        let mut debts = resources(preconditions);
+        debts.retain(|it| {
+            it.part.is_written_as_debt() && carries_debts(self.class_of(&it.part.operands[0]))
+        });
+        if debts.iter().all(|debt| debt.guards.is_empty()) {
+            return at.boolean(true);
+        }
+        at.any(debts.iter().map(|debt| self.guard(debt, scope)))
+    }
+}
+
+/// Whether the messages of a channel may hold a debt to another channel.
+fn carries_debts(channel: &Class) -> bool {
+    let all = resources(&channel.invariants);
+    all.iter().any(|it| it.part.is_written_as_debt() && !it.part.operands[0].is_this())
+}
