@@ -59,6 +59,7 @@ impl Options {
             overflow: self.overflow,
             error_label: self.error_label.clone(),
             pure_externals: self.pure_externals,
+            partial: false,
             purpose: heaplight_c::Purpose::Reachability,
         }
     }

@@ -43,7 +43,7 @@ impl Adapter for Equiv {
         let (files, options) = (launch.sources.files(), &launch.request.options);
         let comparison = Comparison::new(
             [&files[0], &files[1]],
-            &options.for_c(),
+            &heaplight_c::Options { partial: options.partial, ..options.for_c() },
             options.entry.as_deref(),
             launch.solver,
         )?;

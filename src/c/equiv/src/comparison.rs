@@ -52,8 +52,12 @@ impl Comparison {
         entry: Option<&str>,
         solver: Solver,
     ) -> Result<Comparison, Refusal> {
-        let options =
-            Options { purpose: Purpose::Equivalence, error_label: None, ..options.clone() };
+        let options = Options {
+            purpose: Purpose::Equivalence,
+            error_label: None,
+            properties: Vec::new(),
+            ..options.clone()
+        };
         let versions = match files.map(|file| compile(file, &options)) {
             [Ok(old), Ok(new)] => [old, new],
             [Err(Refusal::Invalid(old)), Err(Refusal::Invalid(new))] => {

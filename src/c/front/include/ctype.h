@@ -1,3 +1,3 @@
 int isalnum(int), isalpha(int), isblank(int), iscntrl(int), isdigit(int), isgraph(int), islower(int),
     isprint(int), ispunct(int), isspace(int), isupper(int), isxdigit(int), tolower(int), toupper(int);
-__computes int isascii(int), toascii(int);
+int isascii(int), toascii(int);

@@ -13,17 +13,18 @@ typedef long fpos_t;
 #define _IOFBF 0
 #define _IOLBF 1
 #define _IONBF 2
-int printf(const char *, ...), fprintf(FILE *, const char *, ...), scanf(const char *, ...);
+int printf(const char *, ...), fprintf(FILE *, const char *, ...), sprintf(char *, const char *, ...),
+    snprintf(char *, size_t, const char *, ...);
+int scanf(const char *, ...), fscanf(FILE *, const char *, ...),
+    sscanf(const char *, const char *, ...);
 int puts(const char *), fputs(const char *, FILE *), putchar(int), putc(int, FILE *),
-    fputc(int, FILE *), fflush(FILE *), getchar(void), getc(FILE *), fgetc(FILE *);
+    fputc(int, FILE *), fflush(FILE *);
+int getchar(void), getc(FILE *), fgetc(FILE *), ungetc(int, FILE *), feof(FILE *), fclose(FILE *);
+char *fgets(char *, int, FILE *), *tmpnam();
+ssize_t getline(char **, size_t *, FILE *);
 FILE *fopen(const char *, const char *), *freopen(), *tmpfile(void);
-void perror(const char *), setbuf();
-__writes int sprintf(char *, const char *, ...), snprintf(char *, size_t, const char *, ...),
-    sscanf(const char *, const char *, ...), fscanf(FILE *, const char *, ...);
-__writes int fclose(), feof(), ferror(), fileno(), fseek(), fgetpos(), fsetpos(), remove(), rename(),
-    setvbuf(), ungetc(), vprintf(), vfprintf(), vsprintf(), vsnprintf(), vscanf(), vfscanf(),
-    vsscanf();
-__writes long ftell();
-__writes size_t fread(), fwrite();
-__writes char *fgets(char *, int, FILE *), *tmpnam();
-__writes void rewind(), clearerr();
+size_t fread(void *, size_t, size_t, FILE *), fwrite(const void *, size_t, size_t, FILE *);
+void perror(const char *), setbuf(FILE *, char *), rewind(), clearerr();
+int setvbuf(FILE *, char *, int, size_t), ferror(), fileno(), fseek(), fgetpos(), fsetpos(), remove(),
+    rename(), vprintf(), vfprintf(), vsprintf(), vsnprintf(), vscanf(), vfscanf(), vsscanf();
+long ftell();

@@ -1,2 +1,4 @@
 #include <stddef.h>
-__computes int strcasecmp(), strncasecmp(), bcmp(), ffs();
+int strcasecmp(const char *, const char *), strncasecmp(const char *, const char *, size_t);
+int bcmp(const void *, const void *, size_t), ffs(int);
+void bzero(void *, size_t);

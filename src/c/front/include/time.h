@@ -7,10 +7,10 @@ struct tm { int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_y
 #define CLOCK_MONOTONIC 1
 time_t time(time_t *);
 int nanosleep(const struct timespec *, struct timespec *);
-__computes clock_t clock(void);
-__computes double difftime(time_t, time_t);
-__computes char *asctime(), *ctime();
-__computes struct tm *gmtime(), *localtime();
-__writes time_t mktime();
-__writes size_t strftime();
-__writes int clock_gettime(), timespec_get();
+clock_t clock(void);
+double difftime(time_t, time_t);
+char *asctime(), *ctime();
+struct tm *gmtime(), *localtime();
+time_t mktime();
+size_t strftime();
+int clock_gettime(), timespec_get();

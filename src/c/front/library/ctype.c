@@ -1,39 +1,62 @@
-/* A class that fits gives glibc's bit for it, and not 1, on which no program may rely. */
+/* As in glibc, a class that fits gives its bit and not 1, and the tables reach from -128 to 255. */
 
-int isupper(int letter) { return letter >= 'A' && letter <= 'Z' ? 256 : 0; }
-
-int islower(int letter) { return letter >= 'a' && letter <= 'z' ? 512 : 0; }
-
-int isalpha(int letter) { return (letter | 32) >= 'a' && (letter | 32) <= 'z' ? 1024 : 0; }
-
-int isdigit(int letter) { return letter >= '0' && letter <= '9' ? 2048 : 0; }
-
-int isxdigit(int letter) {
-  int small = letter | 32;
-  return (letter >= '0' && letter <= '9') || (small >= 'a' && small <= 'f') ? 4096 : 0;
+inline int __letter(const int letter) {
+  __require_argument(letter >= -128 && letter <= 255);
+  return letter;
 }
 
-int isspace(int letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r') ? 8192 : 0; }
+inline int isupper(const int letter) { return __letter(letter) >= 'A' && letter <= 'Z' ? 256 : 0; }
 
-int isprint(int letter) { return letter >= ' ' && letter <= '~' ? 16384 : 0; }
+inline int islower(const int letter) { return __letter(letter) >= 'a' && letter <= 'z' ? 512 : 0; }
 
-int isgraph(int letter) { return letter > ' ' && letter <= '~' ? 32768 : 0; }
+inline int isalpha(const int letter) { return isupper(letter) || islower(letter) ? 1024 : 0; }
 
-int isblank(int letter) { return letter == ' ' || letter == '\t'; }
+inline int isdigit(const int letter) { return __letter(letter) >= '0' && letter <= '9' ? 2048 : 0; }
 
-int iscntrl(int letter) { return (letter >= 0 && letter < ' ') || letter == 127 ? 2 : 0; }
-
-int ispunct(int letter) {
-  int small = letter | 32;
-  if (letter <= ' ' || letter > '~') return 0;
-  return (letter >= '0' && letter <= '9') || (small >= 'a' && small <= 'z') ? 0 : 4;
+inline int isxdigit(const int letter) {
+  return isdigit(letter) || ((letter | 32) >= 'a' && (letter | 32) <= 'f') ? 4096 : 0;
 }
 
-int isalnum(int letter) {
-  int small = letter | 32;
-  return (letter >= '0' && letter <= '9') || (small >= 'a' && small <= 'z') ? 8 : 0;
+inline _Bool __is_space(const int letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
-int tolower(int letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
+inline int isspace(const int letter) { return __is_space(__letter(letter)) ? 8192 : 0; }
 
-int toupper(int letter) { return letter >= 'a' && letter <= 'z' ? letter - 32 : letter; }
+inline int isprint(const int letter) { return __letter(letter) >= ' ' && letter <= '~' ? 16384 : 0; }
+
+inline int isgraph(const int letter) { return __letter(letter) > ' ' && letter <= '~' ? 32768 : 0; }
+
+inline int isblank(const int letter) { return __letter(letter) == ' ' || letter == '\t'; }
+
+inline int iscntrl(const int letter) {
+  return (__letter(letter) >= 0 && letter < ' ') || letter == 127 ? 2 : 0;
+}
+
+inline int isalnum(const int letter) { return isalpha(letter) || isdigit(letter) ? 8 : 0; }
+
+inline int ispunct(const int letter) { return isgraph(letter) && !isalnum(letter) ? 4 : 0; }
+
+inline int isascii(const int letter) { return (letter & ~127) == 0; }
+
+inline int toascii(const int letter) { return letter & 127; }
+
+/* An entry of the table that glibc's macros read through __ctype_b_loc. */
+inline unsigned short __classes(const int letter) {
+  return isupper(letter) | islower(letter) | isalpha(letter) | isdigit(letter) | isxdigit(letter) |
+         isspace(letter) | isprint(letter) | isgraph(letter) | isblank(letter) | iscntrl(letter) |
+         ispunct(letter) | isalnum(letter);
+}
+
+/* A negative char other than EOF comes back as its unsigned value. */
+inline int __unsigned_letter(const int letter) {
+  return letter >= -128 && letter < EOF ? letter & 255 : letter;
+}
+
+inline int tolower(const int letter) {
+  return letter >= 'A' && letter <= 'Z' ? letter | 32 : __unsigned_letter(letter);
+}
+
+inline int toupper(const int letter) {
+  return letter >= 'a' && letter <= 'z' ? letter & ~32 : __unsigned_letter(letter);
+}

@@ -28,7 +28,7 @@ pub enum Kind {
     Text,
     #[regex(r"[\[\](){}.,;:?~]|\.\.\.|->|\+\+|--|&&|\|\||##?|([-+*/%&|^!=<>]|<<|>>)=?")]
     Punctuation,
-    #[regex(r"//([^\r\n]|\\\r?\n)*", allow_greedy = true)]
+    #[regex(r"//([^\r\n]|\\[ \t]*\r?\n)*", allow_greedy = true)]
     #[token("/*", block_comment)]
     Comment,
     #[regex(r"\r\n?|\n")]

@@ -1,6 +1,7 @@
 //! The C front end: from text to control-flow automata that keep their source spans.
 
 mod error;
+mod format;
 mod highlight;
 mod ir;
 mod lexer;
@@ -9,11 +10,13 @@ mod liveness;
 mod lower;
 mod options;
 mod preprocess;
+mod range;
 mod simplify;
+mod standard;
 mod syntax;
 mod terms;
 
-use heaplight_source::{File, Refusal, Span, limits};
+use heaplight_source::{Diagnostic, File, Refusal, Span, limits};
 
 pub use highlight::highlight;
 pub use ir::*;
@@ -32,7 +35,15 @@ fn translate(file: &File, options: &Options) -> error::Checked<Program> {
         return error::refuse("limit.exceeded", start, message);
     }
     let texts = preprocess::Texts::new();
-    let tokens = preprocess::preprocess(file, &texts, options.data_model)?;
-    let (program, layouts) = lower::lower(&syntax::parse(&tokens)?, options, start)?;
+    let preprocessed = preprocess::preprocess(file, &texts, options.data_model)?;
+    let unit = syntax::parse(&preprocessed.tokens)?;
+    let (mut program, layouts) = lower::lower(&unit, options, start)?;
+    if let Some(span) = preprocessed.annotation {
+        if options.purpose == Purpose::Reachability && !options.has_named_question() {
+            return error::unsupported(span, "An annotation in a comment (`//@` or `/*@`)");
+        }
+        let message = "Annotations in comments (`//@` or `/*@`) are neither checked nor assumed.";
+        program.warnings.push(Diagnostic::warning("annotation.ignored", span, message));
+    }
     simplify::simplify(program, &layouts, options)
 }

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Check;
+
 /// What, beside its text, decides the meaning of a program and the question about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -13,6 +15,8 @@ pub struct Options {
     pub error_label: Option<String>,
     /// Undefined functions write nothing.
     pub pure_externals: bool,
+    /// For a comparison: only the runs that end count, as in the talk.
+    pub partial: bool,
     pub purpose: Purpose,
 }
 
@@ -65,9 +69,22 @@ impl Options {
         !self.properties.is_empty() || self.error_label.is_some()
     }
 
-    /// Whether an invalid access or `free` is an error.
-    pub fn checks_memory(&self) -> bool {
-        !self.has_named_question() || self.properties.contains(&Property::ValidMemsafety)
+    /// Whether `malloc` always succeeds, and operands are evaluated from left to right.
+    pub fn has_simple_rules(&self) -> bool {
+        self.has_named_question() || self.partial
+    }
+
+    /// Whether the faults of a check are errors. If not, the runs that have them do not count.
+    pub fn asks(&self, check: Check) -> bool {
+        let names = |property| self.properties.contains(&property);
+        match check {
+            Check::Overflow => self.overflow() == Overflow::Check,
+            Check::Leaks => names(Property::ValidMemsafety) || names(Property::ValidMemcleanup),
+            _ if !self.has_named_question() => true,
+            Check::Assertions => names(Property::UnreachCall) || self.error_label.is_some(),
+            Check::Memory => names(Property::ValidMemsafety),
+            Check::Division | Check::Shifts | Check::Other => false,
+        }
     }
 
     pub fn overflow(&self) -> Overflow {

@@ -6,8 +6,10 @@ use std::rc::Rc;
 pub enum InputSource {
     /// A call of the named `__VERIFIER_nondet_*` function.
     Nondet(Rc<str>),
-    /// The result of the named undefined function. For a pointer, one bit: it is not null.
+    /// The result of the named undefined function.
     External(Rc<str>),
+    /// One bit: the named function gives a pointer that is not null.
+    ExternalPointer(Rc<str>),
     Uninitialised,
     Stdin(Read),
     /// One bit: the allocation fails.
@@ -47,13 +49,21 @@ pub enum Notation {
 impl InputSource {
     /// The world outside the program decides it, so two programs that ask alike get one answer.
     pub fn is_from_outside(&self) -> bool {
-        matches!(self, InputSource::External(_) | InputSource::Stdin(_) | InputSource::Random)
+        matches!(
+            self,
+            InputSource::External(_)
+                | InputSource::ExternalPointer(_)
+                | InputSource::Stdin(_)
+                | InputSource::Random
+        )
     }
 
     /// The function that a person would say gives the value.
     pub fn name(&self) -> &str {
         match self {
-            InputSource::Nondet(name) | InputSource::External(name) => name,
+            InputSource::Nondet(name)
+            | InputSource::External(name)
+            | InputSource::ExternalPointer(name) => name,
             InputSource::Uninitialised => "uninitialised",
             InputSource::Stdin(Read::Byte) => "getchar",
             InputSource::Stdin(Read::HasNumber(_)) => "number_follows",

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -20,6 +21,9 @@ pub struct Program {
     /// See [`Program::space`].
     pub region_bits: u8,
     pub warnings: Vec<Diagnostic>,
+    /// What the file calls or mentions, and some other file has to define.
+    pub undefined_functions: BTreeSet<Rc<str>>,
+    pub undefined_variables: BTreeSet<Rc<str>>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +90,8 @@ pub struct Variable {
     pub is_temporary: bool,
     /// A global that is not `static`.
     pub is_exported: bool,
+    /// Its bits are those of a `float` or a `double`.
+    pub is_float: bool,
     /// A global that is declared `const`.
     pub is_constant: bool,
     /// A global in which the standard library keeps its own state.
@@ -109,6 +115,7 @@ impl Variable {
             span,
             is_temporary: false,
             is_exported: false,
+            is_float: false,
             is_constant: false,
             is_library: false,
             is_by_value: false,

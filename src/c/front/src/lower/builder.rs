@@ -35,6 +35,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn edge(&mut self, to: LocationId, action: Action, span: Span) {
+        if self.mode == Mode::Running {
+            self.order.note_edge(EdgeId(self.program.edges.len() as u32));
+        }
         self.program.add_edge(Edge { from: self.at, to, action, span });
     }
 
@@ -83,6 +86,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn new_variable(&mut self, name: Name, ty: &Type, owner: Option<FunctionId>) -> VariableId {
         let mut variable = Variable::new(name.text, self.layouts.scalar(ty), owner, name.span);
+        variable.is_float = matches!(ty, Type::Float(_));
         if let Type::Pointer(target) = ty {
             let size = self.layouts.fixed_size(target).filter(|_| **target != Type::Void);
             (variable.pointee_size, variable.pointee) = (size.or(Some(0)), self.shape_of(target));

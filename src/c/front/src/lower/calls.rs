@@ -7,19 +7,29 @@ pub struct Callee {
     pub signature: Rc<Signature>,
     pub function: Option<FunctionId>,
     pub attributes: Attributes,
+    pub is_declared: bool,
     pub span: Span,
     /// Made when its address is first taken.
     pub code: Option<ObjectId>,
 }
 
+/// A call whose arguments are evaluated.
+#[derive(Clone)]
+pub struct Call {
+    pub arguments: Vec<Value>,
+    /// Those of the arguments, if the source has them.
+    pub spans: Vec<Span>,
+    pub is_used: bool,
+    pub span: Span,
+}
+
 /// A gap in an automaton, to be filled once all the addresses that are taken are known.
 pub struct IndirectCall {
-    from: LocationId,
+    pub from: LocationId,
     to: LocationId,
     pointer: Expression,
-    arguments: Vec<Value>,
+    pub call: Call,
     result: Option<Operand>,
-    span: Span,
 }
 
 impl<'a> Lowerer<'a> {
@@ -32,6 +42,7 @@ impl<'a> Lowerer<'a> {
             signature: signature.clone(),
             function: None,
             attributes,
+            is_declared: false,
             span: name.span,
             code: None,
         });
@@ -77,6 +88,12 @@ impl<'a> Lowerer<'a> {
             Form::Name(text) => match self.names.get(text) {
                 Some(Symbol::Function(index, signature)) => Some((*index, signature.clone())),
                 Some(_) => None,
+                // The library's own calls never reach a function of the program.
+                None if self.library_call.is_some() => {
+                    let signature = Signature::unspecified(Type::INT);
+                    let call = self.arguments(text, &signature, arguments, is_used, span)?;
+                    return self.library(text, None, Attributes::default(), call);
+                }
                 None => {
                     self.warn_of_undeclared(text, callee.span);
                     let signature = Signature::unspecified(self.implicit_result(text));
@@ -94,8 +111,8 @@ impl<'a> Lowerer<'a> {
         {
             return Ok(value);
         }
-        let arguments = self.arguments(name, &signature, arguments, span)?;
-        self.invoke(index, arguments, is_used, span)
+        let call = self.arguments(name, &signature, arguments, is_used, span)?;
+        self.invoke(index, call)
     }
 
     /// A mistyped `assert` would otherwise pass for a function that checks nothing.
@@ -120,8 +137,9 @@ impl<'a> Lowerer<'a> {
         name: &str,
         signature: &Signature,
         terms: &'a [Term<'a>],
+        is_used: bool,
         span: Span,
-    ) -> Checked<Vec<Value>> {
+    ) -> Checked<Call> {
         if self.mode == Mode::Initializing {
             return places::not_constant(span);
         }
@@ -131,38 +149,56 @@ impl<'a> Lowerer<'a> {
         {
             return invalid(span, error::wrong_count(name, declared.len(), terms.len()));
         }
-        let last_effect = terms.iter().rposition(|term| term.has_effects).unwrap_or(0);
-        let values = terms.iter().enumerate().map(|(index, term)| {
-            let value = arithmetic::promoted(self.value(term)?);
-            let ty = declared.get(index).unwrap_or(&value.ty).clone();
-            let value = self.assignable(value, &ty, term.span)?;
-            if index < last_effect { self.settle(value, term.span) } else { Ok(value) }
-        });
-        values.collect()
+        let mut effects_left = terms.iter().filter(|term| term.has_effects).count();
+        let mut positions: Vec<_> = (0..terms.len()).collect();
+        // GCC goes from right to left, so a harness hands out the inputs in that order.
+        let is_reversed = effects_left > 1 && !self.options.has_simple_rules();
+        if is_reversed {
+            positions.reverse();
+        }
+        let mut arguments = Vec::new();
+        for position in positions {
+            let term = &terms[position];
+            let value = self.argument(term, declared.get(position))?;
+            effects_left -= usize::from(term.has_effects);
+            arguments.push(if effects_left > 0 { self.settle(value, term.span)? } else { value });
+        }
+        if is_reversed {
+            arguments.reverse();
+        }
+        let spans = terms.iter().map(|term| term.span).collect();
+        Ok(Call { arguments, spans, is_used, span })
     }
 
-    pub fn invoke(
-        &mut self,
-        callee: usize,
-        arguments: Vec<Value>,
-        is_used: bool,
-        span: Span,
-    ) -> Checked<Value> {
+    /// Without a declared type, it gets the default promotions.
+    fn argument(&mut self, term: &'a Term<'a>, declared: Option<&Type>) -> Checked<Value> {
+        let value = arithmetic::promoted(self.value(term)?);
+        let promoted = if value.ty == Type::Float(4) { Type::Float(8) } else { value.ty.clone() };
+        self.assignable(value, declared.unwrap_or(&promoted), term.span)
+    }
+
+    pub fn invoke(&mut self, callee: usize, call: Call) -> Checked<Value> {
         let name = self.name_of(callee);
-        let Callee { ref signature, function, attributes, .. } = self.callees[callee];
+        let Callee { ref signature, function, attributes, is_declared, .. } = self.callees[callee];
         let signature = signature.clone();
+        let span = call.span;
         let is_error = library::is_error(name);
         let value = match function {
             // With an error label, the body may hold that label.
-            Some(function) if !is_error || self.options.error_label.is_some() => {
-                self.enter(function, &signature, arguments, span)?
+            Some(function) if !is_error || !self.minds_assertions() => {
+                self.enter(function, &signature, call)?
             }
             _ if is_error => self.constant(0, &signature.result),
             _ => {
-                return self.library(name, &signature.result, attributes, arguments, is_used, span);
+                return self.library(
+                    name,
+                    is_declared.then_some(&signature.result),
+                    attributes,
+                    call,
+                );
             }
         };
-        if is_error {
+        if is_error && (function.is_none() || self.options.asks(Check::Assertions)) {
             self.error(span);
         }
         Ok(value)
@@ -180,34 +216,35 @@ impl<'a> Lowerer<'a> {
             Some(argument) => Ok(self.assignable(argument, ty, span)?.expression),
             None => Ok(self.approximate(ty, "a missing argument", Vec::new(), span).expression),
         });
-        bound.collect()
+        let mut bound = bound.collect::<Checked<Vec<_>>>()?;
+        if self.takes_slots(signature) {
+            bound.push(self.fill_slots(arguments.collect(), span)?);
+        }
+        Ok(bound)
     }
 
-    fn enter(
-        &mut self,
-        callee: FunctionId,
-        signature: &Signature,
-        arguments: Vec<Value>,
-        span: Span,
-    ) -> Checked<Value> {
+    fn enter(&mut self, callee: FunctionId, signature: &Signature, call: Call) -> Checked<Value> {
+        let Call { mut arguments, is_used, span, .. } = call;
+        // No parameter takes these, and their reads must still be valid.
+        for further in arguments.iter_mut().skip(signature.parameters.len()) {
+            *further = self.settle(further.clone(), span)?;
+        }
         let mut arguments = self.bind(signature, arguments, span)?;
-        let value = match &signature.result {
-            Type::Void => self.constant(0, &Type::Void),
-            ty @ Type::Record(_) => {
-                let destination = self.scratch(ty, span);
-                let value = self.read(destination, span)?;
-                arguments.push(value.expression.clone());
-                value
-            }
-            ty => {
-                return Ok(self.produce(ty, span, |target| Action::Call {
-                    callee,
-                    arguments,
-                    target: Some(target),
-                }));
-            }
-        };
-        self.emit(Action::Call { callee, arguments, target: None }, span);
+        let mut value = self.constant(0, &signature.result);
+        let mut target = None;
+        if let Type::Record(_) = signature.result {
+            let destination = self.scratch(&signature.result, span);
+            value = self.read(destination, span)?;
+            arguments.push(value.expression.clone());
+        } else if signature.result != Type::Void {
+            let result = self.temporary(&signature.result, span);
+            value.expression = self.program.read(result);
+            target = Some(result);
+        }
+        if !is_used {
+            self.results.ignored.insert(EdgeId(self.program.edges.len() as u32));
+        }
+        self.emit(Action::Call { callee, arguments, target }, span);
         Ok(value)
     }
 
@@ -229,72 +266,76 @@ impl<'a> Lowerer<'a> {
             }
         };
         let pointer = self.settle(pointer, callee.span)?.expression;
-        let arguments = self.arguments("this function", &signature, arguments, span)?;
+        let call = self.arguments("this function", &signature, arguments, is_used, span)?;
         if let Some(known) = self.callee_at(&pointer) {
-            return self.invoke(known, arguments, is_used, span);
+            return self.invoke(known, call);
         }
+        self.order.note_unknown_call();
         let ty = &signature.result;
         let result = (is_used && *ty != Type::Void)
             .then(|| Operand::new(ty.clone(), Place::Variable(self.temporary(ty, span))));
         let (from, to) = (self.at, self.location());
-        self.indirect_calls.push(IndirectCall {
-            from,
-            to,
-            pointer,
-            arguments,
-            result: result.clone(),
-            span,
-        });
+        self.indirect_calls.push(IndirectCall { from, to, pointer, call, result: result.clone() });
         self.at = to;
         result.map_or(Ok(self.constant(0, ty)), |result| self.read(result, span))
     }
 
-    /// Tries each function whose address is taken and whose parameters fit. A pointer to any
-    /// other function is invalid, and a pointer to none of them stands for an undefined one.
-    pub fn dispatch(&mut self, call: IndirectCall) -> Checked<()> {
-        let IndirectCall { from, to, pointer, arguments, result, span } = call;
-        self.at = from;
+    /// Tries each function whose address is taken and whose parameters fit.
+    pub fn dispatch(&mut self, indirect: IndirectCall) -> Checked<()> {
+        let IndirectCall { from, to, pointer, call, result } = indirect;
+        let span = call.span;
         let ty = result.as_ref().map_or(Type::Void, |result| result.ty.clone());
-        let candidates = self
-            .callees
-            .values()
-            .enumerate()
-            .filter(|(_, callee)| fits(&callee.signature, &arguments));
-        let candidates: Vec<_> =
-            candidates.filter_map(|(index, callee)| Some((index, callee.code?))).collect();
-        for candidate in candidates.into_iter().map(Some).chain([None]) {
-            let (yes, no) = (self.location(), self.location());
-            let condition = match candidate {
-                Some((_, code)) => {
-                    pointer.clone().binary(BinaryOperator::Equal, self.address_of(code))
-                }
-                None => pointer.clone().is_nonzero(),
-            };
-            self.split(condition, yes, no, span);
-            self.at = yes;
-            let value = match candidate {
-                Some((index, _)) => {
-                    self.invoke(index, arguments.clone(), result.is_some(), span)?
-                }
-                None => self.external(
-                    "‹function pointer›",
-                    &ty,
-                    Attributes::default(),
-                    &arguments,
-                    result.is_some(),
-                    span,
-                )?,
-            };
+        let finish = |this: &mut Self, value: Value| {
             if let Some(result) = &result {
-                let value = self.assignable(value, &ty, span).unwrap_or_else(|_| {
-                    self.approximate(&ty, "a missing result", Vec::new(), span)
+                let value = this.assignable(value, &ty, span);
+                let value = value.unwrap_or_else(|_| {
+                    this.approximate(&ty, "a missing result", Vec::new(), span)
                 });
-                self.write(result, value, span)?;
+                this.write(result, value, span)?;
             }
-            self.join(to, span);
+            this.join(to, span);
+            Checked::Ok(())
+        };
+        self.at = from;
+        for index in 0..self.callees.len() {
+            let Callee { code: Some(code), ref signature, .. } = self.callees[index] else {
+                continue;
+            };
+            let is_fit = fits(signature, &call.arguments);
+            if !is_fit && self.options.has_simple_rules() {
+                continue;
+            }
+            let (yes, no) = (self.location(), self.location());
+            self.split(
+                pointer.clone().binary(BinaryOperator::Equal, self.address_of(code)),
+                yes,
+                no,
+                span,
+            );
+            self.at = yes;
+            if is_fit {
+                let value = self.invoke(index, call.clone())?;
+                finish(self, value)?;
+            } else {
+                self.fail_if_asked(Fault::BadArgument, span);
+            }
             self.at = no;
         }
-        Ok(())
+        // What is left is invalid, or has come from an undefined function and stands for another.
+        let is_valid = match self.options.purpose {
+            Purpose::Reachability if self.options.asks(Check::Memory) => {
+                pointer.clone().query(Query::Size).is_nonzero()
+            }
+            _ => pointer.clone().is_nonzero(),
+        };
+        self.check(
+            is_valid,
+            Fault::InvalidRead,
+            vec![pointer.clone(), pointer, self.word(1)],
+            span,
+        );
+        let value = self.external("‹function pointer›", &ty, Attributes::default(), &call)?;
+        finish(self, value)
     }
 }
 

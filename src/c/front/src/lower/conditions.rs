@@ -41,6 +41,46 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Also takes one way only where the ranges of the operands decide the condition.
+    pub fn split_unless_known(
+        &mut self,
+        condition: Expression,
+        yes: LocationId,
+        no: LocationId,
+        span: Span,
+    ) {
+        let range::Range { low, high } = range::Range::of(&condition);
+        let known = Expression::constant(low as u64, Scalar::BOOL);
+        self.split(if low == high { known } else { condition }, yes, no, span);
+    }
+
+    /// `if (condition) then`
+    pub fn when(
+        &mut self,
+        condition: Expression,
+        span: Span,
+        then: impl FnOnce(&mut Self) -> Checked<()>,
+    ) -> Checked<()> {
+        let (yes, after) = (self.location(), self.location());
+        self.split_unless_known(condition, yes, after, span);
+        self.at = yes;
+        then(self)?;
+        self.join(after, span);
+        Ok(())
+    }
+
+    /// `test ? then : otherwise` where nobody uses the value, and so none of either arm.
+    pub fn either_effect(&mut self, test: &'a Term<'a>, arms: [&'a Term<'a>; 2]) -> Checked<()> {
+        let [yes, no, after] = [(); 3].map(|()| self.location());
+        self.branch(test, yes, no)?;
+        for (start, arm) in [yes, no].into_iter().zip(arms) {
+            self.at = start;
+            self.effects(arm)?;
+            self.join(after, arm.span);
+        }
+        Ok(())
+    }
+
     /// Evaluates an operand that may be left out, if that adds no edge and reads nothing that
     /// could be invalid or shared. Then the whole term needs no branch.
     fn speculate(&mut self, term: &'a Term<'a>) -> Checked<(LocationId, Value, bool)> {

@@ -4,9 +4,9 @@ use super::*;
 
 pub struct Global {
     pub operand: Operand,
-    span: Span,
+    pub span: Span,
     /// Some declaration is not `extern`, so it starts at zero unless it is initialized.
-    is_defined: bool,
+    pub is_defined: bool,
     is_initialized: bool,
     pub is_alias: bool,
 }
@@ -112,7 +112,7 @@ impl<'a> Lowerer<'a> {
                 );
             }
         }
-        global.is_defined |= declared.storage != "extern";
+        global.is_defined |= declared.storage != "extern" || declarator.initializer.is_some();
         global.is_alias |= declared.attributes.is_alias;
         self.names.declare(name.text, Symbol::Global(index));
         let Some(initializer) = &declarator.initializer else { return Ok(()) };
@@ -132,6 +132,9 @@ impl<'a> Lowerer<'a> {
             let operand = operand.clone();
             if let Some(object) = operand.object() {
                 self.set_object_type(object, &operand.ty);
+            }
+            if !is_defined && let Some((name, _)) = self.globals.get_index(index) {
+                self.program.undefined_variables.insert((*name).into());
             }
             if !is_initialized {
                 self.reset(&operand, is_defined, span);

@@ -1,7 +1,17 @@
-//! Functions of which only the declaration is known.
+//! Functions of which only the declaration is known, and standard ones that are approximated.
 
 use super::library::UNKNOWN_SIZE;
 use super::*;
+use crate::standard::Effect;
+
+fn expressions(values: &[Value]) -> Vec<Expression> {
+    values.iter().map(|value| value.expression.clone()).collect()
+}
+
+fn is_callback(argument: &Value) -> bool {
+    matches!(&argument.ty, Type::Pointer(target) if matches!(**target, Type::Function(_)))
+        && argument.expression.as_constant().is_none()
+}
 
 impl Lowerer<'_> {
     /// The arguments through which a callee could write.
@@ -17,87 +27,174 @@ impl Lowerer<'_> {
         arguments.iter().filter(reaches_data).map(|argument| argument.expression.clone()).collect()
     }
 
+    fn call_outside(&mut self, name: &str, arguments: &[Value], may_write: bool, span: Span) {
+        let writes = if may_write { self.writable(arguments) } else { Vec::new() };
+        let is_observed = self.options.purpose == Purpose::Equivalence;
+        if is_observed || !writes.is_empty() {
+            let arguments = if is_observed { expressions(arguments) } else { writes.clone() };
+            self.emit(Action::External { name: name.into(), arguments, writes }, span);
+        }
+    }
+
+    /// A call of an undefined function. Any result really occurs.
     pub fn external(
         &mut self,
         name: &str,
         result: &Type,
         attributes: Attributes,
-        arguments: &[Value],
-        is_used: bool,
-        span: Span,
+        call: &Call,
     ) -> Checked<Value> {
-        let may_write = attributes.library_writes.unwrap_or(!self.options.pure_externals);
+        let Call { ref arguments, is_used, span, .. } = *call;
+        let may_write = !self.options.pure_externals;
         if may_write && arguments.iter().any(is_callback) {
-            return Ok(self.give_up(
-                result,
-                &format!("Handing a function to `{name}`, which may call it,"),
-                span,
-            ));
+            let what = format!("Handing a function to `{name}`, which may call it,");
+            return Ok(self.give_up(result, &what, span));
         }
-        let writes = if may_write { self.writable(arguments) } else { Vec::new() };
-        let is_observed = self.options.purpose == Purpose::Equivalence
-            && attributes.library_writes != Some(false);
-        if is_observed || !writes.is_empty() {
-            let shown = if is_observed {
-                arguments.iter().map(|argument| argument.expression.clone()).collect()
-            } else {
-                writes.clone()
-            };
-            self.emit(Action::External { name: name.into(), arguments: shown, writes }, span);
-        }
-        if may_write || attributes.library_writes.is_some() {
+        self.program.undefined_functions.insert(name.into());
+        self.call_outside(name, arguments, may_write, span);
+        if may_write {
             self.disturb_errno(name, arguments, span)?;
+        }
+        let is_checked = self.options.purpose == Purpose::Reachability;
+        if may_write && is_checked {
+            let callee = match self.undefined_code {
+                Some(known) => known,
+                None => self.new_function("‹undefined code›", span),
+            };
+            self.undefined_code = Some(callee);
+            self.emit(Action::Call { callee, arguments: Vec::new(), target: None }, span);
         }
         if attributes.never_returns {
             self.emit_last(Action::Exit { status: None }, span);
         }
-        let operands = if is_observed { &[] } else { arguments };
-        self.unknown_result(name, result, attributes, operands, is_used, span)
+        match result {
+            _ if !is_used && (self.options.has_simple_rules() || !is_checked) => {
+                Ok(self.constant(0, result))
+            }
+            Type::Pointer(target) => {
+                let size = self.layouts.fixed_size(target).unwrap_or(0).max(UNKNOWN_SIZE);
+                self.fresh_pointer(name, result, size, span)
+            }
+            _ => Ok(self.input(result, InputSource::External(name.into()), span)),
+        }
     }
 
-    fn disturb_errno(&mut self, name: &str, arguments: &[Value], span: Span) -> Checked<()> {
-        let Some(errno) = self.globals.get("errno").map(|global| global.operand.clone()) else {
-            return Ok(());
+    /// Null, or a new block, as the named function chooses.
+    pub fn fresh_pointer(
+        &mut self,
+        name: &str,
+        ty: &Type,
+        size: u64,
+        span: Span,
+    ) -> Checked<Value> {
+        let succeeds = self.input(&Type::BOOL, InputSource::ExternalPointer(name.into()), span);
+        let (yes, no) = (self.location(), self.location());
+        self.split(succeeds.expression, yes, no, span);
+        self.at = yes;
+        let fresh = self.allocate(ty, self.word(size), span);
+        self.merge(ty, [(self.at, fresh), (no, self.constant(0, ty))], span)
+    }
+
+    /// Fills in what every undefined function may do: change the globals that are not `static`.
+    /// Those that the program never mentions are left out, and with none of them, so are the calls.
+    pub fn define_undefined_code(&mut self) -> Checked<()> {
+        let Some(function) = self.undefined_code else { return Ok(()) };
+        let Function { entry, exit, span, .. } = self.program[function];
+        let exported = self.mentioned_exports();
+        if exported.is_empty() {
+            for edge in
+                self.program.edges.iter_mut().filter(|it| it.action.callee() == Some(function))
+            {
+                edge.action = Action::Skip;
+            }
+        }
+        self.at = entry;
+        self.program[function].is_library = true;
+        let mut reached = Vec::new();
+        for operand in &exported {
+            reached.push(match &operand.place {
+                Place::Memory(address) => {
+                    Value { ty: Type::Void.pointer(), expression: address.clone() }
+                }
+                _ => self.read(operand.clone(), span)?,
+            });
+        }
+        self.call_outside("an undefined function", &reached, true, span);
+        for operand in exported.iter().filter(|it| it.object().is_none() && !it.is_const) {
+            let what = "what an undefined function writes to the globals that are not `static`";
+            let value = self.approximate(&operand.ty, what, Vec::new(), span);
+            self.write(operand, value, span)?;
+        }
+        self.join(exit, span);
+        Ok(())
+    }
+
+    fn mentioned_exports(&self) -> Vec<Operand> {
+        let mut variables = FxHashSet::default();
+        let mut objects = FxHashSet::default();
+        for Edge { action, .. } in &self.program.edges {
+            variables.extend(action.target());
+            for expression in action.expressions() {
+                expression.visit(&mut |part| match part.kind {
+                    ExpressionKind::Variable(variable) => _ = variables.insert(variable),
+                    ExpressionKind::Address { object, .. } => _ = objects.insert(object),
+                    _ => {}
+                });
+            }
+        }
+        let is_chosen = |operand: &&Operand| match (&operand.place, operand.object()) {
+            (Place::Variable(variable), _) => {
+                self.program[*variable].is_exported && variables.contains(variable)
+            }
+            (_, Some(object)) => {
+                self.program[object].kind == ObjectKind::Global { is_exported: true }
+                    && objects.contains(&object)
+                    && (!operand.is_const || self.layouts.holds_pointer(&operand.ty))
+            }
+            _ => false,
         };
-        let before = self.read(errno.clone(), span)?;
-        let operands = arguments.iter().chain([&before]).map(|it| it.expression.clone()).collect();
-        let after = self.approximate(&errno.ty, &format!("`errno` after `{name}`"), operands, span);
-        self.write(&errno, after, span).map(drop)
+        self.globals.values().map(|global| &global.operand).filter(is_chosen).cloned().collect()
+    }
+
+    /// A call of a standard function that is not modelled exactly.
+    pub fn approximated(
+        &mut self,
+        name: &str,
+        effect: Effect,
+        result: &Type,
+        arguments: &[Value],
+        span: Span,
+    ) -> Checked<Value> {
+        if effect == Effect::Unsupported || arguments.iter().any(is_callback) {
+            return Ok(self.give_up(result, &format!("`{name}`"), span));
+        }
+        if effect != Effect::Computes {
+            self.call_outside(name, arguments, effect == Effect::Writes, span);
+        }
+        self.disturb_errno(name, arguments, span)?;
+        Ok(self.unknown_result(name, result, arguments, span))
+    }
+
+    pub fn disturb_errno(&mut self, name: &str, arguments: &[Value], span: Span) -> Checked<()> {
+        let Some(errno) = self.errno.clone() else { return Ok(()) };
+        let mut operands = expressions(arguments);
+        operands.push(self.read(errno, span)?.expression);
+        let after =
+            self.approximate(&Type::INT, &format!("`errno` after `{name}`"), operands, span);
+        self.set_errno(after, span)
     }
 
     pub fn unknown_result(
         &mut self,
         name: &str,
         ty: &Type,
-        attributes: Attributes,
         arguments: &[Value],
-        is_used: bool,
         span: Span,
-    ) -> Checked<Value> {
-        let source = InputSource::External(name.into());
-        Ok(match ty {
-            _ if !is_used || *ty == Type::Void => self.constant(0, ty),
-            _ if attributes.library_writes.is_some() => {
-                let arguments =
-                    arguments.iter().map(|argument| argument.expression.clone()).collect();
-                self.approximate(ty, &format!("the result of `{name}`"), arguments, span)
-            }
-            Type::Pointer(target) => {
-                let size =
-                    self.word(self.layouts.fixed_size(target).unwrap_or(0).max(UNKNOWN_SIZE));
-                let (succeeds, yes, no) =
-                    (self.input(&Type::BOOL, source, span), self.location(), self.location());
-                self.split(succeeds.expression, yes, no, span);
-                self.at = yes;
-                let fresh = self.allocate(ty, size, span);
-                self.merge(ty, [(self.at, fresh), (no, self.constant(0, ty))], span)?
-            }
-            _ => self.input(ty, source, span),
-        })
+    ) -> Value {
+        match ty {
+            Type::Void => self.constant(0, ty),
+            Type::Record(_) => self.give_up(ty, &format!("The result of `{name}`"), span),
+            _ => self.operate(Operation::Result(name.into()), expressions(arguments), ty, span),
+        }
     }
-}
-
-fn is_callback(argument: &Value) -> bool {
-    matches!(&argument.ty, Type::Pointer(target) if matches!(**target, Type::Function(_)))
-        && argument.expression.as_constant().is_none()
 }

@@ -29,8 +29,7 @@ impl<'a> Lowerer<'a> {
         }
         callee.attributes.never_returns |= attributes.never_returns;
         callee.attributes.is_alias |= attributes.is_alias;
-        callee.attributes.library_writes =
-            callee.attributes.library_writes.or(attributes.library_writes);
+        callee.is_declared = true;
         let visible = if signature.is_prototype { signature } else { &callee.signature };
         self.names.declare(name.text, Symbol::Function(index, visible.clone()));
         Ok(index)
@@ -50,9 +49,6 @@ impl<'a> Lowerer<'a> {
                 "Only a function can have a body. Are its parameters missing?",
             );
         };
-        if declared.attributes.is_library && self.is_defined(name.text) {
-            return Ok(None);
-        }
         let signature = self.with_old_style_types(signature, definition)?;
         let index = self.declare_function(name, &signature, declared.attributes)?;
         if self.callees[index].function.is_some() {
@@ -70,6 +66,11 @@ impl<'a> Lowerer<'a> {
                 .unwrap_or(Name { text: "unnamed", span: written.declarator.span });
             let parameter = self.new_variable(name, ty, Some(function));
             self.program[function].parameters.push(parameter);
+        }
+        if self.takes_slots(&signature) {
+            let slots = Name { text: "...", span: name.span };
+            let slots = self.new_variable(slots, &Type::Void.pointer(), Some(function));
+            self.program[function].parameters.push(slots);
         }
         let result = Name { text: &format!("{}()", name.text), span: name.span };
         let result = (signature.result != Type::Void)
@@ -108,14 +109,17 @@ impl<'a> Lowerer<'a> {
         Ok(Rc::new(Signature { parameters, result: signature.result.clone(), ..*signature }))
     }
 
-    pub fn define(&mut self, body: Body<'a>, unit: &Unit<'a>) -> Checked<()> {
+    pub fn define(&mut self, body: Body<'a>) -> Checked<()> {
         let Body { definition, function, signature, marks } = body;
         self.names.view_from(marks.0);
         self.tags.view_from(marks.1);
-        self.addressed = unit.addressed[definition.addressed.clone()].iter().copied().collect();
+        self.addressed =
+            self.unit.addressed[definition.addressed.clone()].iter().copied().collect();
         (self.at, self.jumps, self.mode) =
             (self.program[function].entry, Jumps::default(), Mode::Running);
-        let destination = self.program[function].parameters.get(signature.parameters.len());
+        let mut hidden = self.program[function].parameters.iter().skip(signature.parameters.len());
+        self.slots = if self.takes_slots(&signature) { hidden.next().copied() } else { None };
+        let destination = hidden.next();
         self.returned =
             (signature.result.clone(), destination.map(|&pointer| self.program.read(pointer)));
         self.in_block(definition.span, |this| {
@@ -131,10 +135,7 @@ impl<'a> Lowerer<'a> {
             this.statements(&definition.body)
         })?;
         let end = Span { start: definition.span.end.saturating_sub(1), ..definition.span };
-        if let Some(result) = self.program[function].result {
-            let operand = Operand::new(signature.result.clone(), Place::Variable(result));
-            self.reset(&operand, &*self.program[function].name == "main", end);
-        }
+        self.leave_without_result(end);
         self.join(self.program[function].exit, end);
         self.resolve_jumps()
     }
@@ -160,27 +161,6 @@ impl<'a> Lowerer<'a> {
         let copy = Operand::new(ty, Place::Memory(self.address_of(object)));
         self.write(&copy, self.read(passed, name.span)?, name.span)?;
         self.declare_new(name, Symbol::Automatic(copy))
-    }
-
-    pub fn give_back(&mut self, term: Option<&'a Term<'a>>, span: Span) -> Checked<()> {
-        let Function { result, exit, .. } = self.program[self.function()];
-        let (ty, destination) = self.returned.clone();
-        let operand = result
-            .map(Place::Variable)
-            .or(destination.map(Place::Memory))
-            .map(|place| Operand::new(ty, place));
-        match (term, operand) {
-            (Some(term), Some(operand)) => {
-                let value = self.value(term)?;
-                let value = self.assignable(value, &operand.ty, term.span)?;
-                self.write(&operand, value, span)?;
-            }
-            (Some(term), None) => self.effects(term)?,
-            (None, Some(operand)) => self.reset(&operand, false, span),
-            (None, None) => {}
-        }
-        self.jump(exit, span);
-        Ok(())
     }
 
     /// Its count is an input that is not negative. What its pointers lead to is not modelled.
@@ -213,11 +193,11 @@ impl<'a> Lowerer<'a> {
                 span,
             );
         }
-        self.invoke(index, arguments, false, span).map(drop)
+        self.invoke(index, Call { arguments, spans: Vec::new(), is_used: false, span }).map(drop)
     }
 }
 
-fn parameters_of<'a>(definition: &'a Definition<'a>) -> &'a [TypeName<'a>] {
+pub fn parameters_of<'a>(definition: &'a Definition<'a>) -> &'a [TypeName<'a>] {
     match definition.declarator.layers.first() {
         Some(Layer::Function { parameters, .. }) => parameters,
         _ => &[],

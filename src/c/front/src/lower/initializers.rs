@@ -17,11 +17,33 @@ struct Level {
 struct Writes {
     parts: Vec<(Member, Option<Value>)>,
     end: u64,
+    /// A value may change a variable that an earlier one has read.
+    has_effects: bool,
 }
 
 impl<'a> Lowerer<'a> {
     /// Gives the operand's type, with the length of an array that had none.
     pub fn initialize(
+        &mut self,
+        operand: Operand,
+        initializer: &'a Initializer<'a>,
+        span: Span,
+    ) -> Checked<Type> {
+        if operand.ty.is_scalar()
+            || !matches!(initializer, Initializer::List(..))
+            || !initializer.has_effects()
+        {
+            return self.initialize_now(operand, initializer, span);
+        }
+        let ty = std::cell::RefCell::new(Type::Void);
+        self.in_list_order(initializer, span, &|this| {
+            ty.replace(this.initialize_now(operand.clone(), initializer, span)?);
+            Ok(this.constant(0, &Type::Void))
+        })?;
+        Ok(ty.into_inner())
+    }
+
+    fn initialize_now(
         &mut self,
         mut operand: Operand,
         initializer: &'a Initializer<'a>,
@@ -48,7 +70,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => {}
         }
-        let mut writes = Writes::default();
+        let mut writes = Writes { has_effects: initializer.has_effects(), ..Writes::default() };
         let whole = Member { name: None, ty: operand.ty.clone(), offset: 0, bits: None };
         let length = match initializer {
             Initializer::List(items, _) => self.list(whole, items, &mut writes)?,
@@ -165,7 +187,10 @@ impl<'a> Lowerer<'a> {
                 let value = known.take().map_or_else(|| self.value(term), Ok)?;
                 if part.ty.is_scalar() || part.ty == value.ty {
                     let value = self.assignable(value, &part.ty, span)?;
-                    let value = self.settle(value, span)?;
+                    let value = match writes.has_effects {
+                        true => self.freeze(value, span)?,
+                        false => self.settle(value, span)?,
+                    };
                     self.add_write(writes, part, Some(value));
                     return Ok(());
                 }

@@ -102,7 +102,9 @@ impl<'a> Lowerer<'a> {
             Some(label) if label == name.text => {
                 self.emit_last(Action::error(Fault::Assertion), name.span)
             }
-            _ if name.text == "ERROR" => self.error(name.span),
+            _ if name.text == "ERROR" && self.options.asks(Check::Assertions) => {
+                self.error(name.span)
+            }
             _ => {}
         }
         Ok(())

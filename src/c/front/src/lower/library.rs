@@ -1,7 +1,8 @@
-//! What the functions without a definition mean.
+//! What a call means if the program does not define the function.
 
 use super::*;
-use crate::BinaryOperator::{Add, And, Less, Multiply};
+use crate::BinaryOperator::{Add, Multiply, NotEqual, Subtract};
+use crate::standard::Effect;
 
 /// The bytes behind a pointer that an undefined function returns, and of an incomplete object.
 pub const UNKNOWN_SIZE: u64 = 1 << 16;
@@ -10,87 +11,141 @@ pub fn is_error(name: &str) -> bool {
     matches!(name, "reach_error" | "__VERIFIER_error" | "__assert_fail")
 }
 
-/// These run other code, leave the usual order of control, or write what they were not just handed.
-fn is_beyond_calls(name: &str) -> bool {
-    matches!(
-        name.trim_start_matches('_'),
-        "setjmp" | "longjmp" | "sigsetjmp" | "siglongjmp" | "fork" | "vfork"
-    ) || matches!(name, "at_quick_exit" | "ungetc" | "freopen" | "strtok_r")
-        || matches!(name, "atexit" | "signal" | "sigaction" | "raise" | "qsort" | "bsearch")
-        || matches!(name, "strtok" | "getopt" | "getopt_long" | "setbuf" | "setvbuf")
-        || name.starts_with("pthread_")
-        || name.starts_with("__sync_")
-        || name.starts_with("__atomic_")
-        || matches!(name, "sem_trywait" | "sem_timedwait" | "sem_getvalue" | "sem_open")
+/// GCC has these only with `__builtin_` before them, so a program may use the plain names itself.
+fn needs_prefix(plain: &str) -> bool {
+    let starts = ["popcount", "clz", "ctz", "bswap", "isinf_sign"];
+    starts.iter().any(|start| plain.starts_with(start))
+        || plain.ends_with("_overflow")
+        || matches!(plain, "expect" | "trap" | "unreachable" | "prefetch" | "object_size")
 }
 
 impl<'a> Lowerer<'a> {
-    /// The result type of a function that is called with no declaration.
+    /// The result type of a function that is called with no declaration, where its model has none.
     pub fn implicit_result(&self, name: &str) -> Type {
         let word = self.program.pointer.bits;
         let integer = |bits, signed| Type::Integer(Scalar { bits, signed });
-        match name
-            .strip_prefix("__VERIFIER_nondet_")
-            .unwrap_or(name.trim_start_matches("__builtin_"))
-        {
+        match name.strip_prefix("__VERIFIER_nondet_").unwrap_or_default() {
             "bool" | "_Bool" => Type::BOOL,
             "char" => Type::CHAR,
             "uchar" | "u8" => integer(8, false),
             "short" => integer(16, true),
             "ushort" | "u16" => integer(16, false),
             "uint" | "unsigned" | "u32" => integer(32, false),
-            "long" | "labs" => integer(word, true),
-            "ulong" | "size_t" | "object_size" | "strlen" => integer(word, false),
-            "longlong" | "llabs" | "loff_t" => integer(64, true),
-            "ulonglong" | "u64" | "bswap64" => integer(64, false),
+            "long" => integer(word, true),
+            "ulong" | "size_t" => integer(word, false),
+            "longlong" | "loff_t" => integer(64, true),
+            "ulonglong" | "u64" => integer(64, false),
             "float" => Type::Float(4),
             "double" => Type::Float(8),
-            "pointer" | "pchar" | "malloc" | "calloc" | "realloc" | "alloca" | "memset"
-            | "memcpy" | "memmove" | "return_address" => Type::Void.pointer(),
+            "pointer" | "pchar" => Type::Void.pointer(),
+            _ if name == "__builtin_object_size" => integer(word, false),
+            _ if name.starts_with("__builtin_") && name.ends_with("_address") => {
+                Type::Void.pointer()
+            }
             _ => Type::INT,
         }
     }
 
-    /// With an error label, the usual errors just end the run.
+    /// Whether `assert`, `reach_error` and their like are errors. If not, they just end the run.
+    pub fn minds_assertions(&self) -> bool {
+        self.options.asks(Check::Assertions) && self.options.error_label.is_none()
+    }
+
     pub fn error(&mut self, span: Span) {
-        let action = if self.options.error_label.is_some() {
-            Action::Exit { status: None }
-        } else {
-            Action::error(Fault::Assertion)
+        let action = match self.minds_assertions() {
+            true => Action::error(Fault::Assertion),
+            false => Action::Exit { status: None },
         };
         self.emit_last(action, span);
     }
 
-    /// The functions that look at their arguments as terms.
+    /// The functions that look at their arguments as they are written.
     pub fn special_form(
         &mut self,
         name: &str,
         arguments: &'a [Term<'a>],
         span: Span,
     ) -> Checked<Option<Value>> {
-        match (name, arguments) {
-            ("__CPROVER_assume", _) => self.special_form("__VERIFIER_assume", arguments, span),
-            ("__CPROVER_assert", [_, _]) => self.special_form("assert", &arguments[..1], span),
+        Ok(Some(match (name, arguments) {
+            ("__CPROVER_assume", _) => {
+                return self.special_form("__VERIFIER_assume", arguments, span);
+            }
+            ("__CPROVER_assert", [_, _]) => {
+                return self.special_form("assert", &arguments[..1], span);
+            }
             ("assert" | "__VERIFIER_assert" | "__VERIFIER_assume", [condition]) => {
                 let (yes, no) = (self.location(), self.location());
+                self.order.note_sequence();
                 self.branch(condition, yes, no)?;
                 self.at = no;
-                if name != "__VERIFIER_assume" {
+                if name == "__VERIFIER_assume" {
+                    self.order.note(Datum::Continuing, Access::Write);
+                } else {
                     self.error(span);
                 }
                 self.at = yes;
-                Ok(Some(self.constant(0, &Type::Void)))
+                self.constant(0, &Type::Void)
             }
             ("assert" | "__VERIFIER_assert" | "__VERIFIER_assume", _) => {
-                invalid(span, error::wrong_count(name, 1, arguments.len()))
+                return invalid(span, error::wrong_count(name, 1, arguments.len()));
             }
             ("__builtin_constant_p", [term]) => {
-                let is_constant =
-                    self.detached(|this| this.value(term))?.expression.as_constant().is_some();
-                Ok(Some(self.constant(is_constant.into(), &Type::INT)))
+                let value = self.detached(|this| this.value(term))?;
+                self.constant(value.expression.as_constant().is_some().into(), &Type::INT)
             }
-            _ => Ok(None),
-        }
+            ("__builtin_nan", [_]) => self.float(f64::NAN, &Type::Float(8)),
+            ("__builtin_nanf", [_]) => self.float(f64::NAN, &Type::Float(4)),
+            ("__builtin_inf" | "__builtin_huge_val", []) => {
+                self.float(f64::INFINITY, &Type::Float(8))
+            }
+            ("__builtin_inff" | "__builtin_huge_valf", []) => {
+                self.float(f64::INFINITY, &Type::Float(4))
+            }
+            _ => return self.variadic_form(name, arguments, span),
+        }))
+    }
+
+    /// What glibc's headers expand `errno`, `stdin` and the macros of `ctype.h` to.
+    pub fn library_operand(
+        &mut self,
+        term: &'a Term<'a>,
+    ) -> Checked<Option<Result<Operand, Value>>> {
+        let called = |pointer: &Term<'a>| match &*pointer.form {
+            Form::Prefix(Prefix::Dereference, call)
+                if let Form::Call(callee, _) = &*call.form
+                    && let Form::Name(name) = *callee.form
+                    && !self.is_defined(name) =>
+            {
+                name
+            }
+            _ => "",
+        };
+        Ok(match &*term.form {
+            Form::Name(name)
+                if let Some((_, number)) =
+                    primitives::STANDARD_STREAMS.iter().find(|it| it.0 == *name)
+                    && let Some(&Symbol::Global(index)) = self.names.get(name)
+                    && !self.globals[index].is_defined =>
+            {
+                Some(Err(self.constant(*number, &self.globals[index].operand.ty)))
+            }
+            Form::Index(table, index) => {
+                let function = match called(table) {
+                    "__ctype_b_loc" => "__classes",
+                    "__ctype_tolower_loc" => "tolower",
+                    "__ctype_toupper_loc" => "toupper",
+                    _ => return Ok(None),
+                };
+                let letter = self.value(index)?;
+                self.call_body(function, &[letter], term.span)?.map(Err)
+            }
+            _ if called(term) == "__errno_location" => self.errno.clone().map(Ok),
+            _ => None,
+        })
+    }
+
+    pub fn set_errno(&mut self, value: Value, span: Span) -> Checked<()> {
+        self.errno.clone().map_or(Ok(()), |errno| self.write(&errno, value, span))
     }
 
     pub fn assume(&mut self, condition: Expression, span: Span) {
@@ -105,194 +160,192 @@ impl<'a> Lowerer<'a> {
             Type::Record(_) => {
                 let scratch = self.scratch(ty, span);
                 self.reset(&scratch, false, span);
-                Value {
-                    ty: ty.clone(),
-                    expression: scratch
-                        .object()
-                        .map_or(self.word(0), |object| self.address_of(object)),
-                }
+                let address =
+                    scratch.object().map_or(self.word(0), |object| self.address_of(object));
+                Value { ty: ty.clone(), expression: address }
             }
             _ => self.produce(ty, span, |target| Action::Input { target, source }),
         }
     }
 
-    pub fn allocate(&mut self, ty: &Type, size: Expression, span: Span) -> Value {
-        self.produce(ty, span, |target| Action::Allocate { target, size, storage: Storage::Heap })
-    }
-
+    /// `declared` is the result type, if the program declares the function.
     pub fn library(
         &mut self,
         name: &str,
-        result: &Type,
+        declared: Option<&Type>,
         attributes: Attributes,
-        arguments: Vec<Value>,
-        is_used: bool,
-        span: Span,
+        mut call: Call,
     ) -> Checked<Value> {
+        let span = call.span;
+        let result = declared.cloned().unwrap_or_else(|| self.implicit_result(name));
+        for argument in call.arguments.iter_mut().filter(|argument| argument.ty.is_scalar()) {
+            *argument = self.settle(argument.clone(), span)?;
+        }
         if name.starts_with("__VERIFIER_nondet_") {
-            return Ok(self.input(result, InputSource::Nondet(name.into()), span));
+            self.program.undefined_functions.insert(name.into());
+            return Ok(self.input(&result, InputSource::Nondet(name.into()), span));
         }
-        let plain = name.trim_start_matches("__builtin_");
-        let fits = arguments.iter().all(|argument| argument.ty.is_scalar());
-        let mut modelled = if fits { self.memory(plain, &arguments, span) } else { None };
-        if modelled.is_none() && fits {
-            modelled = self.threads(name, &arguments, span)?;
+        if attributes.is_alias {
+            return Ok(self.give_up(&result, &format!("The alias `{name}`"), span));
         }
-        if modelled.is_none() && fits {
-            modelled = self.print(plain, &arguments, is_used, span)?;
+        let plain = standard::plain_name(name);
+        let is_built_in = name.starts_with("__builtin_");
+        if needs_prefix(plain) && !is_built_in {
+            return self.external(name, &result, attributes, &call);
         }
-        if modelled.is_none() && fits {
-            modelled = self.standard(name, &arguments, is_used, span)?;
-        }
-        match modelled {
-            Some(_) if *result == Type::Void => Ok(self.constant(0, result)),
-            Some(value) if name == "__builtin_expect" => Ok(value),
-            Some(value) => self.assignable(value, result, span),
-            None if attributes.is_alias => {
-                Ok(self.give_up(result, &format!("The alias `{name}`"), span))
+        match (self.modelled(plain, &result, &call)?, standard::effect(plain)) {
+            (Some(value), _) if declared.is_none() => Ok(value),
+            (Some(_), _) if result == Type::Void => Ok(self.constant(0, &result)),
+            (Some(value), _) if value.ty == Type::Void => {
+                Ok(self.unknown_result(name, &result, &[], span))
             }
-            None if is_beyond_calls(plain) => Ok(self.give_up(result, &format!("`{name}`"), span)),
-            None if plain != name => {
-                let library_writes =
-                    Some(!matches!(plain, "prefetch" | "object_size" | "return_address"));
-                self.external(
-                    name,
-                    result,
-                    Attributes { library_writes, ..attributes },
-                    &arguments,
-                    is_used,
-                    span,
-                )
+            (Some(value), _) => self.assignable(value, &result, span),
+            (None, Some(effect)) => {
+                self.approximated(plain, effect, &result, &call.arguments, span)
             }
-            None => self.external(name, result, attributes, &arguments, is_used, span),
+            (None, None) if is_built_in => {
+                self.approximated(name, Effect::Writes, &result, &call.arguments, span)
+            }
+            (None, None) => self.external(name, &result, attributes, &call),
         }
     }
 
-    fn memory(&mut self, name: &str, arguments: &[Value], span: Span) -> Option<Value> {
-        let words: Vec<_> = arguments
-            .iter()
-            .map(|argument| argument.expression.clone().convert(self.program.pointer))
-            .collect();
-        let pointer = Type::Void.pointer();
-        let (destination, action) = match (name, &words[..]) {
-            ("malloc" | "alloca", [size]) => {
-                return Some(self.allocate(&pointer, size.clone(), span));
-            }
-            ("free", [address]) => {
-                self.emit(
-                    Action::Release { address: address.clone(), storage: Storage::Heap },
-                    span,
-                );
-                return Some(self.constant(0, &Type::INT));
-            }
-            ("calloc", [count, each]) => {
-                let size = count.clone().binary(Multiply, each.clone());
-                let address = self.allocate(&pointer, size.clone(), span).expression;
-                (
-                    address.clone(),
-                    Action::Fill {
-                        address,
-                        size,
-                        byte: Some(Expression::constant(0, Scalar::BYTE)),
-                    },
-                )
-            }
-            // Copying the new size reads past the old block, which makes the new bytes wrong.
-            ("realloc", _) => return Some(self.give_up(&pointer, "`realloc`", span)),
-            ("aligned_alloc", _) => return Some(self.give_up(&pointer, "`aligned_alloc`", span)),
-            ("memset" | "memcpy" | "memmove", [destination, source, size]) => {
-                let address = self
-                    .settle(Value { ty: pointer.clone(), expression: destination.clone() }, span)
-                    .ok()?
-                    .expression;
-                let (source, size) = (source.clone(), size.clone());
-                let action = match name {
-                    "memset" => Action::Fill {
-                        address: address.clone(),
-                        size,
-                        byte: Some(source.convert(Scalar::BYTE)),
-                    },
-                    _ => Action::Copy { destination: address.clone(), source, size },
-                };
-                (address, action)
-            }
-            _ => return None,
-        };
-        self.emit(action, span);
-        Some(Value { ty: pointer, expression: destination })
+    fn modelled(&mut self, name: &str, result: &Type, call: &Call) -> Checked<Option<Value>> {
+        let Call { ref arguments, is_used, span, .. } = *call;
+        if !arguments.iter().all(|argument| argument.ty.is_scalar()) {
+            return Ok(None);
+        }
+        let caller = self.library_call.as_ref().map(|caller| caller.name);
+        if let Some(caller) = caller
+            && let Some(value) = self.primitive(caller, name, arguments, span)?
+        {
+            return Ok(Some(value));
+        }
+        let mut value = self.memory(name, arguments, span)?;
+        if value.is_none() {
+            value = self.threads(name, arguments, span)?;
+        }
+        if value.is_none() {
+            value = self.print(name, arguments, is_used, span)?;
+        }
+        if value.is_none() {
+            value = self.scan(name, call)?;
+        }
+        if value.is_none() {
+            value = self.math(name, arguments, span)?;
+        }
+        if value.is_none() {
+            value = self.miscellaneous(name, result, arguments, span)?;
+        }
+        if value.is_none() && (caller.is_some() || !name.starts_with("__")) {
+            value = self.call_body(name, arguments, span)?;
+        }
+        Ok(value)
     }
 
-    fn standard(
+    fn miscellaneous(
         &mut self,
         name: &str,
+        result: &Type,
         arguments: &[Value],
-        is_used: bool,
         span: Span,
     ) -> Checked<Option<Value>> {
         let zero = self.constant(0, &Type::INT);
-        Ok(Some(match (name.trim_start_matches("__builtin_"), arguments) {
+        let is_comparison = self.options.purpose == Purpose::Equivalence;
+        Ok(Some(match (name, arguments) {
             ("exit" | "_exit" | "_Exit" | "quick_exit" | "abort" | "trap" | "unreachable", _) => {
-                let status =
-                    arguments.first().map(|status| status.expression.clone().convert(Scalar::INT));
+                match name {
+                    "unreachable" => self.fail_if_asked(Fault::BadArgument, span),
+                    // These leave what was printed in its buffer.
+                    "_exit" | "_Exit" | "quick_exit" if !self.options.partial => {
+                        self.observe("_exit", Vec::new(), span)
+                    }
+                    _ => {}
+                }
+                let status = arguments.first().map(|it| it.expression.clone().convert(Scalar::INT));
                 self.emit_last(Action::Exit { status }, span);
                 zero
             }
-            ("expect", [value, _]) if name != "expect" => {
-                self.assignable(value.clone(), &self.implicit_result("long"), span)?
+            ("expect", [value, _]) => {
+                let long = Type::Integer(Scalar { signed: true, ..self.program.pointer });
+                self.assignable(value.clone(), &long, span)?
             }
-            (plain @ ("abs" | "labs" | "llabs"), [value]) => {
-                let value = self.assignable(value.clone(), &self.implicit_result(plain), span)?;
-                let Value { ty, expression } = self.simple(value, span)?;
-                let is_negative = expression.clone().binary(Less, self.constant(0, &ty).expression);
-                Value {
-                    ty,
-                    expression: is_negative
-                        .select(expression.clone().unary(UnaryOperator::Negate), expression),
-                }
+            ("sleep" | "usleep", [_]) | ("nanosleep", [_, _]) => zero,
+            ("time", [place]) if is_comparison && place.expression.as_constant() == Some(0) => {
+                self.approximate(result, "the time", Vec::new(), span)
             }
-            ("srand" | "srandom" | "sleep" | "usleep", [_]) | ("nanosleep", [_, _]) => zero,
-            ("time", [place])
-                if self.options.purpose == Purpose::Equivalence
-                    && place.expression.as_constant() == Some(0) =>
-            {
-                self.approximate(&self.implicit_result("long"), "the time", Vec::new(), span)
-            }
-            ("rand" | "random", []) => {
-                let any = self.input(&Type::INT, InputSource::Nondet(name.into()), span).expression;
-                Value {
-                    ty: Type::INT,
-                    expression: any.binary(And, Expression::constant(i32::MAX as u64, Scalar::INT)),
-                }
-            }
-            ("scanf" | "__isoc99_scanf", [format, targets @ ..]) => {
-                self.scan(format, targets, is_used, span)?
-            }
-            ("getchar", []) | ("getc" | "fgetc", [_])
-                if self.options.purpose == Purpose::Reachability =>
-            {
-                let any = self.input(&Type::INT, InputSource::External(name.into()), span);
-                let unsigned = Scalar::unsigned(32);
-                let shifted = any
-                    .expression
-                    .clone()
-                    .convert(unsigned)
-                    .binary(Add, Expression::constant(1, unsigned));
-                self.assume(shifted.binary(Less, Expression::constant(257, unsigned)), span);
-                any
+            (
+                "fopen" | "fclose" | "feof" | "fread" | "getline" | "fseek" | "rewind" | "setbuf"
+                | "setvbuf",
+                _,
+            ) if is_comparison => {
+                self.approximated(name, Effect::Writes, result, arguments, span)?
             }
             ("__VERIFIER_assume", [condition]) => {
                 self.assume(condition.expression.clone().is_nonzero(), span);
                 zero
             }
+            ("div" | "ldiv" | "lldiv", [dividend, divisor]) => {
+                return self.divide(result, [dividend, divisor], span);
+            }
+            ("add_overflow", [a, b, to]) => self.overflow_test(Add, [a, b], to, span)?,
+            ("sub_overflow", [a, b, to]) => self.overflow_test(Subtract, [a, b], to, span)?,
+            ("mul_overflow", [a, b, to]) => self.overflow_test(Multiply, [a, b], to, span)?,
             _ => return Ok(None),
         }))
     }
 
+    fn divide(
+        &mut self,
+        result: &Type,
+        operands: [&Value; 2],
+        span: Span,
+    ) -> Checked<Option<Value>> {
+        let Some(members) = self.layouts.members(result).filter(|members| members.len() == 2)
+        else {
+            return Ok(None);
+        };
+        let record = self.scratch(result, span);
+        for (member, operator) in
+            members.iter().zip([BinaryOperator::Divide, BinaryOperator::Remainder])
+        {
+            let value = self.binary(operator, operands[0].clone(), operands[1].clone(), span)?;
+            let value = self.assignable(value, &member.ty, span)?;
+            self.write(&record.part(member), value, span)?;
+        }
+        self.read(record, span).map(Some)
+    }
+
+    /// GCC's `__builtin_add_overflow` and its like, where a signed type holds both operands.
+    fn overflow_test(
+        &mut self,
+        operator: BinaryOperator,
+        operands: [&Value; 2],
+        pointer: &Value,
+        span: Span,
+    ) -> Checked<Value> {
+        const WIDE: Scalar = Scalar { bits: 64, signed: true };
+        let target = self.dereference(pointer.clone(), span)?;
+        let is_held = |ty: &Type| matches!(ty, Type::Integer(scalar) if WIDE.holds_all_of(*scalar));
+        if ![&operands[0].ty, &operands[1].ty, &target.ty].into_iter().all(is_held) {
+            return Ok(self.give_up(&Type::BOOL, "A test for overflow on this type", span));
+        }
+        let [left, right] =
+            operands.map(|it| self.repeatable(it.expression.clone().convert(WIDE), span));
+        let exact = left.clone().binary(operator, right.clone());
+        let stored = exact.clone().convert(self.layouts.scalar(&target.ty));
+        let overflows = (checks::fits(operator, &left, &right).unary(UnaryOperator::Not))
+            .binary(BinaryOperator::Or, stored.clone().convert(WIDE).binary(NotEqual, exact));
+        self.write(&target, Value { ty: target.ty.clone(), expression: stored }, span)?;
+        Ok(Value { ty: Type::BOOL, expression: overflows })
+    }
+
+    /// The bytes of a string literal, up to its first zero.
     pub fn text_of(&self, value: &Value) -> Option<&[u8]> {
         let ExpressionKind::Address { object, offset: 0 } = value.expression.kind else {
             return None;
         };
         let index = self.layouts.texts.binary_search_by_key(&object, |(object, _)| *object).ok()?;
-        Some(&self.layouts.texts[index].1)
+        self.layouts.texts[index].1.split(|&byte| byte == 0).next()
     }
 }

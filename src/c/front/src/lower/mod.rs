@@ -1,18 +1,26 @@
 //! Checks a syntax tree against the rules of C, and builds its automata in the same walk.
 
+mod allocation;
 mod arithmetic;
+mod bodies;
 mod builder;
 mod calls;
+mod checks;
 mod conditions;
+mod conflicts;
 mod declarations;
 mod externals;
+mod floats;
 mod functions;
 mod initializers;
 mod jumps;
 mod library;
+mod order;
 mod places;
+mod primitives;
 mod printing;
 mod records;
+mod results;
 mod scanning;
 mod scope;
 mod scopes;
@@ -22,6 +30,7 @@ mod statements;
 mod terms;
 mod threads;
 mod types;
+mod variadic;
 
 use std::rc::Rc;
 
@@ -32,10 +41,14 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::error::{Checked, invalid, unsupported};
 use crate::syntax::*;
 use crate::*;
-use calls::{Callee, IndirectCall};
+use bodies::LibraryCall;
+use calls::{Call, Callee, IndirectCall};
+use conflicts::{Access, Datum, Plan};
 use declarations::Global;
 use jumps::Jumps;
+use order::Order;
 use places::{Operand, Place, Value};
+use results::Results;
 use scope::Scope;
 use specifiers::{Attributes, Declared};
 pub use types::Layouts;
@@ -57,6 +70,7 @@ enum Symbol {
 
 struct Lowerer<'a> {
     options: &'a Options,
+    unit: &'a Unit<'a>,
     program: Program,
     layouts: Layouts,
     names: Scope<'a, Symbol>,
@@ -78,6 +92,20 @@ struct Lowerer<'a> {
     returned: (Type, Option<Expression>),
     jumps: Jumps<'a>,
     mode: Mode,
+    /// The parameter that leads to the current function's further arguments.
+    slots: Option<VariableId>,
+    order: Order<'a>,
+    results: Results,
+    /// The standard function whose body is being lowered.
+    library_call: Option<LibraryCall<'a>>,
+    /// What the library's prelude declares.
+    library_names: Option<Scope<'a, Symbol>>,
+    library_functions: Table<&'a str, FunctionId>,
+    /// The sets of `%s` and `%[`.
+    byte_sets: Vec<format::ByteSet>,
+    errno: Option<Operand>,
+    /// What each undefined function may do to the globals.
+    undefined_code: Option<FunctionId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,7 +123,21 @@ pub fn lower<'a>(
     options: &'a Options,
     start: Span,
 ) -> Checked<(Program, Layouts)> {
+    let mut lowerer = lower_by(None, unit, options, start)?;
+    if let Some(plan) = conflicts::plan(&lowerer.program, &lowerer.order.finished) {
+        lowerer = lower_by(Some(plan), unit, options, start)?;
+    }
+    Ok((lowerer.program, lowerer.layouts))
+}
+
+fn lower_by<'a>(
+    plan: Option<Plan<'a>>,
+    unit: &'a Unit<'a>,
+    options: &'a Options,
+    start: Span,
+) -> Checked<Lowerer<'a>> {
     let mut lowerer = Lowerer::new(unit, options, start);
+    lowerer.order.plan = plan.map(Rc::new);
     let mut bodies = Vec::new();
     for item in &unit.items {
         match item {
@@ -106,7 +148,7 @@ pub fn lower<'a>(
     // Each body reports its own first error, and an invalid body outranks an unsupported one.
     let (mut errors, mut refusal) = (Vec::new(), None);
     for body in bodies {
-        match lowerer.define(body, unit).map_err(|refusal| *refusal) {
+        match lowerer.define(body).map_err(|refusal| *refusal) {
             Ok(()) => {}
             Err(Refusal::Invalid(more)) => errors.extend(more),
             Err(other) => refusal = refusal.or(Some(other)),
@@ -115,11 +157,12 @@ pub fn lower<'a>(
     if let Some(refusal) = (!errors.is_empty()).then_some(Refusal::Invalid(errors)).or(refusal) {
         return Err(Box::new(refusal));
     }
-    lowerer.finish(start)
+    lowerer.finish(start)?;
+    Ok(lowerer)
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(unit: &Unit<'a>, options: &'a Options, start: Span) -> Lowerer<'a> {
+    fn new(unit: &'a Unit<'a>, options: &'a Options, start: Span) -> Lowerer<'a> {
         let program = Program {
             functions: Vec::new(),
             locations: Vec::new(),
@@ -131,9 +174,12 @@ impl<'a> Lowerer<'a> {
             pointer: Scalar::unsigned(options.data_model.word_bits()),
             region_bits: 0,
             warnings: Vec::new(),
+            undefined_functions: Default::default(),
+            undefined_variables: Default::default(),
         };
         let mut lowerer = Lowerer {
             options,
+            unit,
             layouts: Layouts::new(program.pointer),
             program,
             names: Scope::default(),
@@ -150,41 +196,63 @@ impl<'a> Lowerer<'a> {
             returned: (Type::Void, None),
             jumps: Jumps::default(),
             mode: Mode::Running,
+            slots: None,
+            order: Order::default(),
+            results: Results::default(),
+            library_call: None,
+            library_names: None,
+            library_functions: Table::default(),
+            byte_sets: Vec::new(),
+            errno: None,
+            undefined_code: None,
         };
         let function = lowerer.new_function("‹start›", start);
         lowerer.start_at = lowerer.program[function].entry;
         lowerer.at = lowerer.start_at;
+        if unit.uses_errno {
+            let errno = lowerer.new_variable(Name { text: "errno", span: start }, &Type::INT, None);
+            let errno = Operand::new(Type::INT, Place::Variable(errno));
+            lowerer.reset(&errno, true, start);
+            lowerer.start_at = lowerer.at;
+            lowerer.errno = Some(errno);
+        }
         lowerer.at = lowerer.location();
         lowerer
     }
 
-    fn finish(mut self, start: Span) -> Checked<(Program, Layouts)> {
-        for call in std::mem::take(&mut self.indirect_calls) {
+    fn finish(&mut self, start: Span) -> Checked<()> {
+        while let Some(call) = self.indirect_calls.pop() {
             self.dispatch(call)?;
         }
         self.end_threads();
+        self.define_undefined_code()?;
         self.describe_records();
         self.at = self.start_at;
         self.initialize_remaining_globals()?;
         if self.options.purpose == Purpose::Reachability {
             self.call_main(start)?;
-            if !self.program.edges.iter().any(|edge| edge.action.fault().is_some()) {
-                let message = match &self.options.error_label {
-                    Some(label) => {
-                        format!("There is nothing to check: no label is named `{label}`.")
-                    }
-                    None => {
-                        "There is nothing to check: add an `assert` or call `reach_error()`.".into()
-                    }
-                };
-                let main = self
-                    .program
-                    .function_named("main")
-                    .map_or(start, |main| self.callees[&*self.program[main].name].span);
-                self.program.warnings.push(Diagnostic::warning("nothing.to.check", main, message));
-            }
+            self.warn_of_nothing_to_check();
         }
         self.join(self.program[self.program.start].exit, start);
-        Ok((self.program, self.layouts))
+        self.check_missing_results();
+        Ok(())
+    }
+
+    fn warn_of_nothing_to_check(&mut self) {
+        let Options { properties, error_label, .. } = self.options;
+        let asks_more = properties.iter().any(|&property| property != Property::UnreachCall);
+        let is_assertion = |edge: &Edge| edge.action.fault() == Some(Fault::Assertion);
+        if asks_more
+            || !self.options.has_named_question()
+            || self.program.edges.iter().any(is_assertion)
+        {
+            return;
+        }
+        let message = match error_label {
+            Some(label) => format!("There is nothing to check: no label is named `{label}`."),
+            None => "There is nothing to check: add an `assert` or call `reach_error()`.".into(),
+        };
+        let warning = Diagnostic::warning("nothing.to.check", self.callees["main"].span, message);
+        self.program.warnings.push(warning);
     }
 }

@@ -54,6 +54,9 @@ impl Operand {
 impl<'a> Lowerer<'a> {
     /// The place that a term names, or else its value.
     pub fn operand(&mut self, term: &'a Term<'a>) -> Checked<Result<Operand, Value>> {
+        if let Some(known) = self.library_operand(term)? {
+            return Ok(known);
+        }
         Ok(Ok(match &*term.form {
             Form::Name(name) => return self.named(name, term.span),
             Form::Text(pieces) => {

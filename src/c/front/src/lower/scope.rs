@@ -3,6 +3,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 /// Nested scopes of one name space.
+#[derive(Clone)]
 pub struct Scope<'a, T> {
     /// Each with the entry that it hides.
     entries: Vec<(&'a str, T, Option<usize>)>,

@@ -20,10 +20,6 @@ pub struct Attributes {
     pub is_packed: bool,
     pub never_returns: bool,
     pub is_alias: bool,
-    /// A built-in definition, which gives way to the user's own.
-    pub is_library: bool,
-    /// For a library function whose result is approximated: whether it writes through pointers.
-    pub library_writes: Option<bool>,
     /// The width that `mode` gives an integer.
     pub bits: Option<u8>,
 }
@@ -126,8 +122,6 @@ impl<'a> Lowerer<'a> {
                 ("packed", _) => into.is_packed = true,
                 ("noreturn", _) => into.never_returns = true,
                 ("alias", _) => into.is_alias = true,
-                ("library", _) => into.is_library = true,
-                ("computes" | "writes", _) => into.library_writes = Some(name.text == "writes"),
                 ("aligned", _) => {
                     let alignment = match argument {
                         None => 16,
@@ -241,6 +235,10 @@ impl<'a> Lowerer<'a> {
                 );
             }
             None => {
+                let value = self.repeatable(value, term.span);
+                let lengths = range::Range { low: 1, ..range::Range::of_type(value.scalar) };
+                let is_positive = checks::is_within(&value, lengths);
+                self.check(is_positive, Fault::BadArrayLength, vec![value.clone()], term.span);
                 let (ty, value) = (self.size_type(), value.convert(self.program.pointer));
                 self.produce(&ty, term.span, |target| Action::Assign { target, value }).expression
             }

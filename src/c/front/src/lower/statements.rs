@@ -84,7 +84,10 @@ impl<'a> Lowerer<'a> {
             let (yes, no) = (self.location(), self.location());
             self.branch(condition, yes, no)?;
             self.at = yes;
-            self.statement(then)?;
+            // The library is known to be valid, so what no run reaches needs no check either.
+            if self.library_call.is_none() || !self.program[yes].incoming.is_empty() {
+                self.statement(then)?;
+            }
             self.join(after, span);
             self.at = no;
         }

@@ -1,4 +1,4 @@
-//! The values and side effects of terms, from left to right.
+//! The values and side effects of terms. `order.rs` has the orders other than left to right.
 
 use super::types::BitField;
 use super::*;
@@ -13,17 +13,42 @@ pub fn string_bytes(pieces: &[&str], span: Span) -> Checked<Vec<u8>> {
 
 impl<'a> Lowerer<'a> {
     pub fn value(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        self.operand(term)?.map_or_else(Ok, |operand| self.read(operand, term.span))
+        self.in_order(term, &|this| this.value_now(term))
+    }
+
+    fn value_now(&mut self, term: &'a Term<'a>) -> Checked<Value> {
+        match self.operand(term)? {
+            Ok(operand) => {
+                if !matches!(operand.ty, Type::Array(..) | Type::Function(_)) {
+                    self.note_access(&operand, Access::Read);
+                }
+                self.read(operand, term.span)
+            }
+            Err(value) => Ok(value),
+        }
     }
 
     /// For a term whose value nobody uses.
     pub fn effects(&mut self, term: &'a Term<'a>) -> Checked<()> {
-        match &*term.form {
-            Form::Step { .. } | Form::Assign(..) | Form::Call(..) | Form::Comma(_) => {
-                self.computed(term, false).map(drop)
+        let work = |this: &mut Self| {
+            match &*term.form {
+                Form::Step { .. } | Form::Assign(..) | Form::Call(..) | Form::Comma(_) => {
+                    this.computed(term, false)?;
+                }
+                Form::Conditional(test, Some(then), otherwise) if term.has_effects => {
+                    this.either_effect(test, [then, otherwise])?
+                }
+                _ => {
+                    // Its reads of memory must still be valid.
+                    let value = this.value_now(term)?;
+                    if value.ty.is_scalar() {
+                        this.settle(value, term.span)?;
+                    }
+                }
             }
-            _ => self.value(term).map(drop),
-        }
+            Ok(this.constant(0, &Type::Void))
+        };
+        self.in_order(term, &work).map(drop)
     }
 
     pub fn integer(&mut self, term: &'a Term<'a>) -> Checked<Expression> {
@@ -105,9 +130,9 @@ impl<'a> Lowerer<'a> {
                 };
                 offset
             }
-            Form::NextArgument(name) => {
+            Form::NextArgument(list, name) => {
                 let ty = self.type_name(name)?;
-                return Ok(self.give_up(&ty, "`va_arg`", term.span));
+                return self.next_argument(list, ty, term.span);
             }
             Form::Unsupported(what) => {
                 return Ok(self.approximate(
@@ -179,6 +204,7 @@ impl<'a> Lowerer<'a> {
         }
         // A call on the right comes before the read of the target, as C11 demands.
         let mut value = self.value(source)?;
+        self.note_access(&operand, Access::Write);
         if let Some(operator) = operator {
             value = self.binary(operator, self.read(operand.clone(), span)?, value, span)?;
         }
@@ -197,6 +223,7 @@ impl<'a> Lowerer<'a> {
         if self.options.purpose == Purpose::Equivalence {
             operand = self.settle_address(operand, target.span)?;
         }
+        self.note_access(&operand, Access::Write);
         let mut before = self.read(operand.clone(), span)?;
         if is_postfix == Some(true) && before.ty.is_scalar() {
             before = self.copy(before, span);

@@ -7,7 +7,7 @@ use crate::{BinaryOperator, Expression, ObjectId, Scalar};
 pub enum Type {
     Void,
     Integer(Scalar),
-    /// Of so many bytes. A value is carried as its bits, and every operation is approximated.
+    /// Of so many bytes. A value is carried as its bits.
     Float(u64),
     Pointer(Rc<Type>),
     Array(Rc<Type>, Option<Expression>),
@@ -138,6 +138,16 @@ impl Layouts {
     pub(super) fn members(&self, ty: &Type) -> Option<Rc<[Member]>> {
         let Type::Record(index) = ty else { return None };
         self.records[*index].members.clone()
+    }
+
+    pub(super) fn holds_pointer(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Pointer(_) => true,
+            Type::Array(element, _) => self.holds_pointer(element),
+            _ => {
+                self.members(ty).is_some_and(|all| all.iter().any(|it| self.holds_pointer(&it.ty)))
+            }
+        }
     }
 
     /// The positions that lead to a member, through members without a name.

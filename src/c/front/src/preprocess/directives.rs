@@ -36,9 +36,7 @@ impl<'a> Preprocessor<'a> {
                 let is_active = is_reached
                     && match name.text {
                         "if" => self.holds(rest, span)?,
-                        test => {
-                            self.macros.contains_key(macro_name(rest, span)?) == (test == "ifdef")
-                        }
+                        test => self.is_defined(macro_name(rest, span)?) == (test == "ifdef"),
                     };
                 let is_settled = is_active || !is_reached;
                 self.conditionals.push(Conditional {
@@ -97,8 +95,7 @@ impl<'a> Preprocessor<'a> {
             return unsupported(span, &format!("The header `{name}`"));
         };
         // Each inclusion of this one looks at `NDEBUG` anew.
-        if !self.included.contains_key(name) || name == "assert.h" {
-            self.included.insert(name.into(), span);
+        if self.included.insert(name.into()) || name == "assert.h" {
             self.read(text, Some(span))?;
         }
         Ok(())

@@ -1,5 +1,4 @@
-//! The built-in headers. Functions that are modelled exactly are known by name (`lower/library.rs`),
-//! or written in C (`library/`); `__computes` and `__writes` mark those whose result is approximated.
+//! The built-in headers. They only declare: a function's meaning follows from its name.
 
 use crate::DataModel;
 
@@ -9,10 +8,18 @@ macro_rules! header {
     };
 }
 
-pub fn predefined(model: DataModel) -> &'static str {
+pub fn predefined(model: DataModel) -> [&'static str; 2] {
     match model {
-        DataModel::Ilp32 => header!("predefined"),
-        DataModel::Lp64 => concat!("#define __LP64__ 1\n", header!("predefined")),
+        DataModel::Ilp32 => [header!("predefined"), header!("predefined-ilp32")],
+        DataModel::Lp64 => [header!("predefined"), header!("predefined-lp64")],
+    }
+}
+
+/// GCC also predefines these ordinary names. In a preprocessed file they are the user's own.
+pub fn unreserved(model: DataModel) -> &'static str {
+    match model {
+        DataModel::Ilp32 => "#define linux 1\n#define unix 1\n#define i386 1",
+        DataModel::Lp64 => "#define linux 1\n#define unix 1",
     }
 }
 
@@ -21,16 +28,21 @@ pub fn named(name: &str) -> Option<&'static str> {
         "assert.h" => header!("assert"),
         "ctype.h" => header!("ctype"),
         "errno.h" => header!("errno"),
+        "float.h" => header!("float"),
+        "inttypes.h" => header!("inttypes"),
+        "iso646.h" => header!("iso646"),
         "limits.h" => header!("limits"),
-        "math.h" | "float.h" => header!("math"),
+        "math.h" => header!("math"),
         "pthread.h" | "sched.h" => header!("pthread"),
         "semaphore.h" => header!("semaphore"),
+        "stdalign.h" => header!("stdalign"),
         "stdarg.h" => header!("stdarg"),
         "stdbool.h" => header!("stdbool"),
         "stddef.h" => header!("stddef"),
-        "stdint.h" | "inttypes.h" => header!("stdint"),
+        "stdint.h" => header!("stdint"),
         "stdio.h" => header!("stdio"),
         "stdlib.h" | "malloc.h" | "alloca.h" => header!("stdlib"),
+        "stdnoreturn.h" => header!("stdnoreturn"),
         "string.h" | "memory.h" => header!("string"),
         "strings.h" => header!("strings"),
         "sys/types.h" => header!("types"),
@@ -38,15 +50,4 @@ pub fn named(name: &str) -> Option<&'static str> {
         "unistd.h" => header!("unistd"),
         _ => return None,
     })
-}
-
-/// The functions that come with a header, each as its name and its text. None calls another.
-pub fn definitions(header: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
-    let library = match header {
-        "ctype.h" => include_str!("../../library/ctype.c"),
-        "string.h" | "memory.h" => include_str!("../../library/string.c"),
-        _ => "",
-    };
-    let name = |text: &'static str| text.split_once('(')?.0.rsplit([' ', '*']).next();
-    library.split("\n\n").filter_map(move |text| Some((name(text)?, text)))
 }

@@ -60,7 +60,7 @@ impl<'a> Preprocessor<'a> {
             let Some(definition) =
                 is_candidate.then(|| self.macros.get(token.text).cloned()).flatten()
             else {
-                output.push(if token.text == "__LINE__" { self.line_of(token) } else { token });
+                output.push(self.built_in(token));
                 continue;
             };
             let (arguments, span) = match definition.parameters {
@@ -96,6 +96,24 @@ impl<'a> Preprocessor<'a> {
             }
         };
         Some(Token { is_spent: token.is_spent || self.expanding.contains(token.text), ..token })
+    }
+
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.macros.contains_key(name)
+            || matches!(name, "__LINE__" | "__FILE__" | "__COUNTER__" | "__has_include")
+    }
+
+    /// Expands the macros whose value depends on where they stand.
+    fn built_in(&mut self, token: Token<'a>) -> Token<'a> {
+        match token.text {
+            "__LINE__" => self.line_of(token),
+            "__FILE__" => self.made_up(Kind::Text, quoted(&self.file.name), token),
+            "__COUNTER__" => {
+                self.counter += 1;
+                self.made_up(Kind::Number, (self.counter - 1).to_string(), token)
+            }
+            _ => token,
+        }
     }
 
     fn line_of(&mut self, token: Token<'a>) -> Token<'a> {
@@ -232,6 +250,9 @@ impl<'a> Preprocessor<'a> {
 fn quote(tokens: &[Token]) -> String {
     let spaced =
         tokens.iter().flat_map(|token| [if token.follows_space { " " } else { "" }, token.text]);
-    let text: String = spaced.collect();
-    format!("\"{}\"", text.trim_start().replace('\\', "\\\\").replace('"', "\\\""))
+    quoted(spaced.collect::<String>().trim_start())
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

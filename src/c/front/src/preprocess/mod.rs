@@ -9,8 +9,7 @@ use std::rc::Rc;
 
 use elsa::FrozenVec;
 use heaplight_source::{File, Span};
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::DataModel;
 use crate::error::{Checked, malformed, unsupported};
@@ -26,61 +25,93 @@ struct Preprocessor<'a> {
     texts: &'a Texts,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     expanding: FxHashSet<&'a str>,
-    /// Each header with the place of its first `#include`.
-    included: IndexMap<String, Span, FxBuildHasher>,
+    included: FxHashSet<String>,
     conditionals: Vec<Conditional>,
     expanded_tokens: usize,
     argument_depth: usize,
     /// The last offset whose line was asked for, and that line.
     known_line: (usize, usize),
-    output: Vec<Token<'a>>,
+    /// The next value of `__COUNTER__`.
+    counter: usize,
+    output: Preprocessed<'a>,
+}
+
+#[derive(Default)]
+pub struct Preprocessed<'a> {
+    pub tokens: Vec<Token<'a>>,
+    /// The first comment that is an annotation, as VeriFast and ACSL write them.
+    pub annotation: Option<Span>,
 }
 
 pub fn preprocess<'a>(
     file: &'a File,
     texts: &'a Texts,
     model: DataModel,
-) -> Checked<Vec<Token<'a>>> {
+) -> Checked<Preprocessed<'a>> {
     let mut preprocessor = Preprocessor {
         file,
         texts,
         macros: FxHashMap::default(),
         expanding: FxHashSet::default(),
-        included: IndexMap::default(),
+        included: FxHashSet::default(),
         conditionals: Vec::new(),
         expanded_tokens: 0,
         argument_depth: 0,
         known_line: (0, 1),
-        output: Vec::new(),
+        counter: 0,
+        output: Preprocessed::default(),
     };
     let start = Span { start: file.base, end: file.base };
-    preprocessor.read(headers::predefined(model), Some(start))?;
+    for text in headers::predefined(model) {
+        preprocessor.read(text, Some(start))?;
+    }
+    if !file.name.ends_with(".i") {
+        preprocessor.read(headers::unreserved(model), Some(start))?;
+    }
     preprocessor.read(&file.text, None)?;
     if let Some(open) = preprocessor.conditionals.last() {
         return malformed(open.span, "This condition has no `#endif`.");
     }
-    preprocessor.add_library();
-    let mut tokens = preprocessor.output;
-    tokens.retain(|token| token.text != "__extension__");
+    let mut output = preprocessor.output;
+    output.tokens.retain(|token| token.text != "__extension__");
+    output.tokens.iter_mut().try_for_each(classify)?;
+    Ok(output)
+}
+
+/// The tokens of a text that has no directives and no macros.
+pub fn plain_tokens(text: &str) -> Checked<Vec<Token<'_>>> {
+    let mut tokens: Vec<_> = lex(text, 0).filter(|token| token.kind != Kind::Comment).collect();
     tokens.iter_mut().try_for_each(classify)?;
     Ok(tokens)
+}
+
+/// `//@ requires …` or `/*@ assert … */`, but not Doxygen's `//@{`, `//@param` or a row of `@`.
+fn is_annotation(comment: &str) -> bool {
+    let Some(rest) = comment[2..].strip_prefix('@') else { return false };
+    let word = rest.trim_start().split(|next: char| !next.is_ascii_alphabetic()).next();
+    !matches!(word, None | Some("" | "author" | "brief" | "file" | "param" | "return"))
 }
 
 impl<'a> Preprocessor<'a> {
     fn read(&mut self, text: &'a str, included_at: Option<Span>) -> Checked<()> {
         let mut tokens = lex(text, self.file.base)
-            .filter(|token| token.kind != Kind::Comment)
             .map(|token| Token { span: included_at.unwrap_or(token.span), ..token })
             .peekable();
         let is_directive = |token: &Token| token.starts_line && token.text == "#";
         let mut code = Vec::new();
         while let Some(token) = tokens.next() {
+            if token.kind == Kind::Comment {
+                if self.is_active() && is_annotation(token.text) {
+                    self.output.annotation.get_or_insert(token.span);
+                }
+                continue;
+            }
             if !is_directive(&token) {
                 code.extend(self.is_active().then_some(token));
                 continue;
             }
-            let line: Vec<_> =
-                std::iter::from_fn(|| tokens.next_if(|next| !next.starts_line)).collect();
+            let line = std::iter::from_fn(|| tokens.next_if(|next| !next.starts_line));
+            let line: Vec<_> = line.filter(|token| token.kind != Kind::Comment).collect();
             if directives::changes_macros(&line) {
                 self.flush(&mut code)?;
             }
@@ -89,23 +120,9 @@ impl<'a> Preprocessor<'a> {
         self.flush(&mut code)
     }
 
-    /// Appends the definitions of the functions that are named again after their header.
-    fn add_library(&mut self) {
-        let mut added = Vec::new();
-        for (header, &span) in &self.included {
-            for (name, text) in headers::definitions(header) {
-                if self.output.iter().filter(|token| token.text == name).nth(1).is_some() {
-                    let tokens = lex("__attribute__((library))", 0).chain(lex(text, 0));
-                    added.extend(tokens.map(|token| Token { span, ..token }));
-                }
-            }
-        }
-        self.output.extend(added);
-    }
-
     fn flush(&mut self, code: &mut Vec<Token<'a>>) -> Checked<()> {
         let expanded = self.expand(code)?;
-        self.output.extend(expanded);
+        self.output.tokens.extend(expanded);
         code.clear();
         Ok(())
     }

@@ -21,6 +21,8 @@ pub fn rebuild(mut old: Program, kept: &[FunctionId]) -> Program {
         objects: std::mem::take(&mut old.objects),
         records: std::mem::take(&mut old.records),
         warnings: std::mem::take(&mut old.warnings),
+        undefined_functions: std::mem::take(&mut old.undefined_functions),
+        undefined_variables: std::mem::take(&mut old.undefined_variables),
         ..old
     };
     let mut search = Search { marks: vec![Mark::New; old.locations.len()], forward };

@@ -5,8 +5,10 @@ mod addresses;
 mod automata;
 mod edit;
 mod leaks;
+mod library_state;
 mod lifetimes;
 mod memory_checks;
+mod needless;
 mod promote;
 mod renumber;
 mod unused;
@@ -26,6 +28,7 @@ pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> C
     mark_recursion(&mut program);
     let dangling = lifetimes::find_dangling(&mut program, purpose);
     program = program.normalized();
+    program = library_state::drop_unused_library_state(program);
     promote::promote(&mut program, purpose);
     unused::drop_dead_writes(&mut program);
     let is_used = unused::drop_unused_data(&mut program, purpose);
@@ -51,8 +54,11 @@ pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> C
     if let Err(largest) = program.place_objects() {
         return unsupported(program[largest].span, "So much static memory");
     }
-    if options.checks_memory() {
+    if options.asks(Check::Memory) {
         memory_checks::insert(&mut program);
+        program = program.normalized();
+    }
+    if needless::drop_needless_checks(&mut program) {
         program = program.normalized();
     }
     Ok(program)

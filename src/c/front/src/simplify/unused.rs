@@ -34,17 +34,12 @@ pub fn drop_dead_writes(program: &mut Program) {
             // The access may be invalid.
             action if !matches!(action, Action::Call { .. }) && reads_memory(action) => {}
             Action::Call { target, .. } if is_temporary => *target = None,
-            Action::Input {
-                source: InputSource::Nondet(_) | InputSource::Stdin(_) | InputSource::Random,
-                ..
-            } => {}
+            // A harness hands out one value for each call.
+            Action::Input { source, .. } if *source != InputSource::Uninitialised => {}
             action @ Action::Input { source: InputSource::Uninitialised, .. } => {
                 *action = Action::Skip
             }
-            action
-            @ (Action::Assign { .. } | Action::Input { .. } | Action::Approximate { .. })
-                if is_temporary =>
-            {
+            action @ (Action::Assign { .. } | Action::Approximate { .. }) if is_temporary => {
                 *action = Action::Skip
             }
             _ => {}

@@ -32,7 +32,13 @@ pub fn parse<'a>(tokens: Input<'a>) -> Checked<Unit<'a>> {
     let mut state = SimpleState(State::new(tokens));
     let end = tokens.last().map(|last| last.span).unwrap_or_default();
     let items = with_grammar(|grammar, rules| run(rules.items(grammar), &mut state, end))?;
-    Ok(Unit { items, addressed: state.0.addressed })
+    let mentions = |name| tokens.iter().filter(move |token| token.text == name);
+    Ok(Unit {
+        items,
+        addressed: state.0.addressed,
+        uses_errno: mentions("__errno_location").count() > 1,
+        reads_further_arguments: mentions("__builtin_va_start").next().is_some(),
+    })
 }
 
 pub fn parse_condition<'a>(tokens: Input<'a>, span: Span) -> Checked<Term<'a>> {

@@ -196,13 +196,15 @@ fn primary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
         },
     );
     let argument = nested(grammar.assignment.clone())
-        .then(required(","))
-        .ignore_then(grammar.type_name.clone());
+        .then_ignore(required(","))
+        .then(grammar.type_name.clone());
     let rare = choice([
         strings().map(Form::Text).boxed(),
         word("__builtin_offsetof").ignore_then(parenthesized(offset.boxed())).boxed(),
         word("__builtin_va_arg")
-            .ignore_then(parenthesized(argument.map(Form::NextArgument).boxed()))
+            .ignore_then(parenthesized(
+                argument.map(|(list, name)| Form::NextArgument(list, name)).boxed(),
+            ))
             .boxed(),
     ]);
     choice([leaf.boxed(), grouped.boxed(), located(rare.boxed())]).boxed()

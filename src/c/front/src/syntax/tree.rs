@@ -14,6 +14,10 @@ pub struct Unit<'a> {
     pub items: Vec<Item<'a>>,
     /// The names that stand right after a `&`.
     pub addressed: Vec<&'a str>,
+    /// It uses `errno`, which `errno.h` spells as a call.
+    pub uses_errno: bool,
+    /// It uses `va_start`.
+    pub reads_further_arguments: bool,
 }
 
 pub enum Item<'a> {
@@ -180,7 +184,7 @@ pub enum Form<'a> {
     SizeOf(Subject<'a>),
     AlignOf(Subject<'a>),
     OffsetOf(Box<TypeName<'a>>, Vec<Designator<'a>>),
-    NextArgument(Box<TypeName<'a>>),
+    NextArgument(Term<'a>, Box<TypeName<'a>>),
     Block(Vec<Statement<'a>>),
     Unsupported(&'static str),
     /// Stands for a term past the limit, so that no deeper tree is ever built.
@@ -206,17 +210,21 @@ pub enum Infix {
 impl<'a> Term<'a> {
     pub fn new(form: Form<'a>, span: Span) -> Term<'a> {
         use Form::*;
-        let mut has_effects =
-            matches!(form, Step { .. } | Assign(..) | Call(..) | Literal(..) | Block(_));
+        let mut has_effects = matches!(
+            form,
+            Step { .. } | Assign(..) | Call(..) | Literal(..) | Block(_) | NextArgument(..)
+        );
         let mut depth = 0;
         let mut include = |part: &Term| {
             has_effects |= part.has_effects;
             depth = depth.max(part.depth + 1);
         };
         match &form {
-            Prefix(_, only) | Step { target: only, .. } | Member(only, _) | Cast(_, only) => {
-                include(only)
-            }
+            NextArgument(only, _)
+            | Prefix(_, only)
+            | Step { target: only, .. }
+            | Member(only, _)
+            | Cast(_, only) => include(only),
             Infix(_, left, right) | Assign(_, left, right) | Index(left, right) => {
                 [left, right].into_iter().for_each(include);
             }
@@ -229,6 +237,15 @@ impl<'a> Term<'a> {
         }
         let form = Box::new(if depth > limits::NESTING { TooDeep } else { form });
         Term { form, span, has_effects, depth }
+    }
+}
+
+impl Initializer<'_> {
+    pub fn has_effects(&self) -> bool {
+        match self {
+            Initializer::Single(term) => term.has_effects,
+            Initializer::List(items, _) => items.iter().any(|(_, item)| item.has_effects()),
+        }
     }
 }
 
