@@ -42,7 +42,7 @@ inline int rand(void) {
   }
   if (__is_reseeded) return __draw_again();
   int number = __draw();
-  if (!__has_drawn) __first_drawn = number;
+  __first_drawn = __has_drawn ? __first_drawn : number;
   __has_drawn = 1;
   return number;
 }

@@ -84,7 +84,7 @@ impl<'a> Lowerer<'a> {
             let (yes, no) = (self.location(), self.location());
             self.branch(condition, yes, no)?;
             self.at = yes;
-            // The library is known to be valid, so what no run reaches needs no check either.
+            // The library is known to be valid, so what no run reaches can be left out.
             if self.library_call.is_none() || !self.program[yes].incoming.is_empty() {
                 self.statement(then)?;
             }

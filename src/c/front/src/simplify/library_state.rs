@@ -64,7 +64,7 @@ fn uses(program: &Program) -> FxHashMap<VariableId, Uses> {
         }
         for expression in action.expressions() {
             expression.for_each_variable(&mut |variable| {
-                if program[variable].is_library {
+                if program[variable].is_library && action.target() != Some(variable) {
                     uses.entry(variable).or_default().is_read = true;
                 }
             });

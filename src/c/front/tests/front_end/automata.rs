@@ -36,7 +36,22 @@ fn what_main_cannot_reach_is_left_out() {
     let program =
         program("int table[9] = {1}; int unused() { return longjmp(table, 1); } int main() {}");
     assert_eq!((program.functions.len(), program.objects.len()), (2, 0));
-    assert_eq!(program.warnings.last().unwrap().id, "nothing.to.check");
+}
+
+#[test]
+fn a_question_without_a_subject_gets_a_warning() {
+    let options = Options { properties: vec![Property::UnreachCall], ..Options::default() };
+    let program = crate::compile_with("int main() {}", &options).unwrap();
+    assert_eq!(program.warnings[0].id, "nothing.to.check");
+}
+
+#[test]
+fn checks_that_cannot_fail_are_left_out() {
+    let shown = main_of(
+        "int main() { int a[8]; int n = rand(); char c = n; unsigned u = n;
+           for (int i = 0; i < n; i++) a[i % 8] = c * c + (u << 3) / 5 + (u >> (i & 31)); }",
+    );
+    assert!(!shown.contains("error") && !shown.contains("__"), "{shown}");
 }
 
 #[test]
@@ -48,10 +63,10 @@ fn a_mistyped_assertion_gets_a_warning() {
 #[test]
 fn places_in_memory_are_named_as_in_the_source() {
     let text = "struct node { int key; struct node *next; } all[9];
-        int main() { struct node *p = all; int i = rand(); p->next->key = all[i].key + p[i].key; }";
+        int main() { struct node *p = all; int i = rand(); p->next->key = all[i].key ^ p[i].key; }";
     let program = program(text);
     let shown = program.show_function(program.function_named("main").unwrap());
-    assert!(shown.contains("p->next->key = all[i].key + p[i].key"), "{shown}");
+    assert!(shown.contains("p->next->key = all[i].key ^ p[i].key"), "{shown}");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The programs in `programs/` assert what C says. They also pass when compiled with GCC.
 
-use heaplight_c::{DataModel, Options};
+use heaplight_c::{DataModel, Options, Overflow};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::compile_with;
 use crate::interpreter::{End, run};
-use crate::{compile_with, program};
 
 const PROGRAMS: [&str; 6] = [
     include_str!("programs/library.c"),
@@ -16,13 +16,17 @@ const PROGRAMS: [&str; 6] = [
     include_str!("programs/macros.c"),
 ];
 
+fn wrapping() -> Options {
+    Options { overflow: Some(Overflow::Wrap), ..Options::default() }
+}
+
 #[test]
 fn the_programs_run_to_their_end_in_both_data_models() {
     for (text, data_model) in
         PROGRAMS.into_iter().flat_map(|text| [(text, DataModel::Ilp32), (text, DataModel::Lp64)])
     {
-        match run(&compile_with(text, &Options { data_model, ..Options::default() }).unwrap()) {
-            End::Error(at) | End::Unknown(at) => {
+        match run(&compile_with(text, &Options { data_model, ..wrapping() }).unwrap()) {
+            End::Error(at) => {
                 panic!("{data_model:?}: {:?}", text[at as usize..].lines().next())
             }
             end => assert_eq!(end, End::Returned),
@@ -36,7 +40,7 @@ fn files_as_editors_save_them_mean_the_same() {
         let saved = format!("\u{FEFF}// é 🙂\n{}", text.trim_end())
             .replace('\n', "\r\n")
             .replace("  ", "\t");
-        assert_eq!(run(&program(&saved)), End::Returned);
+        assert_eq!(run(&compile_with(&saved, &wrapping()).unwrap()), End::Returned);
     }
 }
 
@@ -58,15 +62,13 @@ fn an_error_label_replaces_the_usual_errors() {
 #[test]
 fn what_is_not_modelled_has_no_known_value() {
     for body in [
-        "int zero = 0; assert(1 / zero);",
-        "int far = 32; assert(1 << far);",
-        "double half = 0.5; assert(half + half == 1);",
+        "long double half = 0.5; assert(half + half == 1);",
         "int x = 1; asm(\"inc %0\" : \"+r\"(x)); assert(x);",
         "int x = 1; void fill(int *); fill(&x); assert(x);",
         "for (int i = 0; i < 2; i++) { goto use; int x; use: if (i) assert(x); x = 1; }",
         "for (int i = 0; i < 2; i++) switch (i) { int x; case 1: assert(x); default: x = 1; }",
     ] {
-        assert!(matches!(end_of(body, &Options::default()), End::Unknown(_)), "{body}");
+        assert!(matches!(end_of(body, &Options::default()), End::Unknown), "{body}");
     }
     let pure = Options { pure_externals: true, ..Options::default() };
     assert_eq!(end_of("int x = 1; void fill(int *); fill(&x); assert(x);", &pure), End::Returned);
@@ -89,13 +91,19 @@ fn wrapped(number: i128, bits: u32, signed: bool) -> i128 {
     number.wrapping_add(half).rem_euclid(1 << bits) - half
 }
 
+/// Often near the end of a type, or near its square root.
+fn operand() -> impl Strategy<Value = i64> {
+    let edges = prop::sample::select(vec![0, 1 << 31, -(1 << 31), 46_341, 3_037_000_500, i64::MIN]);
+    prop_oneof![any::<i64>(), (edges, -2i64..3).prop_map(|(edge, by)| edge.wrapping_add(by))]
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(300) })]
 
     #[test]
     fn operators_follow_the_usual_conversions(
         types in [0..8usize, 0..8],
-        bits in [prop_oneof![-3i64..4, any::<i64>()], prop_oneof![-3i64..4, any::<i64>()]],
+        bits in [operand(), operand()],
         operator in prop::sample::select(vec!["+", "-", "*", "/", "%", "<", "^"]),
     ) {
         let types = types.map(|index| TYPES[index]);
@@ -116,7 +124,10 @@ proptest! {
             "{} a = {}ull; {} b = {}ull; assert((unsigned long long)(a {operator} b) == {expected}ull);",
             types[0].0, bits[0] as u64, types[1].0, bits[1] as u64,
         );
-        prop_assert_eq!(end_of(&body, &Options::default()), End::Returned, "{}", body);
+        prop_assert_eq!(end_of(&body, &wrapping()), End::Returned, "{}", body);
+        let fits = |number| wrapped(number, width, true) == number;
+        let overflows = !is_unsigned && !fits(if operator == "%" { left / right } else { exact });
+        prop_assert_eq!(end_of(&body, &Options::default()) != End::Returned, overflows, "{}", body);
     }
 
     #[test]
