@@ -35,6 +35,7 @@ export const SEARCHES: Record<Search, string> = {
   fuzzer: "running it",
   bmc: "bounded model checking",
   houdini: "Houdini",
+  acceleration: "acceleration",
 };
 
 export const OVERFLOWS: Record<Overflow, string> = {

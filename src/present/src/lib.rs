@@ -1,6 +1,7 @@
 //! Turns the engines' typed events into the sentences, pictures and formulas that people see.
 
 pub mod c_checks;
+pub mod c_faults;
 pub mod c_memory;
 pub mod cegar;
 pub mod remarks;

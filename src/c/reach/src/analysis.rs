@@ -269,7 +269,7 @@ impl Attempt {
 
     fn failed_check(&self) -> Option<Check> {
         let Some(Finding::Failed(bug)) = self.finding() else { return None };
-        Some(self.program()[bug.error].action.fault()?.check())
+        Some(self.program()[bug.run.error].action.fault()?.check())
     }
 
     fn is_unsteered(&self) -> bool {

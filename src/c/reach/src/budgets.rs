@@ -91,6 +91,8 @@ impl Budgets {
 
     /// Houdini: the work for one question before another search has a turn.
     pub const HOUDINI_SLICE: u32 = 500_000;
+    /// How many such slices the question may take whether an error is excluded.
+    pub const HOUDINI_ERROR_SLICES: u32 = 60;
     /// The loop heads, each counted once for each chain of calls that leads to it.
     pub const HOUDINI_HEADS: usize = 200;
     pub const HOUDINI_BLOCK_STATES: usize = 200_000;
@@ -103,6 +105,20 @@ impl Budgets {
     /// At one loop head: the sampled states, and the guesses of the form `a || b`.
     pub const SAMPLES: usize = 600;
     pub const DISJUNCTIONS: usize = 1500;
+    /// The cells of memory that guesses may speak of.
+    pub const SAMPLED_CELLS: usize = 6;
+    /// With more conditions on elements of arrays in the program, none is guessed for a range.
+    pub const ELEMENT_CONDITIONS: usize = 60;
+    /// The indices for which a block assumes a guess about a range.
+    pub const INSTANCES: usize = 4;
+
+    /// Acceleration: its runs, the steps of one, and the leaps that one tries.
+    pub const ACCELERATED_RUNS: u32 = 60;
+    pub const ACCELERATED_STEPS: usize = 2000;
+    pub const LEAPS: u32 = 6;
+    /// The fewest rounds that are worth a leap, and the work for one question about it.
+    pub const SHORTEST_LEAP: u64 = 100;
+    pub const LEAP_QUESTION: u32 = 500_000;
 }
 
 /// What is kept for the page. Beyond these, the run goes on unrecorded until its verdict.

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use heaplight_c::{Expression, LocationId};
-use heaplight_c_semantics::machine::{Cause, Counterexample};
+use heaplight_c::{BinaryOperator, Expression, LocationId, VariableId};
+use heaplight_c_semantics::machine::Cause;
 use serde::Serialize;
 use ts_rs::TS;
+
+use crate::bug::Bug;
 
 /// The searches. Reports name them by these words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -18,11 +20,12 @@ pub enum Method {
     /// Bounded model checking.
     Bmc,
     Houdini,
+    Acceleration,
 }
 
 pub enum Finding {
     Verified(Proof),
-    Failed(Counterexample),
+    Failed(Bug),
     GaveUp(Doubt),
     /// The user has asked to choose the next refinement.
     Waiting,
@@ -36,7 +39,36 @@ pub enum Proof {
     /// No run has more rounds than these, for each loop head.
     Bounds(BTreeMap<LocationId, u32>),
     /// The conjunction at each head holds on entry, is kept, and excludes the error.
-    Invariants(BTreeMap<LocationId, Vec<Expression>>),
+    Invariants(BTreeMap<LocationId, Vec<Fact>>),
+}
+
+/// A condition, which may be about all indices in a range.
+#[derive(Clone, PartialEq)]
+pub struct Fact {
+    pub range: Option<Range>,
+    pub condition: Expression,
+}
+
+/// `start <= index < end`, all of them `int`.
+#[derive(Clone, PartialEq)]
+pub struct Range {
+    pub index: VariableId,
+    pub start: Expression,
+    pub end: Expression,
+}
+
+impl Fact {
+    /// What it says for the present value of its index.
+    pub(crate) fn instance(&self) -> Expression {
+        use BinaryOperator::{GreaterEqual, Less, Or};
+        let Some(Range { index, start, end }) = self.range.clone() else {
+            return self.condition.clone();
+        };
+        let index = Expression::variable(index, start.scalar);
+        let is_outside =
+            index.clone().binary(Less, start).binary(Or, index.binary(GreaterEqual, end));
+        is_outside.binary(Or, self.condition.clone())
+    }
 }
 
 /// Why there is no verdict.

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod budgets;
+mod bug;
 pub mod cegar;
 mod decision;
 mod finding;
@@ -20,7 +21,8 @@ mod z3;
 
 pub use analysis::{Analysis, Attempt};
 pub use budgets::Budgets;
-pub use finding::{Doubt, Finding, Method, Proof};
+pub use bug::{Bug, Leap};
+pub use finding::{Doubt, Fact, Finding, Method, Proof, Range};
 pub use session::{Event, Pick};
 pub use settings::{Domain, Selection, Settings};
 pub use task::Task;

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use heaplight_c::{Action, EdgeId, Program};
-use heaplight_c_semantics::machine::{Code, Counterexample, Machine, Mode, Stop};
+use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop};
 
 use crate::budgets::Budgets;
+use crate::bug::Bug;
 use crate::values::Place;
 
 pub struct RunStep {
@@ -16,12 +17,14 @@ pub struct RunStep {
     pub writes: Vec<(Place, Option<u64>)>,
     /// Steps were left out before this one.
     pub follows_gap: bool,
+    /// After the edge, its loop makes this many further rounds, whose result is among the writes.
+    pub leap: Option<u64>,
 }
 
 impl RunStep {
-    pub fn all(program: &Program, counterexample: &Counterexample) -> Vec<RunStep> {
+    pub fn all(program: &Program, bug: &Bug) -> Vec<RunStep> {
         let mut machine = Machine::new(program, Rc::new(Code::new(program, Mode::Stepping)));
-        let mut witness = counterexample.witness();
+        let mut witness = bug.run.witness();
         let mut steps = Vec::new();
         while steps.len() < Budgets::RECORDED_RUN {
             // A store may change its own address.
@@ -37,7 +40,7 @@ impl RunStep {
                 break;
             };
             let written = |variable| (Place::Variable(variable), machine.variable(variable));
-            let writes = match (&program[edge].action, stored) {
+            let mut writes: Vec<_> = match (&program[edge].action, stored) {
                 (Action::Call { callee, .. }, _) if stop == Stop::Entered(edge) => {
                     program[*callee].parameters.iter().copied().map(written).collect()
                 }
@@ -48,11 +51,18 @@ impl RunStep {
                 (action, None) => action.target().map(written).into_iter().collect(),
             };
             let is_return = stop == Stop::Returned(edge);
-            steps.push(RunStep { edge, is_return, writes, follows_gap: false });
+            let leap = bug.leaps.iter().find(|leap| leap.steps == steps.len() + 1);
+            for &(variable, value) in leap.iter().flat_map(|leap| &leap.values) {
+                machine.set_variable(variable, Some(value));
+                writes.retain(|write| write.0 != Place::Variable(variable));
+                writes.push((Place::Variable(variable), Some(value)));
+            }
+            let leap = leap.map(|leap| leap.rounds);
+            steps.push(RunStep { edge, is_return, writes, follows_gap: false, leap });
         }
         let follows_gap = steps.len() == Budgets::RECORDED_RUN;
-        let edge = counterexample.error;
-        steps.push(RunStep { edge, is_return: false, writes: Vec::new(), follows_gap });
+        let edge = bug.run.error;
+        steps.push(RunStep { edge, is_return: false, writes: Vec::new(), follows_gap, leap: None });
         steps
     }
 }

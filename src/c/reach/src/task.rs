@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use heaplight_c::Program;
-use heaplight_c_semantics::machine::{Cause, Code, Counterexample, Machine, Mode, Witness};
+use heaplight_c_semantics::machine::{Cause, Code, Machine, Mode, Witness};
 use heaplight_solver::Solver;
 use heaplight_solver::bits::BitBlaster;
 use heaplight_trace::Statistics;
 
+use crate::bug::Bug;
 use crate::program::{Classes, Flow};
 use crate::settings::Settings;
 
@@ -44,11 +45,11 @@ impl Task {
     }
 
     /// The run that a witness describes if it reaches the error, or else what kept it from that.
-    pub fn replay(&mut self, witness: Witness) -> Result<Counterexample, Cause> {
+    pub fn replay(&mut self, witness: Witness) -> Result<Bug, Cause> {
         let mut machine = self.machine();
         let replayed = machine.replay(&self.flow.program, witness);
         self.work += machine.steps / 3 + self.flow.program.edges.len() as u64;
-        replayed
+        Ok(Bug::at(&self.flow.program, &machine, replayed?.error))
     }
 
     pub(crate) fn account(&mut self, blaster: &mut BitBlaster) {

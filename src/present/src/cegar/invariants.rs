@@ -6,7 +6,7 @@ use std::rc::Rc;
 use heaplight_c::{BinaryOperator, Expression, ExpressionKind, LocationId, Scalar, VariableId};
 use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop, Witness};
 use heaplight_reach::values::Place;
-use heaplight_reach::{Attempt, Event, Finding, Proof};
+use heaplight_reach::{Attempt, Event, Fact, Finding, Proof, Range};
 use heaplight_source::Span;
 use heaplight_trace::StepId;
 use indexmap::IndexSet;
@@ -71,9 +71,7 @@ impl Views<'_> {
         let proved = decisive.map(|attempt| self.at(attempt));
         let proved = proved.as_ref().unwrap_or(self);
         match decisive.and_then(Attempt::finding) {
-            Some(Finding::Failed(counterexample)) => {
-                inputs = describe_inputs(program, counterexample, 200)
-            }
+            Some(Finding::Failed(bug)) => inputs = describe_inputs(program, &bug.run, 200),
             Some(Finding::Verified(proof)) => {
                 let watched =
                     matches!(proof, Proof::OnlyRun).then(|| proved.watch_only_run()).flatten();
@@ -178,7 +176,20 @@ impl Views<'_> {
     }
 
     /// Leaves out the bounds that another guess plainly implies.
-    fn strongest(&self, guesses: &[Expression]) -> String {
+    fn strongest(&self, facts: &[Fact]) -> String {
+        let show = |expression| self.program().show_expression(expression);
+        let plain = facts.iter().filter(|fact| fact.range.is_none());
+        let guesses: Vec<Expression> = plain.map(|fact| fact.condition.clone()).collect();
+        let quantified = facts.iter().filter_map(|Fact { range, condition }| {
+            let Range { index, start, end } = range.as_ref()?;
+            let index = &self.program()[*index].name;
+            Some(format!(
+                "(∀{index}. {} <= {index} < {} ⇒ {})",
+                show(start),
+                show(end),
+                show(condition)
+            ))
+        });
         let is_implied = |index: usize| {
             let implies_it =
                 |other: usize| other != index && implies(&guesses[other], &guesses[index]);
@@ -190,7 +201,7 @@ impl Views<'_> {
             .filter(|&index| !is_implied(index))
             .map(|index| guesses[index].clone());
         let all = kept.take(40).reduce(|left, right| left.binary(BinaryOperator::And, right));
-        all.map_or("true".into(), |all| self.program().show_expression(&all))
+        conjunction(all.iter().map(show).chain(quantified.take(MOST_CASES)).collect())
     }
 
     fn watch_only_run(&self) -> Option<BTreeMap<LocationId, Ranges>> {

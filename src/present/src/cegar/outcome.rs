@@ -1,14 +1,14 @@
 //! The verdict in words.
 
 use heaplight_c::{Check, Program};
-use heaplight_c_semantics::machine::Counterexample;
-use heaplight_reach::{Attempt, Doubt, Finding, Method, Proof};
+use heaplight_reach::{Attempt, Bug, Doubt, Finding, Method, Proof};
 use heaplight_source::{Diagnostic, Sources};
 use heaplight_trace::{Outcome, Verdict};
 
 use super::run::describe_inputs;
-use super::words::Views;
+use super::words::{Views, grouped};
 use crate::c_checks::{CheckState, CheckView};
+use crate::c_faults::fault_diagnostic;
 use crate::c_memory::show_cause;
 
 pub(super) fn show_doubt(program: &Program, doubt: &Doubt) -> String {
@@ -59,7 +59,7 @@ impl Views<'_> {
             let attempt = self.analysis.decider(check);
             let state = match attempt.map(|attempt| (attempt.program(), attempt.finding())) {
                 Some((program, Some(Finding::Failed(bug)))) => {
-                    CheckState::Fails(&program[bug.error])
+                    CheckState::Fails(&program[bug.run.error])
                 }
                 Some(_) => CheckState::Holds,
                 None => CheckState::Unknown(
@@ -76,22 +76,31 @@ impl Views<'_> {
         self.analysis.checks.iter().map(view).collect()
     }
 
-    fn diagnostic(&self, counterexample: &Counterexample) -> Diagnostic {
+    fn diagnostic(&self, bug: &Bug) -> Diagnostic {
         const MOST_SHOWN: usize = 24;
         let program = self.program();
-        let inputs = describe_inputs(program, counterexample, MOST_SHOWN);
+        let mut diagnostic =
+            fault_diagnostic(program, bug.run.error, &bug.operands, bug.run.misuse);
+        let inputs = describe_inputs(program, &bug.run, MOST_SHOWN);
         let listed: Vec<String> = inputs.iter().map(|input| format!("`{}`", input.text)).collect();
-        let message = match counterexample.choices.len() {
-            0 => "The program reaches this error, and needs no input for it.".into(),
-            1..=MOST_SHOWN => {
-                format!("A run reaches this error. Its inputs, in order: {}.", listed.join(", "))
-            }
-            count => format!(
-                "A run reaches this error. The first of its {count} inputs: {}.",
-                listed.join(", ")
-            ),
+        diagnostic.message += &match bug.run.choices.len() {
+            0 => String::new(),
+            1..=MOST_SHOWN => format!(" The inputs, in order: {}.", listed.join(", ")),
+            count => format!(" The first of the {count} inputs: {}.", listed.join(", ")),
         };
-        Diagnostic::error("error.reachable", program[counterexample.error].span, message)
+        for leap in &bug.leaps {
+            let inputs = if leap.choices_per_round > 0 {
+                ", each with the inputs of the one before"
+            } else {
+                ""
+            };
+            let note = format!(
+                "On the way, this loop makes {} more rounds{inputs}.",
+                grouped(leap.rounds)
+            );
+            diagnostic = diagnostic.with_note(program[leap.head].span, note);
+        }
+        diagnostic
     }
 
     /// Says which search decided, and how.
@@ -123,6 +132,10 @@ impl Views<'_> {
                  sample runs, and kept those that are inductive."
             }
             (_, Method::Fuzzer) => "The fuzzer has found the bug, by running the program on random inputs.",
+            (_, Method::Acceleration) => {
+                "Acceleration has found the bug. Where a loop repeats itself, the run leaps ahead \
+                 by a closed form that the solver has proved."
+            }
             (_, Method::Bmc) => {
                 "Bounded model checking has found the bug, and a replay with its inputs reaches it."
             }

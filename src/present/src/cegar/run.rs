@@ -12,7 +12,7 @@ use heaplight_trace::StepId;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::words::{Views, move_text, show_value};
+use super::words::{Views, grouped, move_text, show_value};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct InputView {
@@ -64,7 +64,7 @@ impl Views<'_> {
         let first = (self.trace()?.steps().len() - 1 - self.run.len()) as StepId;
         let current = step.checked_sub(first).map_or(last, |index| last.min(index as usize));
         let line = |index: usize| {
-            let RunStep { edge, is_return, writes, .. } = &self.run[index];
+            let RunStep { edge, is_return, writes, leap, .. } = &self.run[index];
             let write = |&(place, value): &(Place, Option<u64>)| {
                 let value = value.map_or("?".into(), |value| show_value(program, place, value));
                 format!("{} = {value}", program.show_expression(&place.expression(program)))
@@ -75,6 +75,10 @@ impl Views<'_> {
                 if *is_return { MoveKind::Leave } else { MoveKind::Edge },
             );
             let effect = writes.iter().map(write).collect::<Vec<_>>().join(", ");
+            let effect = match leap {
+                Some(rounds) => format!("{} rounds later: {effect}", grouped(*rounds)),
+                None => effect,
+            };
             RunLine {
                 step: first + index as StepId,
                 number: index as u32 + 1,

@@ -46,6 +46,14 @@ pub(super) fn item_name(program: &Program, item: Tracked) -> String {
     }
 }
 
+/// `2,147,483,647`.
+pub(super) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
 /// `1 state`, `2 states`.
 pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })

@@ -1,7 +1,7 @@
 //! Does a real run follow an error path? If none does, which prefixes show it?
 
 use heaplight_c::Action;
-use heaplight_c_semantics::machine::{Counterexample, Witness};
+use heaplight_c_semantics::machine::Witness;
 use heaplight_solver::Interrupt;
 
 use super::domains::predicates::{PathFormula, Satisfiability};
@@ -11,6 +11,7 @@ use super::path::Path;
 use super::precision::Precision;
 use super::prefix::Prefix;
 use super::slicing::sliced_prefixes;
+use crate::bug::Bug;
 use crate::finding::Doubt;
 use crate::program::Move;
 use crate::settings::{Domain, Selection};
@@ -18,7 +19,7 @@ use crate::task::Task;
 
 pub(crate) enum Feasibility {
     /// The concrete machine has followed this run to the error.
-    Feasible(Counterexample),
+    Feasible(Bug),
     /// The infeasible sliced prefixes, of which there is at least one.
     Spurious(Vec<Prefix>),
     Undecided(Doubt),

@@ -11,6 +11,7 @@ use heaplight_solver::Interrupt;
 use super::inputs::{Distribution, Generator, RandomInputs, pick};
 use super::search::{Priority, Search};
 use crate::budgets::Budgets;
+use crate::bug::Bug;
 use crate::finding::{Doubt, Finding, Proof};
 use crate::task::Task;
 
@@ -147,7 +148,9 @@ impl Fuzzer {
                 fuel,
             );
             match end {
-                Stop::Error(error) => return Some(Finding::Failed(machine.counterexample(error))),
+                Stop::Error(error) => {
+                    return Some(Finding::Failed(Bug::at(program, machine, error)));
+                }
                 Stop::Finished | Stop::Exited(_) | Stop::Stuck if machine.choices.is_empty() => {
                     return Some(Finding::Verified(Proof::OnlyRun));
                 }

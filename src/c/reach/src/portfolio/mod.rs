@@ -2,6 +2,7 @@
 //!
 //! Turns are measured in work, so the same search wins on every machine.
 
+mod acceleration;
 mod bmc;
 mod fuzzer;
 mod houdini;
@@ -35,7 +36,8 @@ struct Member {
 }
 
 impl Portfolio {
-    pub const ALL: [Method; 4] = [Method::Refinement, Method::Fuzzer, Method::Bmc, Method::Houdini];
+    pub const ALL: [Method; 5] =
+        [Method::Refinement, Method::Fuzzer, Method::Bmc, Method::Houdini, Method::Acceleration];
 
     pub(crate) fn new(methods: &[Method], task: Task) -> Portfolio {
         let member = |&method: &Method| {
@@ -90,6 +92,9 @@ impl Portfolio {
             (Method::Fuzzer, unmade) => unmade.insert(Box::new(fuzzer::Fuzzer::new(task))),
             (Method::Bmc, unmade) => unmade.insert(Box::new(bmc::Bmc::new(task))),
             (Method::Houdini, unmade) => unmade.insert(Box::new(houdini::Houdini::new(task))),
+            (Method::Acceleration, unmade) => {
+                unmade.insert(Box::new(acceleration::Acceleration::new(task)))
+            }
             (Method::Refinement, _) => {
                 let finding = self.cegar.step(task, &mut self.session)?;
                 // Predicates seldom succeed where a variable has taken too many values.

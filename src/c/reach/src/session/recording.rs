@@ -260,9 +260,9 @@ impl Recording {
         let main = program.function_named("main");
         let mut span = main.map_or(Span::default(), |main| program[program[main].exit].span);
         let mut run = Vec::new();
-        if let Some(Finding::Failed(counterexample)) = finding {
-            span = program[counterexample.error].span;
-            run = RunStep::all(program, counterexample);
+        if let Some(Finding::Failed(bug)) = finding {
+            span = program[bug.run.error].span;
+            run = RunStep::all(program, bug);
             for (index, step) in run.iter().enumerate() {
                 self.push(program[step.edge].span, Event::Run(index));
             }

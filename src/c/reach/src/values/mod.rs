@@ -2,4 +2,4 @@
 
 mod state;
 
-pub use state::{Place, Tracked, Tracking, Transfer, Values};
+pub use state::{Place, Tracked, Tracking, Transfer, Values, pointer_to};

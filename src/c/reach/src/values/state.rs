@@ -111,7 +111,7 @@ fn is_header(program: &Program, address: u64) -> bool {
     address != 0 && address.is_multiple_of(program.space().region_size())
 }
 
-fn pointer_to(program: &Program, address: u64) -> Expression {
+pub fn pointer_to(program: &Program, address: u64) -> Expression {
     let kind = match program.object_at(address) {
         Some(object) => ExpressionKind::Address { object, offset: program.space().offset(address) },
         None => ExpressionKind::Constant(address),

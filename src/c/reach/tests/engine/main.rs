@@ -1,5 +1,6 @@
 mod against_gcc;
 mod generator;
+mod programs;
 mod verdicts;
 
 use heaplight_c::{Options, Program};

@@ -161,6 +161,18 @@ impl Block {
 
     /// Encodes the runs that lead to the wanted ends.
     pub fn formula(&self, flow: &Flow, terms: &Terms, wanted: &[usize]) -> BlockFormula {
+        let start = self.states[0].values.symbolic(&flow.program, terms);
+        self.formula_from(flow, terms, wanted, start)
+    }
+
+    /// The same from a state that knows more than the block's own values.
+    pub fn formula_from(
+        &self,
+        flow: &Flow,
+        terms: &Terms,
+        wanted: &[usize],
+        start: Symbolic,
+    ) -> BlockFormula {
         let mut uses = vec![0_u32; self.states.len()];
         for &end in wanted {
             uses[end] = 1;
@@ -169,7 +181,6 @@ impl Block {
             uses[link.from] += u32::from(uses[link.to] > 0);
         }
         let mut executor = Executor::new(flow, terms);
-        let start = self.states[0].values.symbolic(&flow.program, terms);
         let mut states = vec![None; self.states.len()];
         states[0] = Some(start.clone());
         let mut guards = vec![Term::FALSE; self.links.len()];

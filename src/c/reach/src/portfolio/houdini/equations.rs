@@ -11,7 +11,7 @@ const LARGEST_FACTOR: i128 = 64;
 /// Linear equations among the variables, and among their products if those are wanted.
 pub(super) fn equations(
     variables: &[Expression],
-    rows: &[&[u64]],
+    rows: &[Vec<u64>],
     with_products: bool,
 ) -> Vec<Expression> {
     let mut monomials: Vec<Vec<usize>> = vec![Vec::new()];

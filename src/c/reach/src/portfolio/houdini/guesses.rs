@@ -1,232 +1,146 @@
-//! Guesses invariants from the values that runs show at loop heads.
+//! Guesses invariants from the program's text, and keeps those that all samples satisfy.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::{BTreeSet, VecDeque};
 
-use heaplight_c::{
-    Action, BinaryOperator, Environment, Expression, ExpressionKind, LocationId, ObjectId, Scalar,
-    VariableId,
-};
-use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop};
+use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, Program, Query, Scalar};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::arrays::Arrays;
 use super::equations::equations;
+use super::samples::{Sampler, Samples};
 use crate::budgets::Budgets;
 use crate::cegar::interpolation::formula::{atoms, literal};
-use crate::portfolio::inputs::{Generator, RandomInputs};
-use crate::program::{Flow, Point};
+use crate::finding::Fact;
+use crate::program::{Class, Point};
 use crate::task::Task;
+use crate::values::pointer_to;
 
-pub(super) const LEVELS: usize = 4;
-
-/// With more variables than this, guesses relate only those that the program compares.
+/// With more numbers than this at a head, guesses relate only those that the program compares.
 const FEW: usize = 10;
+/// Sums in guesses are computed in this type, so that they do not wrap.
+const WIDE: Scalar = Scalar { bits: 64, signed: true };
 
 type Set = IndexSet<Expression, FxBuildHasher>;
 
-pub(super) struct Guesses {
-    machine: Machine,
-    generator: Generator,
-    runs: u32,
-    steps: u32,
-    /// By the head and the calls that are open there.
-    samples: BTreeMap<Vec<LocationId>, Samples>,
+/// The kinds of guess, in the order they are tried.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    /// Intervals, order, linear equations, and the program's own tests.
+    Simple,
+    /// Those, and facts about all elements in a range.
+    Elements,
+    /// Those, and facts about elements under a condition.
+    ConditionalElements,
+    /// The simple ones, and `a || b`. Each later level adds to the one before.
+    Disjunctions,
+    /// `x + y <= z`, and bounds near the program's literals.
+    Sums,
+    /// Equations with products.
+    Products,
 }
 
-struct Samples {
-    variables: Vec<VariableId>,
-    rows: BTreeSet<Vec<u64>>,
-    visits: u32,
+pub(super) struct Guesser {
+    pub sampler: Sampler,
+    arrays: Arrays,
+    /// The least literals of the program.
+    literals: Vec<i128>,
+    /// What the program tests and assigns, in both signs.
+    tests: Set,
 }
 
-struct Row<'a>(&'a [VariableId], &'a [u64]);
-
-impl Environment for Row<'_> {
-    fn variable(&mut self, variable: VariableId) -> Option<u64> {
-        Some(self.1[self.0.binary_search(&variable).ok()?])
-    }
-
-    fn address(&mut self, _: ObjectId) -> Option<u64> {
-        None
-    }
-
-    fn load(&mut self, _: u64, _: Scalar) -> Option<u64> {
-        None
-    }
+/// The samples at one head.
+struct Evidence<'a> {
+    program: &'a Program,
+    samples: &'a Samples,
+    /// The columns that are no pointers, by their indices.
+    numbers: Vec<usize>,
 }
 
-impl Samples {
-    fn new(flow: &Flow, stack: &[LocationId]) -> Samples {
-        let program = &flow.program;
-        let is_live = |&variable: &VariableId| match program[variable].owner {
-            None => !program[variable].is_temporary,
-            Some(_) => stack.iter().any(|&location| flow.is_live(location, variable)),
-        };
-        Samples {
-            variables: program.variable_ids().filter(is_live).collect(),
-            rows: BTreeSet::new(),
-            visits: 0,
-        }
-    }
-
-    /// For each row, whether the condition holds. None if it speaks of anything else.
-    fn truths(&self, condition: &Expression) -> Option<Vec<bool>> {
-        let mut is_known = !condition.reads_memory();
-        condition.for_each_variable(&mut |variable| {
-            is_known &= self.variables.binary_search(&variable).is_ok()
-        });
-        let truth = |row: &Vec<u64>| Some(condition.evaluate(&mut Row(&self.variables, row))? != 0);
-        self.rows.iter().map(truth).collect::<Option<_>>().filter(|_| is_known)
-    }
-}
-
-impl Guesses {
-    pub fn new(task: &mut Task) -> Guesses {
+impl Guesser {
+    pub fn new(task: &mut Task) -> Guesser {
+        let arrays = Arrays::of(&mut task.flow);
         let program = &task.flow.program;
-        let machine = Machine::new(program, Rc::new(Code::new(program, Mode::Stepping)));
-        Guesses {
-            machine,
-            generator: Generator::new(3),
-            runs: 0,
-            steps: 0,
-            samples: BTreeMap::new(),
+        let mut literals = BTreeSet::from([-1, 0, 1]);
+        for expression in program.edges.iter().flat_map(|edge| edge.action.expressions()) {
+            expression.visit(&mut |part| {
+                literals.extend(part.as_constant().map(|value| part.scalar.number(value)))
+            });
+        }
+        let literals = literals.into_iter().take(24).collect();
+        task.work += 100 * program.edges.len() as u64;
+        Guesser { sampler: Sampler::new(program), arrays, literals, tests: tests(program) }
+    }
+
+    pub fn levels(&self) -> VecDeque<Level> {
+        use Level::*;
+        match self.arrays.is_empty() {
+            true => [Simple, Disjunctions, Sums, Products].into(),
+            false => [Simple, Elements, ConditionalElements, Disjunctions, Sums, Products].into(),
         }
     }
 
-    /// Watches one more run, or says that it has seen enough.
-    pub fn observe(&mut self, task: &mut Task) -> bool {
-        if self.runs >= Budgets::SAMPLE_RUNS && !self.samples.is_empty()
-            || self.steps >= Budgets::SAMPLE_STEPS
-        {
-            return true;
+    pub fn at(&mut self, task: &mut Task, head: Point, level: Level) -> Vec<Fact> {
+        let program = &task.flow.program;
+        let samples = self.sampler.at(&task.flow, head);
+        let is_number = |&index: &usize| {
+            let variable = samples.variables.get(index);
+            samples.columns[index].scalar != Scalar::BOOL
+                && variable.is_none_or(|&variable| program[variable].pointee_size.is_none())
+        };
+        let numbers = (0..samples.columns.len()).filter(is_number).collect();
+        let evidence = Evidence { program, samples, numbers };
+        let tests: Set = self.tests.iter().filter(|test| samples.covers(test)).cloned().collect();
+        let mut candidates = tests.clone();
+        candidates.extend(evidence.pointers());
+        candidates.extend(evidence.intervals(&self.literals, level));
+        if evidence.numbers.len() <= FEW {
+            candidates.extend(evidence.congruences());
+            candidates.extend(evidence.orders(&self.literals, level));
+            candidates.extend(evidence.rates(task, &self.literals));
         }
-        let (flow, program) = (&task.flow, &task.flow.program);
-        self.runs += 1;
-        self.generator.start_run(Generator::SMALL_RANGES);
-        self.machine.restart(program);
-        self.samples.values_mut().for_each(|samples| samples.visits = 0);
-        let before = self.steps;
-        for _ in 0..Budgets::SAMPLE_RUN_STEPS {
-            self.steps += 1;
-            let mut inputs =
-                RandomInputs { program, classes: &task.classes, generator: &mut self.generator };
-            let edge = match self.machine.run(program, &mut inputs, 1 << 20) {
-                Stop::Took(edge) | Stop::Returned(edge)
-                    if program[program[edge].to].is_loop_head =>
-                {
-                    edge
-                }
-                Stop::Took(_) | Stop::Entered(_) | Stop::Returned(_) => continue,
-                _ => break,
-            };
-            let sites = self.machine.open_calls().iter().take(32).map(|&call| program[call].to);
-            let stack: Vec<LocationId> = sites.chain([program[edge].to]).collect();
-            let samples =
-                self.samples.entry(stack).or_insert_with_key(|stack| Samples::new(flow, stack));
-            samples.visits += 1;
-            // The first run fills half of the table, and later ones each add a few rows.
-            if samples.rows.len() < Budgets::SAMPLES
-                && (self.runs == 1 && samples.visits < 200
-                    || samples.visits < 8
-                    || samples.visits.is_multiple_of(7) && samples.visits < 60)
-            {
-                samples.rows.extend(
-                    samples
-                        .variables
-                        .iter()
-                        .map(|&variable| self.machine.variable(variable))
-                        .collect::<Option<Vec<_>>>(),
-                );
-            }
-        }
-        task.work += 8 * u64::from(self.steps - before);
-        false
-    }
-
-    /// Conditions that held in every sample. Higher levels add cases, sums and products.
-    pub fn at(&self, task: &mut Task, point: Point, level: usize) -> Vec<Expression> {
-        let flow = &task.flow;
-        let mut stack: Vec<LocationId> = flow.stack(point).map(|site| site.location).collect();
-        stack.reverse();
-        let unseen = Samples::new(flow, &stack);
-        let samples = self.samples.get(&stack).unwrap_or(&unseen);
-        let is_always = |truths: &Vec<bool>| truths.iter().all(|&holds| holds);
-        let (mut guesses, mut cases) = (Set::default(), Vec::new());
-        let tests = tests(flow, &samples.variables);
-        let simple = tests.iter().cloned().chain(bounds(flow, samples, level)).collect::<Set>();
-        let mut work = simple.len() * (20 + 4 * samples.rows.len());
-        for condition in simple {
-            match samples.truths(&condition) {
-                Some(truths) if is_always(&truths) => _ = guesses.insert(condition),
+        let mut work = candidates.len() * (20 + 4 * samples.rows.len());
+        let mut guesses = Set::default();
+        let mut cases = Vec::new();
+        for condition in candidates {
+            match samples.values(program, &condition) {
+                Some(truths) if !truths.contains(&0) => _ = guesses.insert(condition),
                 Some(truths) => cases.push((condition, truths)),
                 None => {}
             }
         }
-        let variables: Vec<Expression> =
-            samples.variables.iter().map(|&variable| flow.read(variable)).collect();
-        if variables.len() <= 4 * FEW {
-            let rows: Vec<&[u64]> = samples.rows.iter().map(|row| &row[..]).collect();
-            guesses.extend(equations(&variables, &rows, level >= 3 && variables.len() <= 5));
+        if evidence.numbers.len() <= 4 * FEW {
+            let with_products = level == Level::Products && evidence.numbers.len() <= 5;
+            guesses.extend(evidence.equations(samples.rows.iter(), with_products));
         }
-        if level >= 1 {
-            let mut implications = Vec::new();
-            for (first, first_truths) in cases.iter().filter(|case| tests.contains(&case.0)) {
-                let others: Vec<&[u64]> = samples
-                    .rows
-                    .iter()
-                    .zip(first_truths)
-                    .filter(|row| !row.1)
-                    .map(|row| &row.0[..])
-                    .collect();
-                let covers = |case: &&(Expression, Vec<bool>)| {
-                    case.0 != literal(first.clone(), false)
-                        && first_truths.iter().zip(&case.1).all(|(a, b)| a | b)
-                };
-                let mut seconds: Vec<Expression> =
-                    cases.iter().filter(covers).map(|case| case.0.clone()).collect();
-                if variables.len() <= FEW && others.len() > 2 * variables.len() {
-                    seconds.extend(
-                        equations(&variables, &others, false)
-                            .into_iter()
-                            .filter(|equation| !guesses.contains(equation)),
-                    );
-                }
-                implications.extend(
-                    seconds
-                        .into_iter()
-                        .map(|second| first.clone().binary(BinaryOperator::Or, second)),
-                );
-                work += cases.len() * (5 + samples.rows.len() / 8);
-                if implications.len() > Budgets::DISJUNCTIONS {
-                    break;
-                }
-            }
-            guesses.extend(implications);
+        if level >= Level::Disjunctions {
+            work += tests.len() * cases.len() * (5 + samples.rows.len() / 8);
+            guesses.extend(evidence.disjunctions(&tests, &cases, &guesses));
+        }
+        let plain = guesses.into_iter().filter(|guess| guess.as_constant().is_none());
+        let mut facts: Vec<Fact> = plain.map(|condition| Fact { range: None, condition }).collect();
+        if matches!(level, Level::Elements | Level::ConditionalElements) {
+            let conditions = (level == Level::ConditionalElements).then_some(&tests);
+            facts.extend(self.arrays.guesses(samples, conditions));
         }
         task.work += work as u64;
-        guesses.into_iter().filter(|guess| guess.as_constant().is_none()).collect()
+        facts
     }
 }
 
-/// What the program tests and assigns among these variables, in both signs.
-fn tests(flow: &Flow, variables: &[VariableId]) -> Set {
+fn tests(program: &Program) -> Set {
     use BinaryOperator::{Equal, Greater, GreaterEqual, Less, LessEqual};
     let mut found = Set::default();
     let mut add = |atom: Expression| {
-        let mut is_known = !atom.reads_memory();
-        atom.for_each_variable(&mut |variable| {
-            is_known &= variables.binary_search(&variable).is_ok()
-        });
-        if is_known && atom.as_constant().is_none() {
+        if atom.as_constant().is_none() {
             found.extend([literal(atom.clone(), false), atom]);
         }
     };
-    for edge in &flow.program.edges {
+    for edge in &program.edges {
         if let Action::Assign { target, value } = &edge.action
             && value.operands().is_empty()
         {
-            add(flow.read(*target).binary(Equal, value.clone()));
+            add(program.read(*target).binary(Equal, value.clone()));
         }
         for expression in edge.action.expressions() {
             expression.visit(&mut |part| {
@@ -244,105 +158,204 @@ fn tests(flow: &Flow, variables: &[VariableId]) -> Set {
     found
 }
 
-/// Bounds, remainders and order relations, most of which the samples will refute.
-fn bounds(flow: &Flow, samples: &Samples, level: usize) -> Vec<Expression> {
-    use BinaryOperator::{Add, And, Equal, GreaterEqual, Less, LessEqual, Multiply};
-    let variables: Vec<Expression> = samples
-        .variables
-        .iter()
-        .map(|&variable| flow.read(variable))
-        .filter(|variable| variable.scalar.bits > 1)
-        .collect();
-    let is_few = variables.len() <= FEW;
-    let mut literals = BTreeSet::from([-1, 0, 1]);
-    for expression in
-        flow.program.edges.iter().filter(|_| is_few).flat_map(|edge| edge.action.expressions())
-    {
-        expression.visit(&mut |part| {
-            literals.extend(part.as_constant().map(|value| part.scalar.number(value)))
-        });
+fn constant(value: i128, like: &Expression) -> Expression {
+    Expression::constant(value as u64, like.scalar)
+}
+
+impl Evidence<'_> {
+    /// Each number, with its sampled values.
+    fn columns(&self) -> impl Iterator<Item = (&Expression, Vec<i128>)> {
+        self.numbers.iter().map(|&index| {
+            let column = &self.samples.columns[index];
+            (column, self.samples.rows.iter().map(|row| column.scalar.number(row[index])).collect())
+        })
     }
-    let near = |literal: &i128| {
-        if level < 2 {
-            vec![*literal]
-        } else {
-            vec![*literal, literal - 1, literal + 1, 2 * literal]
+
+    /// A pointer is fixed, or stays in one object.
+    fn pointers(&self) -> Vec<Expression> {
+        use BinaryOperator::Equal;
+        let mut found = Vec::new();
+        let Some(row) = self.samples.rows.first() else { return found };
+        for (&variable, &value) in self.samples.variables.iter().zip(row) {
+            if self.program[variable].pointee_size.is_some() {
+                let pointer = self.program.read(variable);
+                let address = pointer_to(self.program, value).convert(pointer.scalar);
+                let objects = [&pointer, &address].map(|it| it.clone().query(Query::Object));
+                found.push(objects[0].clone().binary(Equal, objects[1].clone()));
+                found.push(pointer.clone().query(Query::IsOnHeap));
+                found.push(pointer.binary(Equal, address));
+            }
         }
-    };
-    let literals: BTreeSet<i128> = literals.iter().take(24).flat_map(near).collect();
-    let mut found = Vec::new();
-    for (index, first) in variables.iter().enumerate() {
-        let constant = |value: i128| Expression::constant(value as u64, first.scalar);
-        let numbers = || {
-            samples
-                .rows
-                .iter()
-                .filter_map(|row| first.evaluate(&mut Row(&samples.variables, row)))
-                .map(|value| first.scalar.number(value))
-        };
-        let fits = |literal: &&i128| {
-            first.scalar.number(first.scalar.truncate(**literal as u64)) == **literal
-        };
-        for &literal in literals.iter().filter(fits).chain(&numbers().min()).chain(&numbers().max())
-        {
-            found.extend(
-                [LessEqual, GreaterEqual]
-                    .map(|order| first.clone().binary(order, constant(literal))),
-            );
-        }
-        if is_few && first.scalar.bits >= 32 {
+        found
+    }
+
+    /// Bounds by the program's literals, and by the extremes of the samples.
+    fn intervals(&self, literals: &[i128], level: Level) -> Vec<Expression> {
+        use BinaryOperator::{GreaterEqual, LessEqual};
+        let is_few = self.numbers.len() <= FEW;
+        let mut bounds: BTreeSet<i128> = [-1, 0, 1].into();
+        if is_few {
+            bounds.extend(literals);
             // A bound with room to spare shows that a sum does not overflow.
-            found.push(first.clone().binary(LessEqual, constant(1 << 29)));
-            found.extend(
-                first.scalar.signed.then(|| first.clone().binary(GreaterEqual, constant(-1 << 29))),
+            bounds.extend([-1 << 29, 1 << 29]);
+        }
+        if is_few && level >= Level::Sums {
+            bounds.extend(
+                literals.iter().flat_map(|literal| [literal - 1, literal + 1, 2 * literal]),
             );
         }
-        let sample = numbers().next().unwrap_or(0);
-        for bits in (1..=if is_few { 24 } else { 0 }).filter(|&bits| bits < first.scalar.bits) {
-            let mask = (1 << bits) - 1;
-            if numbers().all(|number| (number ^ sample) & mask == 0)
-                && numbers().any(|number| number != sample)
-                || bits == 1
+        let mut found = Vec::new();
+        for (column, values) in self.columns() {
+            let scalar = column.scalar;
+            let fits = |bound: &&i128| scalar.number(scalar.truncate(**bound as u64)) == **bound;
+            for &bound in
+                bounds.iter().filter(fits).chain(values.iter().min()).chain(values.iter().max())
             {
-                found.push(
-                    first
-                        .clone()
-                        .binary(And, constant(mask))
-                        .binary(Equal, constant(sample & mask)),
-                );
+                let compare = |order| column.clone().binary(order, constant(bound, column));
+                found.extend([LessEqual, GreaterEqual].map(compare));
             }
         }
-        let others = || {
-            variables
-                .iter()
-                .filter(|other| is_few && *other != first && other.scalar.bits == first.scalar.bits)
-                .map(|other| other.clone().convert(first.scalar))
-        };
-        for (position, second) in others().enumerate() {
-            found
-                .extend([Less, LessEqual].map(|order| first.clone().binary(order, second.clone())));
-            if level >= 2 && variables.len() <= 5 {
-                // The largest literals are those that bound the loops.
-                let gaps = literals.iter().rev().filter(|&&literal| literal > 2).take(10);
-                found.extend(gaps.map(|&gap| {
-                    first.clone().binary(LessEqual, second.clone().binary(Add, constant(gap)))
-                }));
+        found
+    }
+
+    /// The low bits that a changing number keeps, and its parity in any case.
+    fn congruences(&self) -> Vec<Expression> {
+        use BinaryOperator::{And, Equal};
+        let mut found = Vec::new();
+        for (column, values) in self.columns() {
+            let first = values.first().copied().unwrap_or(0);
+            let changing = values.iter().fold(0, |bits, value| bits | (value ^ first));
+            let kept = if changing == 0 { 1 } else { changing.trailing_zeros().clamp(1, 24) };
+            for mask in (1..=kept).map(|bits| (1 << bits) - 1) {
+                let low = column.clone().binary(And, constant(mask, column));
+                found.push(low.binary(Equal, constant(first & mask, column)));
             }
-            if level >= 2 {
-                let shifted = [(Add, 1), (Add, 2), (Add, -2), (Multiply, 2)]
-                    .map(|(operator, by)| second.clone().binary(operator, constant(by)));
-                found.extend(shifted.map(|side| first.clone().binary(LessEqual, side)));
-                for third in others()
-                    .filter(|third| position >= index && *third != second && variables.len() <= 7)
-                {
+        }
+        found
+    }
+
+    /// `x < y` and `x <= y`, and later with sums on one side.
+    fn orders(&self, literals: &[i128], level: Level) -> Vec<Expression> {
+        use BinaryOperator::{Add, GreaterEqual, Less, LessEqual, Multiply};
+        let numbers: Vec<&Expression> = self.columns().map(|column| column.0).collect();
+        let mut found = Vec::new();
+        for (index, &first) in numbers.iter().enumerate() {
+            let others = numbers
+                .iter()
+                .filter(|&&other| other != first && other.scalar.bits == first.scalar.bits);
+            let others: Vec<Expression> =
+                others.map(|&other| other.clone().convert(first.scalar)).collect();
+            for (position, second) in others.iter().enumerate() {
+                found.extend(
+                    [Less, LessEqual].map(|order| first.clone().binary(order, second.clone())),
+                );
+                let mut shifts = vec![(Add, 1)];
+                if level >= Level::Sums {
+                    shifts.extend([(Add, 2), (Add, -2), (Multiply, 2)]);
+                }
+                if level >= Level::Sums && numbers.len() <= 5 {
+                    // The largest literals are those that bound the loops.
+                    shifts.extend(
+                        literals
+                            .iter()
+                            .rev()
+                            .filter(|&&gap| gap > 2)
+                            .take(6)
+                            .map(|&gap| (Add, gap)),
+                    );
+                }
+                for (operator, by) in shifts {
+                    let side = second.clone().binary(operator, constant(by, first));
+                    found.push(first.clone().binary(LessEqual, side));
+                }
+                if level >= Level::Sums && position >= index && numbers.len() <= 7 {
                     let sum = first.clone().binary(Add, second.clone());
-                    found.extend(
-                        [LessEqual, GreaterEqual]
-                            .map(|order| sum.clone().binary(order, third.clone())),
+                    for third in others.iter().filter(|&third| third != second) {
+                        found.extend(
+                            [LessEqual, GreaterEqual]
+                                .map(|order| sum.clone().binary(order, third.clone())),
+                        );
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// A running total grows by no more than some literal in each round: `total <= 100 * i`.
+    fn rates(&self, task: &Task, literals: &[i128]) -> Vec<Expression> {
+        use BinaryOperator::{Add, GreaterEqual, LessEqual, Multiply};
+        let variables = &self.samples.variables;
+        let is_total = |variable| {
+            self.program.edges.iter().any(|edge| {
+                matches!(&edge.action, Action::Assign { target, value } if *target == variable
+                    && matches!(&value.kind, ExpressionKind::Binary(Add, parts)
+                        if parts.contains(&self.program.read(variable))))
+            })
+        };
+        let is_counter = |&variable: &_| task.classes.class(variable) == Class::LoopCounter;
+        let (counters, others): (Vec<_>, Vec<_>) = variables.iter().copied().partition(is_counter);
+        let mut found = Vec::new();
+        for total in others.into_iter().filter(|&variable| is_total(variable)) {
+            let total = self.program.read(total).convert(WIDE);
+            for &counter in &counters {
+                for &rate in literals.iter().filter(|rate| (2..1 << 24).contains(&rate.abs())) {
+                    let rounds = self.program.read(counter).convert(WIDE);
+                    let bound = constant(rate, &total).binary(Multiply, rounds);
+                    found.push(
+                        total
+                            .clone()
+                            .binary(if rate > 0 { LessEqual } else { GreaterEqual }, bound),
                     );
                 }
             }
         }
+        found
     }
-    found
+
+    fn equations<'r>(
+        &self,
+        rows: impl Iterator<Item = &'r Vec<u64>>,
+        with_products: bool,
+    ) -> Vec<Expression> {
+        let columns: Vec<Expression> =
+            self.numbers.iter().map(|&index| self.samples.columns[index].clone()).collect();
+        let rows: Vec<Vec<u64>> =
+            rows.map(|row| self.numbers.iter().map(|&index| row[index]).collect()).collect();
+        equations(&columns, &rows, with_products)
+    }
+
+    /// A test of the program, or else something that holds wherever it fails. `cases` are the
+    /// conditions that hold in some rows only, with their truth in each.
+    fn disjunctions(
+        &self,
+        tests: &Set,
+        cases: &[(Expression, Vec<u64>)],
+        known: &Set,
+    ) -> Vec<Expression> {
+        let mut found = Vec::new();
+        for (test, truths) in cases.iter().filter(|case| tests.contains(&case.0)) {
+            let negation = literal(test.clone(), false);
+            let completes = |case: &&(Expression, Vec<u64>)| {
+                case.0 != negation
+                    && truths.iter().zip(&case.1).all(|(own, other)| own | other != 0)
+            };
+            let mut others: Vec<Expression> =
+                cases.iter().filter(completes).map(|case| case.0.clone()).collect();
+            let rows =
+                self.samples.rows.iter().zip(truths).filter(|row| *row.1 == 0).map(|row| row.0);
+            if self.numbers.len() <= FEW && rows.clone().count() > 2 * self.numbers.len() {
+                others.extend(
+                    self.equations(rows, false).into_iter().filter(|it| !known.contains(it)),
+                );
+            }
+            found.extend(
+                others.into_iter().map(|other| test.clone().binary(BinaryOperator::Or, other)),
+            );
+            if found.len() > Budgets::DISJUNCTIONS {
+                break;
+            }
+        }
+        found
+    }
 }
