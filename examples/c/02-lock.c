@@ -1,8 +1,9 @@
 // A lock that is always released
 // The first abstraction forgets the lock. One refinement brings it back,
 // and nothing else about the program is ever tracked.
+// Only assertions are checked, and integers wrap around.
 // expect: verified
-// options: --domain value
+// options: --domain value --property unreach-call --overflow wrap
 #include <assert.h>
 int __VERIFIER_nondet_int(void);
 

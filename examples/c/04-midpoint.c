@@ -1,12 +1,12 @@
 // The midpoint that overflows
-// Integers wrap around, so the sum of two indices can be negative. The
-// Result tab steps through the run that shows it.
+// The sum of two indices need not fit in an int. Each check has its own
+// verdict, and the Result tab steps through the run that fails.
 // expect: failed
 #include <assert.h>
 int __VERIFIER_nondet_int(void);
 
 int midpoint(int low, int high) {
-  return (low + high) / 2;
+  return (low + high) / 2; // error: overflow
 }
 
 int main() {
@@ -14,6 +14,6 @@ int main() {
   int high = __VERIFIER_nondet_int();
   if (0 <= low && low <= high) {
     int middle = midpoint(low, high);
-    assert(middle >= low); // error: error.reachable
+    assert(middle >= low);
   }
 }

@@ -1,8 +1,9 @@
 // A door with a flaw
 // Three commands in the right order leave the door open while it moves.
 // Each refinement tracks one more variable, until the path is real.
+// Only assertions are checked, and integers wrap around.
 // expect: failed
-// options: --domain value
+// options: --domain value --property unreach-call --overflow wrap
 #include <assert.h>
 int __VERIFIER_nondet_int(void);
 

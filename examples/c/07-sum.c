@@ -1,14 +1,15 @@
-// An invariant that interpolation misses
-// Refinement would count the rounds one by one. The automatic
-// domain also guesses invariants from runs, and proves them.
+// An interpolant for any number of rounds
+// The first path skips the loop, yet Farkas' lemma finds what every round
+// keeps. Only assertions are checked, in the runs without overflow.
 // expect: verified
+// options: --domain predicate --property unreach-call
 #include <assert.h>
-unsigned __VERIFIER_nondet_uint(void);
+int __VERIFIER_nondet_int(void);
 
 int main() {
-  unsigned total = __VERIFIER_nondet_uint();
-  unsigned left = total, moved = 0;
-  while (left > 0) {
+  int total = __VERIFIER_nondet_int();
+  int left = total, moved = 0;
+  while (left != 0) {
     left--;
     moved += 2;
   }

@@ -4,9 +4,11 @@ import { type TestContext, test } from "node:test";
 import type { Page } from "playwright-core";
 import { fragmentOf, newPage, openPage, shareLink, verdictOf } from "./harness.ts";
 
+const ASSERTIONS = { properties: ["unreach-call"], overflow: "wrap" };
+
 function openExample(t: TestContext, name: string, options: object, tab: string): Promise<Page> {
   const text = readFileSync(`examples/c/${name}.c`, "utf8");
-  return openPage(t, fragmentOf({ "example.c": text }, options, { tab }));
+  return openPage(t, fragmentOf({ "example.c": text }, { ...ASSERTIONS, ...options }, { tab }));
 }
 
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
@@ -96,4 +98,17 @@ test("a counterexample is stepped through with its values", async (t) => {
 test("a proof shows the invariant at its loop head", async (t) => {
   const page = await openExample(t, "02-lock", { domain: "value" }, "result");
   assert.equal(await page.locator(".invariant-case").textContent(), "locked == 0");
+});
+
+test("each check has a verdict, and one click makes integers unbounded", async (t) => {
+  const page = await openExample(t, "08-visitors", { properties: [], overflow: null }, "result");
+  assert.equal(await verdictOf(page), "failed");
+  const checks = page.getByRole("list", { name: "Checks" });
+  await checks.getByText("Assertions hold.").waitFor();
+  await checks.getByText("Line 11 can overflow.").waitFor();
+  await button(page, "Assume that integers are unbounded").click();
+  await page.locator("[data-verdict=verified]").waitFor();
+  await checks.getByText("Integers count as unbounded.").waitFor();
+  await page.getByRole("switch", { name: "Check overflow" }).click();
+  await page.locator("[data-verdict=failed]").waitFor();
 });

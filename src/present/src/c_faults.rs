@@ -63,11 +63,10 @@ fn details(fault: Fault, operands: &[Expression], numbers: &[i128]) -> Option<St
         (Fault::InvalidIndex, [index, length]) => {
             format!("it is {index}, and the array has {length} elements")
         }
-        (Fault::BadShift, &[value, by]) if (0..operands[0].scalar.bits.into()).contains(&by) => {
-            format!("{value} cannot be shifted left by {by}")
-        }
-        (Fault::BadShift, [_, by]) => {
-            format!("the amount is {by}, and must be from 0 to {}", operands[0].scalar.bits - 1)
+        (Fault::BadShift, [_, value]) => format!("{value} is negative, and is shifted left"),
+        (Fault::BadShift, [by]) if *by < 0 => format!("the amount is {by}, which is negative"),
+        (Fault::BadShift, [by]) => {
+            format!("the amount is {by}, and must be less than the type's width")
         }
         (Fault::BadArrayLength, [length]) => format!("it can be {length}"),
         (Fault::Overflow(operator), &[left, right]) => {

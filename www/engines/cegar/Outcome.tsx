@@ -36,8 +36,7 @@ function Invariants({ invariants }: { invariants: InvariantView[] }) {
     })),
   );
   return (
-    <>
-      <Panel title="Invariants at the loop heads">
+<Panel title="Invariants at the loop heads">
         {invariants.length === 0 && <p class="empty">The program has no loop.</p>}
         <ul class="invariants">
           {invariants.map(({ function: name, location, span, cases, note }) => (
@@ -56,8 +55,6 @@ function Invariants({ invariants }: { invariants: InvariantView[] }) {
           ))}
         </ul>
       </Panel>
-      <p class="empty">The verdict speaks of the runs that make no invalid access to memory.</p>
-    </>
   );
 }
 

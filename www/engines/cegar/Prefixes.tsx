@@ -25,7 +25,7 @@ export function Prefixes({ view, position, onPosition }: Props) {
   const frame = useRef<HTMLElement>(null);
   const taken = prefixes.find(({ reason }) => reason)?.number;
   useLayoutEffect(() => {
-    const column = frame.current?.querySelector<HTMLElement>(".prefix.taken");
+    const column = frame.current?.querySelector<HTMLElement>(".prefix:has(.prefix-reason)");
     if (frame.current && column) {
       frame.current.scrollLeft = column.offsetLeft + column.offsetWidth - frame.current.clientWidth;
     }

@@ -5,7 +5,7 @@
 
 use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, Program, UnaryOperator};
 use heaplight_logic::{Linear, Rational};
-use num_traits::One;
+use num_traits::{One, Signed};
 
 use super::farkas::{Constraint, Symbol};
 use crate::linear::{Sum, number, unbounded};
@@ -30,6 +30,9 @@ pub(super) struct Constraints {
     current: Vec<(Expression, Symbol)>,
     /// The constraints that are added now belong here.
     pub position: usize,
+    /// Whether to keep comparisons with the limits of `int`. A run has passed such checks at every
+    /// sum, and they are seldom why its path is infeasible.
+    pub keeps_limits: bool,
 }
 
 /// The place that an action writes, and the value if it is not arbitrary.
@@ -98,6 +101,9 @@ impl Constraints {
                 sum.add_multiple(&self.read(&sides[larger]), &number(-1));
                 if matches!(operator, Less | Greater) {
                     sum.constant += number(1);
+                }
+                if !self.keeps_limits && sum.constant.abs() > number(1 << 30) {
+                    return;
                 }
                 if operator == NotEqual {
                     let position = self.position;

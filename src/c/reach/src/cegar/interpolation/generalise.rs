@@ -226,6 +226,7 @@ impl Problem<'_> {
         let mut constraints = Constraints::default();
         for (index, step) in self.moves.iter().enumerate() {
             constraints.position = index;
+            constraints.keeps_limits = index + 1 == self.moves.len();
             for action in step.actions.iter() {
                 constraints.add_action(self.program, action);
             }

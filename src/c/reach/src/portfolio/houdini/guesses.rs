@@ -67,6 +67,8 @@ impl Guesser {
                 literals.extend(part.as_constant().map(|value| part.scalar.number(value)))
             });
         }
+        // The largest are those of the checks for overflow.
+        literals.retain(|literal| literal.abs() < 1 << 30);
         let literals = literals.into_iter().take(24).collect();
         task.work += 100 * program.edges.len() as u64;
         Guesser { sampler: Sampler::new(program), arrays, literals, tests: tests(program) }
