@@ -1,5 +1,6 @@
 mod refinement;
 mod results;
+mod snapshots;
 
 use heaplight_c::{Options, Program};
 use heaplight_reach::{Analysis, Domain, Selection, Settings};
