@@ -35,6 +35,7 @@ export const SEARCHES: Record<Search, string> = {
   fuzzer: "running it",
   bmc: "bounded model checking",
   houdini: "Houdini",
+  summaries: "summaries",
   acceleration: "acceleration",
 };
 

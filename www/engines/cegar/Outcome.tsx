@@ -36,25 +36,25 @@ function Invariants({ invariants }: { invariants: InvariantView[] }) {
     })),
   );
   return (
-<Panel title="Invariants at the loop heads">
-        {invariants.length === 0 && <p class="empty">The program has no loop.</p>}
-        <ul class="invariants">
-          {invariants.map(({ function: name, location, span, cases, note }) => (
-            <li key={location} {...pointsAt(span)}>
-              <span class="muted">
-                <code>{name}</code> · line {lineOf(span)} · {location}
-              </span>
-              {cases.map((text, index) => (
-                <code key={text} class="invariant-case">
-                  {index > 0 && <span class="muted">|| </span>}
-                  {text}
-                </code>
-              ))}
-              {note && <small class="muted">{note}</small>}
-            </li>
-          ))}
-        </ul>
-      </Panel>
+    <Panel title="Invariants">
+      {invariants.length === 0 && <p class="empty">The program has no loop.</p>}
+      <ul class="invariants">
+        {invariants.map(({ function: name, location, span, cases, note }) => (
+          <li key={`${name} ${location}`} {...pointsAt(span)}>
+            <span class="muted">
+              <code>{name}</code> · line {lineOf(span)} · {location}
+            </span>
+            {cases.map((text, index) => (
+              <code key={text} class="invariant-case">
+                {index > 0 && <span class="muted">|| </span>}
+                {text}
+              </code>
+            ))}
+            {note && <small class="muted">{note}</small>}
+          </li>
+        ))}
+      </ul>
+    </Panel>
   );
 }
 

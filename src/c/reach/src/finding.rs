@@ -20,6 +20,8 @@ pub enum Method {
     /// Bounded model checking.
     Bmc,
     Houdini,
+    /// Houdini, with summaries of recursive functions.
+    Summaries,
     Acceleration,
 }
 

@@ -75,8 +75,14 @@ impl Views<'_> {
             Some(Finding::Verified(proof)) => {
                 let watched =
                     matches!(proof, Proof::OnlyRun).then(|| proved.watch_only_run()).flatten();
-                for head in program.location_ids().filter(|&at| program[at].is_loop_head).take(200)
-                {
+                let is_listed = |&at: &LocationId| match proof {
+                    _ if program[at].is_loop_head => true,
+                    Proof::Invariants(known) => {
+                        known.contains_key(&at) && program[at].function != program.start
+                    }
+                    _ => false,
+                };
+                for head in program.location_ids().filter(is_listed).take(200) {
                     let (cases, note) = match proof {
                         Proof::Graph => proved.graph_invariant(head),
                         Proof::Invariants(known) => (
@@ -114,7 +120,11 @@ impl Views<'_> {
                     let function = program[program[head].function].name.to_string();
                     invariants.push(InvariantView {
                         function,
-                        location: location_name(head),
+                        location: match &program[program[head].function] {
+                            function if function.entry == head => "on entry".into(),
+                            function if function.exit == head => "on return".into(),
+                            _ => location_name(head),
+                        },
                         span: program[head].span,
                         cases,
                         note,

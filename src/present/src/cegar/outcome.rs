@@ -127,6 +127,10 @@ impl Views<'_> {
                 "Bounded model checking has proved it, before refinement was done. Every loop \
                  ends within a bound, and no run within it reaches an error."
             }
+            (Finding::Verified(_), Method::Summaries) => {
+                "Summaries have proved it, before refinement was done. What each recursive function \
+                 returns was guessed from sample runs, and shown by induction on the calls."
+            }
             (Finding::Verified(Proof::Invariants(_)), _) => {
                 "Houdini has proved it, before refinement was done. It guessed invariants from \
                  sample runs, and kept those that are inductive."

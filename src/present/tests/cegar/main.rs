@@ -1,6 +1,5 @@
 mod refinement;
 mod results;
-mod snapshots;
 
 use heaplight_c::{Options, Program};
 use heaplight_reach::{Analysis, Domain, Selection, Settings};

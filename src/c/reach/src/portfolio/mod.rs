@@ -36,8 +36,14 @@ struct Member {
 }
 
 impl Portfolio {
-    pub const ALL: [Method; 5] =
-        [Method::Refinement, Method::Fuzzer, Method::Bmc, Method::Houdini, Method::Acceleration];
+    pub const ALL: [Method; 6] = [
+        Method::Refinement,
+        Method::Fuzzer,
+        Method::Bmc,
+        Method::Houdini,
+        Method::Summaries,
+        Method::Acceleration,
+    ];
 
     pub(crate) fn new(methods: &[Method], task: Task) -> Portfolio {
         let member = |&method: &Method| {
@@ -92,6 +98,10 @@ impl Portfolio {
             (Method::Fuzzer, unmade) => unmade.insert(Box::new(fuzzer::Fuzzer::new(task))),
             (Method::Bmc, unmade) => unmade.insert(Box::new(bmc::Bmc::new(task))),
             (Method::Houdini, unmade) => unmade.insert(Box::new(houdini::Houdini::new(task))),
+            (Method::Summaries, unmade) => match houdini::Houdini::with_summaries(task) {
+                Some(search) => unmade.insert(Box::new(search)),
+                None => return Ok((Some(Finding::GaveUp(Doubt::Exhausted)), Priority::Normal)),
+            },
             (Method::Acceleration, unmade) => {
                 unmade.insert(Box::new(acceleration::Acceleration::new(task)))
             }

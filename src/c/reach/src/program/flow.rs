@@ -4,6 +4,7 @@
 //! the locals, so no domain needs a stack.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use heaplight_c::{
@@ -14,6 +15,8 @@ use heaplight_c_semantics::symbolic::Context as SymbolicContext;
 use heaplight_c_semantics::{Aliasing, Allocator, Loops};
 use heaplight_source::Span;
 use rustc_hash::FxHashMap;
+
+use super::summary::{Call, Summary};
 
 const DEEPEST_CALL: usize = 400;
 
@@ -57,6 +60,9 @@ pub struct Flow {
     pub loops: Loops,
     pub aliasing: Aliasing,
     pub allocator: Allocator,
+    /// The functions that are not unfolded. Their entries and exits are cuts without callers.
+    pub summaries: BTreeMap<FunctionId, Summary>,
+    calls: FxHashMap<(u32, EdgeId), Call>,
     liveness: Liveness,
     contexts: Vec<Context>,
     callees: FxHashMap<(u32, EdgeId), u32>,
@@ -122,6 +128,8 @@ impl Flow {
             liveness: Liveness::of(&program),
             allocator: Allocator::new(&program, added[0], added[1]),
             contexts: vec![Context { caller: None, level: 0, ranks: [].into() }],
+            summaries: BTreeMap::new(),
+            calls: FxHashMap::default(),
             callees: FxHashMap::default(),
             origins: program.variable_ids().map(|variable| (variable, 1)).collect(),
             copies: FxHashMap::default(),
@@ -132,6 +140,15 @@ impl Flow {
         flow.add_variable("‹allocated›", flow.program.pointer);
         flow.add_variable("‹address›", flow.program.pointer);
         flow
+    }
+
+    /// The same program, in which calls of these functions use their summaries.
+    pub fn summarised(&self, summaries: BTreeMap<FunctionId, Summary>) -> Flow {
+        let mut program = self.program.clone();
+        for &function in summaries.keys() {
+            program[function].is_recursive = false;
+        }
+        Flow { summaries, ..Flow::new(program) }
     }
 
     pub fn add_variable(&mut self, name: &str, scalar: Scalar) -> VariableId {
@@ -162,7 +179,10 @@ impl Flow {
     /// Blocks end here. Every cycle of the graph passes through such a location.
     pub fn is_cut(&self, location: LocationId) -> bool {
         let function = &self.program[self.program[location].function];
-        self.program[location].is_loop_head || function.is_recursive && location == function.entry
+        let is_summarised = self.summaries.contains_key(&self.program[location].function);
+        self.program[location].is_loop_head
+            || location == function.entry && (function.is_recursive || is_summarised)
+            || location == function.exit && is_summarised
     }
 
     /// States that took different ways may meet after this move.
@@ -217,6 +237,12 @@ impl Flow {
         let location = &self.program[from.location];
         if from.location != self.program[location.function].exit {
             let edges = [location.outgoing.first().copied(), location.outgoing.get(1).copied()];
+            if let Some(edge) = edges[0]
+                && let Action::Call { callee, .. } = self.program[edge].action
+                && self.summaries.contains_key(&callee)
+            {
+                return self.summarised_call(from, edge, callee).map(Some);
+            }
             return edges.map(|edge| Some(self.take(from, edge?)));
         }
         let Some((context, edge)) = self.contexts[from.context as usize].caller else {
@@ -224,6 +250,29 @@ impl Flow {
         };
         let (to, kind) = (Point { context, location: self.program[edge].to }, MoveKind::Leave);
         [Some(Move { edge, kind, to, actions: self.actions(edge, kind, self.level(to)) }), None]
+    }
+
+    fn summarised_call(&mut self, from: Point, edge: EdgeId, callee: FunctionId) -> [Move; 2] {
+        let key = (from.context, edge);
+        if !self.calls.contains_key(&key) {
+            let descends = self.add_variable("descends", Scalar::BOOL);
+            let (parameters, result) =
+                (self.program[callee].parameters.clone(), self.program[callee].result);
+            let mut like =
+                |variable: VariableId| self.add_variable("value", self.program[variable].scalar);
+            let arguments = parameters.into_iter().map(&mut like).collect();
+            let call = Call { arguments, result: result.map(like), descends: self.read(descends) };
+            self.calls.insert(key, call);
+        }
+        let action = &self.program[edge].action;
+        let ways = self.summaries[&callee].ways(&self.program, action, &self.calls[&key]);
+        let [enter, pass] = ways.map(Rc::from);
+        let entry = Point { context: 0, location: self.program[callee].entry };
+        let behind = Point { location: self.program[edge].to, ..from };
+        [
+            Move { edge, kind: MoveKind::Enter, to: entry, actions: enter },
+            Move { edge, kind: MoveKind::Edge, to: behind, actions: pass },
+        ]
     }
 
     fn take(&mut self, from: Point, edge: EdgeId) -> Move {

@@ -2,6 +2,8 @@
 
 mod classes;
 mod flow;
+mod summary;
 
 pub use classes::{Class, Classes};
 pub use flow::{Flow, Move, MoveKind, Point, Rank};
+pub use summary::{Summary, written_globals};

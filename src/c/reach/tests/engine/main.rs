@@ -1,6 +1,5 @@
 mod against_gcc;
 mod generator;
-mod programs;
 mod verdicts;
 
 use heaplight_c::{Options, Program};

@@ -40,7 +40,7 @@ pub(crate) fn interpolate(flow: &mut Flow, path: &Path, core: &[usize]) -> Optio
             continue;
         }
         let Precondition { conditions, bound, .. } = &mut precondition;
-        conditions.retain(|condition| condition.as_constant() != Some(1));
+        simplify(conditions);
         bound.retain(|&variable| {
             conditions.iter().any(|condition| mentions(condition, &|other| other == variable))
         });
@@ -66,6 +66,19 @@ pub(crate) fn interpolate(flow: &mut Flow, path: &Path, core: &[usize]) -> Optio
         };
     }
     Some(formulas)
+}
+
+/// Drops from a conjunction what is true or said twice, and notices a condition beside its negation.
+fn simplify(conditions: &mut Vec<Expression>) {
+    let mut kept: Vec<Expression> = Vec::new();
+    for condition in conditions.drain(..) {
+        if kept.contains(&literal(condition.clone(), false)) {
+            kept.push(Expression::constant(0, Scalar::BOOL));
+        } else if condition.as_constant() != Some(1) && !kept.contains(&condition) {
+            kept.push(condition);
+        }
+    }
+    *conditions = kept;
 }
 
 /// Stops counting soon after the limit, since shared operands can make the true size huge.
@@ -191,7 +204,8 @@ impl Precondition<'_> {
         let mut solutions =
             self.conditions.iter().filter_map(|condition| solve(condition, &unknown));
         let value = solutions.find(|value| !mentions(value, &is_target)).unwrap_or_else(|| {
-            let name = self.flow.program[target].name.clone();
+            let variable = &self.flow.program[target];
+            let name = if variable.is_temporary { "input".into() } else { variable.name.clone() };
             self.bind(&name, unknown.scalar)
         });
         self.substitute(target, &value);

@@ -1,8 +1,10 @@
 //! Guesses invariants from the program's text, and keeps those that all samples satisfy.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, Program, Query, Scalar};
+use heaplight_c::{
+    Action, BinaryOperator, Expression, ExpressionKind, FunctionId, Program, Query, Scalar,
+};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -12,7 +14,7 @@ use super::samples::{Sampler, Samples};
 use crate::budgets::Budgets;
 use crate::cegar::interpolation::formula::{atoms, literal};
 use crate::finding::Fact;
-use crate::program::{Class, Point};
+use crate::program::{Class, Point, Summary};
 use crate::task::Task;
 use crate::values::pointer_to;
 
@@ -58,7 +60,7 @@ struct Evidence<'a> {
 }
 
 impl Guesser {
-    pub fn new(task: &mut Task) -> Guesser {
+    pub fn new(task: &mut Task, summaries: &BTreeMap<FunctionId, Summary>) -> Guesser {
         let arrays = Arrays::of(&mut task.flow);
         let program = &task.flow.program;
         let mut literals = BTreeSet::from([-1, 0, 1]);
@@ -71,7 +73,21 @@ impl Guesser {
         literals.retain(|literal| literal.abs() < 1 << 30);
         let literals = literals.into_iter().take(24).collect();
         task.work += 100 * program.edges.len() as u64;
-        Guesser { sampler: Sampler::new(program), arrays, literals, tests: tests(program) }
+        let mut tests = tests(program);
+        // At the exit of a function, its tests are about the arguments that it had on entry.
+        for (&function, summary) in summaries {
+            let pairs: Vec<_> =
+                program[function].parameters.iter().zip(&summary.arguments).collect();
+            let on_entry = |test: &Expression| {
+                test.rewrite(&mut |part| {
+                    let found =
+                        pairs.iter().find(|pair| part.kind == ExpressionKind::Variable(*pair.0));
+                    found.map_or(part, |pair| program.read(*pair.1))
+                })
+            };
+            tests.extend(tests.iter().map(on_entry).collect::<Vec<_>>());
+        }
+        Guesser { sampler: Sampler::new(program, summaries.clone()), arrays, literals, tests }
     }
 
     pub fn levels(&self) -> VecDeque<Level> {

@@ -10,6 +10,9 @@
 //! ```
 //!
 //! If an error remains, it starts again with more kinds of guess.
+//!
+//! With summaries, the entry and the exit of a recursive function are heads too, and a call assumes
+//! the guesses at the exit.
 
 mod arrays;
 mod equations;
@@ -19,13 +22,13 @@ mod samples;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use heaplight_c::LocationId;
+use heaplight_c::{BinaryOperator, Expression, FunctionId, LocationId, Scalar};
 use heaplight_solver::Interrupt;
 
 use super::search::{Priority, Search};
 use crate::budgets::Budgets;
 use crate::finding::{Doubt, Fact, Finding, Proof};
-use crate::program::Point;
+use crate::program::{Flow, Point, Summary, written_globals};
 use crate::task::Task;
 use guesses::{Guesser, Level};
 use obligations::{Obligations, Progress};
@@ -39,6 +42,8 @@ pub(crate) struct Houdini {
     /// The heads whose blocks must be checked again.
     queue: VecDeque<Point>,
     obligations: Option<Obligations>,
+    /// The program with summaries, which stands in for the task's own except for sampling.
+    summarised: Option<Flow>,
 }
 
 impl Search for Houdini {
@@ -54,6 +59,15 @@ impl Search for Houdini {
         if self.guesser.sampler.run_again(task) {
             return Ok(None);
         }
+        self.swap_flows(task);
+        let finding = self.step(task, level);
+        self.swap_flows(task);
+        finding
+    }
+}
+
+impl Houdini {
+    fn step(&mut self, task: &mut Task, level: Level) -> Result<Option<Finding>, Interrupt> {
         let Some(obligations) = &mut self.obligations else {
             let Some(head) = self.queue.pop_front() else {
                 return Ok(Some(Finding::Verified(self.proof())));
@@ -69,9 +83,9 @@ impl Search for Houdini {
             Progress::AllMet => self.obligations = None,
             Progress::Reaches(head) => {
                 let guesses = self.guesser.at(task, head, level);
-                self.update(head, guesses);
+                self.update(task, head, guesses);
             }
-            Progress::Keeps(head, guesses) => self.update(head, guesses),
+            Progress::Keeps(head, guesses) => self.update(task, head, guesses),
             Progress::Error => {
                 self.levels.pop_front();
                 self.start(task);
@@ -79,30 +93,70 @@ impl Search for Houdini {
         }
         Ok(None)
     }
-}
 
-impl Houdini {
     pub fn new(task: &mut Task) -> Houdini {
-        let guesser = Guesser::new(task);
-        let mut houdini = Houdini {
-            levels: guesser.levels(),
-            guesser,
-            standing: BTreeMap::new(),
-            queue: VecDeque::new(),
-            obligations: None,
-        };
-        houdini.start(task);
-        houdini
+        Houdini::over(task, BTreeMap::new())
     }
 
-    fn start(&mut self, task: &Task) {
+    /// None unless the program has recursive functions, and none of them writes to memory.
+    pub fn with_summaries(task: &mut Task) -> Option<Houdini> {
+        let flow = &mut task.flow;
+        let mut summaries = BTreeMap::new();
+        for function in flow.program.function_ids() {
+            if flow.program[function].is_recursive {
+                let written = written_globals(&flow.program, function)?;
+                let mut arguments = Vec::new();
+                for parameter in flow.program[function].parameters.clone() {
+                    let name = format!("old({})", flow.program[parameter].name);
+                    arguments.push(flow.add_variable(&name, flow.program[parameter].scalar));
+                }
+                summaries.insert(function, Summary { arguments, written, condition: truth(false) });
+            }
+        }
+        (!summaries.is_empty()).then(|| Houdini::over(task, summaries))
+    }
+
+    fn over(task: &mut Task, summaries: BTreeMap<FunctionId, Summary>) -> Houdini {
+        let guesser = Guesser::new(task, &summaries);
+        let start = task.flow.start();
+        Houdini {
+            levels: guesser.levels(),
+            guesser,
+            standing: [(start, Vec::new())].into(),
+            queue: [start].into(),
+            obligations: None,
+            summarised: (!summaries.is_empty()).then(|| task.flow.summarised(summaries)),
+        }
+    }
+
+    fn swap_flows(&mut self, task: &mut Task) {
+        if let Some(flow) = &mut self.summarised {
+            std::mem::swap(flow, &mut task.flow);
+        }
+    }
+
+    fn start(&mut self, task: &mut Task) {
         self.standing.clear();
         self.queue.clear();
         self.obligations = None;
-        self.update(task.flow.start(), Vec::new());
+        for summary in task.flow.summaries.values_mut() {
+            summary.condition = truth(false);
+        }
+        let start = task.flow.start();
+        self.update(task, start, Vec::new());
     }
 
-    fn update(&mut self, head: Point, guesses: Vec<Fact>) {
+    fn update(&mut self, task: &mut Task, head: Point, guesses: Vec<Fact>) {
+        let function = task.flow.program[head.location].function;
+        if head.location == task.flow.program[function].exit
+            && let Some(summary) = task.flow.summaries.get_mut(&function)
+        {
+            let plain = guesses.iter().filter(|guess| guess.range.is_none());
+            let conditions: Vec<Expression> = plain.map(|guess| guess.condition.clone()).collect();
+            summary.condition = conjunction(&conditions);
+            // Any block may have assumed the stronger summary.
+            self.queue = self.standing.keys().copied().collect();
+        }
         self.standing.insert(head, guesses);
         if self.queue.contains(&head) {
             return;
@@ -122,5 +176,21 @@ impl Houdini {
             common.retain(|guess| guesses.contains(guess));
         }
         Proof::Invariants(invariants)
+    }
+}
+
+fn truth(value: bool) -> Expression {
+    Expression::constant(value.into(), Scalar::BOOL)
+}
+
+/// It is balanced, so that many conditions do not make it deep.
+fn conjunction(conditions: &[Expression]) -> Expression {
+    match conditions {
+        [] => truth(true),
+        [only] => only.clone(),
+        _ => {
+            let (first, second) = conditions.split_at(conditions.len() / 2);
+            conjunction(first).binary(BinaryOperator::And, conjunction(second))
+        }
     }
 }

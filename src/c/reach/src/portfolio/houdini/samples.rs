@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use heaplight_c::{
-    Action, Environment, Expression, ExpressionKind, LocationId, ObjectId, Program, Query, Scalar,
-    VariableId,
+    Action, EdgeId, Environment, Expression, ExpressionKind, FunctionId, LocationId, ObjectId,
+    Program, Query, Scalar, VariableId,
 };
 use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop};
 
 use crate::budgets::Budgets;
 use crate::portfolio::inputs::{Generator, RandomInputs};
-use crate::program::{Flow, Point};
+use crate::program::{Flow, Point, Summary};
 use crate::task::Task;
 
 pub(super) struct Sampler {
@@ -21,6 +21,9 @@ pub(super) struct Sampler {
     steps: u32,
     /// The cells at fixed addresses that the runs have read, such as the members of a struct.
     cells: Vec<Expression>,
+    summaries: BTreeMap<FunctionId, Summary>,
+    /// For each open call of a function with a summary, its arguments.
+    arguments: Vec<Vec<(VariableId, Option<u64>)>>,
     /// By the head and the calls that are open there.
     tables: BTreeMap<Vec<LocationId>, Samples>,
 }
@@ -78,9 +81,16 @@ impl Environment for Row<'_> {
 
 impl Samples {
     /// `stack` is the head, after the sites that its open calls return to.
-    pub fn new(flow: &Flow, stack: &[LocationId], cells: &[Expression]) -> Samples {
+    fn new(
+        flow: &Flow,
+        stack: &[LocationId],
+        cells: &[Expression],
+        summaries: &BTreeMap<FunctionId, Summary>,
+    ) -> Samples {
         let program = &flow.program;
+        let summary = summaries.get(&program[stack[0]].function);
         let is_live = |&variable: &VariableId| match program[variable].owner {
+            None if summary.is_some_and(|summary| summary.arguments.contains(&variable)) => true,
             None => !program[variable].is_temporary,
             Some(_) => stack.iter().any(|&location| flow.is_live(location, variable)),
         };
@@ -114,13 +124,15 @@ impl Samples {
 }
 
 impl Sampler {
-    pub fn new(program: &Program) -> Sampler {
+    pub fn new(program: &Program, summaries: BTreeMap<FunctionId, Summary>) -> Sampler {
         Sampler {
             machine: Machine::new(program, Rc::new(Code::new(program, Mode::Stepping))),
             generator: Generator::new(3),
             runs: 0,
             steps: 0,
             cells: fixed_cells(program),
+            summaries,
+            arguments: Vec::new(),
             tables: BTreeMap::new(),
         }
     }
@@ -129,7 +141,9 @@ impl Sampler {
     pub fn at(&mut self, flow: &Flow, head: Point) -> &Samples {
         let mut stack: Vec<LocationId> = flow.stack(head).map(|site| site.location).collect();
         stack.reverse();
-        self.tables.entry(stack).or_insert_with_key(|stack| Samples::new(flow, stack, &[]))
+        self.tables
+            .entry(stack)
+            .or_insert_with_key(|stack| Samples::new(flow, stack, &[], &self.summaries))
     }
 
     /// Watches one more run, unless it has seen enough.
@@ -143,6 +157,7 @@ impl Sampler {
         self.runs += 1;
         self.generator.start_run(Generator::SMALL_RANGES);
         self.machine.restart(program);
+        self.arguments.clear();
         for samples in self.tables.values_mut() {
             samples.visits = 0;
         }
@@ -152,28 +167,54 @@ impl Sampler {
             let mut inputs =
                 RandomInputs { program, classes: &task.classes, generator: &mut self.generator };
             match self.machine.run(program, &mut inputs, 1 << 20) {
-                Stop::Took(edge) | Stop::Returned(edge)
-                    if program[program[edge].to].is_loop_head =>
-                {
-                    self.sample(&task.flow, program[edge].to)
+                Stop::Entered(edge) => self.enter(program, edge),
+                Stop::Returned(edge) if self.summary_of(program, edge).is_some() => {
+                    _ = self.arguments.pop()
                 }
-                Stop::Took(_) | Stop::Entered(_) | Stop::Returned(_) => {}
+                Stop::Took(_) | Stop::Returned(_) => {}
                 _ => break,
+            }
+            let Some(location) = self.machine.location() else { break };
+            let function = program[location].function;
+            let is_border = [program[function].entry, program[function].exit].contains(&location);
+            if program[location].is_loop_head || is_border && self.summaries.contains_key(&function)
+            {
+                self.sample(&task.flow, location);
             }
         }
         true
     }
 
+    fn summary_of(&self, program: &Program, call: EdgeId) -> Option<&Summary> {
+        self.summaries.get(&program[call].action.callee()?)
+    }
+
+    fn enter(&mut self, program: &Program, call: EdgeId) {
+        if let Some((callee, summary)) =
+            program[call].action.callee().zip(self.summary_of(program, call))
+        {
+            let values = program[callee].parameters.iter().map(|&it| self.machine.variable(it));
+            self.arguments.push(summary.arguments.iter().copied().zip(values).collect());
+        }
+    }
+
     fn sample(&mut self, flow: &Flow, head: LocationId) {
-        let Sampler { machine, cells, .. } = self;
+        for &(argument, value) in self.arguments.last().into_iter().flatten() {
+            self.machine.set_variable(argument, value);
+        }
+        // A function with a summary does not know its callers.
+        let calls = self.machine.open_calls().iter().rev().take(32);
+        let calls = calls.take_while(|&&call| self.summary_of(&flow.program, call).is_none());
+        let mut stack: Vec<LocationId> = calls.map(|&call| flow.program[call].to).collect();
+        stack.reverse();
+        stack.push(head);
+        let Sampler { machine, cells, summaries, .. } = self;
         let value = |column: &Expression| machine.evaluate(&flow.program, column);
-        let sites = machine.open_calls().iter().take(32).map(|&call| flow.program[call].to);
-        let samples =
-            self.tables.entry(sites.chain([head]).collect()).or_insert_with_key(|stack| {
-                let known: Vec<_> =
-                    cells.iter().filter(|cell| value(cell).is_some()).cloned().collect();
-                Samples::new(flow, stack, &known)
-            });
+        let samples = self.tables.entry(stack).or_insert_with_key(|stack| {
+            let known: Vec<_> =
+                cells.iter().filter(|cell| value(cell).is_some()).cloned().collect();
+            Samples::new(flow, stack, &known, summaries)
+        });
         samples.visits += 1;
         // The first run fills a third of the table, and later ones each add a few rows.
         let is_wanted = match samples.visits {
