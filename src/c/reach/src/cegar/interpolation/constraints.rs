@@ -12,7 +12,7 @@ use crate::linear::{Sum, number, unbounded};
 use crate::program::Move;
 
 /// What one round of a loop may do to the places that it writes.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Rounds {
     /// For each way through the loop, the number that it adds to each place.
     pub increments: Vec<Sum>,

@@ -119,14 +119,20 @@ fn is_inductive(
     Ok(true)
 }
 
-/// All ways through the loop at a position, and then the one that the path takes next.
+/// All ways through the loop at a position, then the one that the path takes next, and the one
+/// that it came by.
 fn rounds_at(task: &mut Task, path: &Path, position: usize) -> Vec<Rounds> {
     let head = path.moves[position - 1].to;
     let mut found: Vec<Rounds> = all_rounds(task, head).into_iter().collect();
-    if let Some(length) = path.moves[position..].iter().position(|step| step.to == head) {
+    let next = path.moves[position..].iter().position(|step| step.to == head);
+    let previous = path.moves[..position - 1].iter().rposition(|step| step.to == head);
+    let next = next.map(|length| position..position + length + 1);
+    for round in next.into_iter().chain(previous.map(|index| index + 1..position)) {
         let mut rounds = Rounds::default();
-        rounds.add(&task.flow.program, &path.moves[position..=position + length]);
-        found.push(rounds);
+        rounds.add(&task.flow.program, &path.moves[round]);
+        if !found.contains(&rounds) {
+            found.push(rounds);
+        }
     }
     found
 }
