@@ -1,6 +1,6 @@
 /** The arguments with which `cargo test` runs each test that generates its cases. */
 export const HARNESSES = {
-  permissions: ["--test", "executor", "oracle"],
+  permissions: ["--test", "api", "false_proofs"],
   c: ["--test", "engine", "against_gcc"],
   prover: ["--test", "against_z3"],
   cache: ["--test", "api", "a_cached_result"],

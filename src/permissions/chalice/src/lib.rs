@@ -7,7 +7,7 @@ mod lexer;
 mod lower;
 mod parser;
 mod syntax;
-mod typed;
+pub mod typed;
 
 use heaplight_ivl::Program;
 use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
@@ -36,6 +36,11 @@ fn compile_with_events(
     sources: &Sources,
     options: Options,
 ) -> Result<(Program, Vec<events::Event>), Refusal> {
+    lower::lower(&checked(sources)?, sources, options)
+}
+
+/// The first file of the sources, with its names resolved and its types checked.
+pub fn checked(sources: &Sources) -> Result<typed::Program, Refusal> {
     let file = sources.files()[0].clone();
     if file.text.len() > limits::SOURCE_BYTES {
         let message = format!("A program may have at most {} bytes.", limits::SOURCE_BYTES);
@@ -46,8 +51,7 @@ fn compile_with_events(
         return Err(unsupported(span, "The option `-autoMagic`"));
     }
     let declarations = parser::parse(&file)?;
-    let program = check::check(&declarations)?;
-    lower::lower(&program, sources, options)
+    check::check(&declarations)
 }
 
 fn unsupported(span: Span, feature: &str) -> Refusal {

@@ -6,7 +6,7 @@ use heaplight_ivl::{FieldId, FunctionId, MethodId, Name, Operator, PredicateId, 
 use heaplight_source::Span;
 use num_bigint::BigInt;
 
-use crate::syntax::{Bounds, Modifiers, MonitorOperation};
+pub use crate::syntax::{Bounds, Modifiers, MonitorOperation};
 
 /// The level of an object or a channel in the lock order.
 pub const MU: FieldId = FieldId(0);

@@ -12,6 +12,7 @@ mod hash;
 mod program;
 mod statement;
 mod visit;
+mod written;
 
 pub use assertion::*;
 pub use build::At;
@@ -20,3 +21,4 @@ pub use expression::*;
 pub use program::*;
 pub use statement::*;
 pub use visit::Part;
+pub use written::*;

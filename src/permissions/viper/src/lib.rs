@@ -25,6 +25,15 @@ pub fn compile(sources: &mut Sources, read: ReadFile) -> Result<Program, Refusal
     Lowering::new(&program).finish().map_err(Refusal::Unsupported)
 }
 
+/// Compiles the same for the interpreter: with `decreases` clauses in place of their checks.
+pub fn compile_as_written(
+    sources: &mut Sources,
+    read: ReadFile,
+) -> Result<heaplight_ivl::AsWritten, Refusal> {
+    let (program, _) = analyse(sources, read)?;
+    lower::as_written::lower_as_written(program).map_err(Refusal::Unsupported)
+}
+
 /// An assertion that the user asks of one state of a program.
 pub struct Question<'a> {
     pub text: &'a str,

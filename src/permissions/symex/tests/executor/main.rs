@@ -2,7 +2,6 @@
 
 mod isolation;
 mod marked;
-mod oracle;
 mod paths;
 
 use heaplight_solver::Solver;

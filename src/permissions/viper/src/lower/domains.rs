@@ -19,7 +19,7 @@ const INTERPRETATIONS: &str =
 
 pub struct Instances {
     by_name: FxHashMap<Name, usize>,
-    domains: IndexSet<(usize, Vec<Type>), FxBuildHasher>,
+    pub(super) domains: IndexSet<(usize, Vec<Type>), FxBuildHasher>,
 
     functions: IndexMap<(DomainMember, Vec<Type>), DomainFunctionId, FxBuildHasher>,
     /// How many of the domains and of the functions have their axioms.

@@ -1,6 +1,7 @@
 //! From a checked syntax tree to the permission language.
 
 mod adt;
+pub mod as_written;
 mod assertion;
 mod assume;
 mod domains;

@@ -1,0 +1,656 @@
+//! Threads, monitors and channels.
+//!
+//! Each thread, each free monitor and each message owns a heap, and a value moves with the
+//! permission to it. Threads can therefore affect each other only where they acquire, send, receive
+//! or join, and choosing who goes next at those places gives all schedules.
+//!
+//! A monitor or a channel that the run did not make is also used by unknown threads: it gives any
+//! state that meets its invariant, and never makes a thread wait for them.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use heaplight_chalice::typed::{Bounds, JOINABLE, MU, MonitorOperation};
+use heaplight_ivl::{
+    Expression, ExpressionKind, FieldId, Location, MethodId, Moment, Resource, Variable,
+};
+use heaplight_source::Span;
+use num_traits::{One, Zero};
+
+use super::code::{Builtin, Class, Code, Instruction};
+use crate::assertions::{OUTERMOST, SOME};
+use crate::evaluate::{lacking, variable_cell};
+use crate::execute::write;
+use crate::machine::Machine;
+use crate::outcome::{Fault, Result, Stop, Undecided};
+use crate::record::StepKind;
+use crate::state::{Address, Cell, Chunk, Heap, State, product, sum};
+use crate::value::{Fraction, Value};
+
+struct System<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    code: &'m Code,
+    threads: Vec<Thread<'m>>,
+    /// What each monitor that the run has shared or used holds while no thread does.
+    monitors: BTreeMap<Value, Monitor>,
+    messages: BTreeMap<Value, VecDeque<(Vec<Value>, Heap)>>,
+    /// Whether an unknown thread may have taken over a debt.
+    has_outside_debtors: bool,
+}
+
+#[derive(Default)]
+struct Thread<'m> {
+    token: Option<Value>,
+    /// Its heap is the thread's, and the rest belongs to the innermost frame.
+    state: State,
+    /// Empty once the thread has ended.
+    frames: Vec<Frame<'m>>,
+    locks: BTreeMap<Value, Lock>,
+    results: Vec<Cell>,
+}
+
+struct Frame<'m> {
+    method: MethodId,
+    next: usize,
+    /// The caller's state, and its variables for the results.
+    caller: Option<(State, &'m [Variable])>,
+    /// How often each loop has gone round since it was entered.
+    rounds: BTreeMap<Span, usize>,
+}
+
+struct Lock {
+    level: Fraction,
+    /// The part of the monitor's heap that a read lock was lent.
+    lent: Option<Heap>,
+    /// The heap just after the acquire, for `old` in the monitor invariant.
+    acquired: Option<Heap>,
+}
+
+#[derive(Default)]
+struct Monitor {
+    heap: Heap,
+    /// Whether this run shared it, so that no unknown thread uses it.
+    is_own: bool,
+}
+
+pub fn run(machine: &mut Machine, code: &Code, id: MethodId) -> Result {
+    let (monitors, messages) = Default::default();
+    let threads = Vec::new();
+    let mut system =
+        System { machine, code, threads, monitors, messages, has_outside_debtors: false };
+    system.start(id)?;
+    loop {
+        // What no other thread can notice is done at once.
+        for thread in 0..system.threads.len() {
+            system.machine.thread = thread;
+            while system.next_instruction().is_some_and(|it| !it.is_some_and(synchronises)) {
+                system.step()?;
+            }
+        }
+        let mut ready = Vec::new();
+        for thread in 0..system.threads.len() {
+            system.machine.thread = thread;
+            if system.can_go_on()? {
+                ready.push(thread);
+            }
+        }
+        if ready.is_empty() {
+            return system.end(id);
+        }
+        system.machine.thread = system.machine.choices.pick(&ready);
+        system.step()?;
+    }
+}
+
+fn synchronises(instruction: &Instruction) -> bool {
+    use Instruction::*;
+    matches!(
+        instruction,
+        Join { .. }
+            | Send { .. }
+            | Receive { .. }
+            | Monitor { operation: MonitorOperation::Acquire { .. }, .. }
+    )
+}
+
+impl<'m> System<'m, '_> {
+    fn current(&mut self) -> &mut Thread<'m> {
+        &mut self.threads[self.machine.thread]
+    }
+
+    /// Starts the first thread, which may already hold locks if its precondition asks about them.
+    fn start(&mut self, id: MethodId) -> Result {
+        let method = &self.machine.program[id];
+        let mut state = State::default();
+        let [writing, reading] = [Builtin::WriteLocks, Builtin::ReadLocks].map(Builtin::variable);
+        self.machine.declare(&mut state, &[writing.clone(), reading.clone()]);
+        state.bind(&Builtin::WaitLevel.variable(), Value::Perm(Fraction::zero()));
+        state.bind(&Builtin::MethodRead.variable(), Value::Perm(SOME));
+        let preconditions = &method.preconditions;
+        self.machine.start(
+            &mut state,
+            method.span,
+            &method.parameters,
+            preconditions,
+            OUTERMOST,
+        )?;
+        let mut thread = Thread { frames: vec![Frame::of(id)], ..Thread::default() };
+        for (locks, is_read) in [(writing, false), (reading, true)] {
+            for object in variable_cell(&state, &locks)?.value().map_or(Vec::new(), Value::elements)
+            {
+                let level = self.level(&state, &object)?;
+                let lent = is_read.then(Heap::default);
+                let lock = Lock { level: level.unwrap_or_default(), lent, acquired: None };
+                let is_shared = object != Value::Null && level != Some(Fraction::zero());
+                if !is_shared || thread.locks.insert(object, lock).is_some() {
+                    return Err(Stop::Infeasible);
+                }
+            }
+        }
+        if !thread.locks.is_empty() {
+            // These locks raise `waitlevel`, which the precondition may not allow.
+            thread.describe(&mut state);
+            let steps = self.machine.steps.take();
+            let is_met = self.machine.check_all(&state, preconditions);
+            self.machine.steps = steps;
+            is_met.map_err(|stop| stop.excused(Stop::Infeasible))?;
+        }
+        self.machine.declare(&mut state, &method.results);
+        self.threads.push(Thread { state, ..thread });
+        Ok(())
+    }
+
+    /// When no thread can go on, all must have ended.
+    fn end(&mut self, id: MethodId) -> Result {
+        let is_waiting = |thread: &usize| !self.threads[*thread].frames.is_empty();
+        let waiting: Vec<_> = (0..self.threads.len()).filter(is_waiting).collect();
+        let Some(&first) = waiting.first() else { return Ok(()) };
+        if self.has_outside_debtors || first > 0 && self.code.methods[id.0].leaves_obligations {
+            return Err(Undecided::Environment.into());
+        }
+        let mut span = Span::default();
+        for &thread in waiting.iter().rev() {
+            self.machine.thread = thread;
+            span = self.position().map_or(span, |(_, span)| *span);
+            self.machine.begin_step(StepKind::Blocked, span, &self.threads[thread].state);
+        }
+        Err(Fault::Deadlock.at(span))
+    }
+
+    fn position(&self) -> Option<&'m (Instruction, Span)> {
+        let frame = self.threads[self.machine.thread].frames.last()?;
+        self.code.methods[frame.method.0].instructions.as_ref()?.get(frame.next)
+    }
+
+    /// None if the thread has ended, and `Some(None)` at the end of a method.
+    fn next_instruction(&self) -> Option<Option<&'m Instruction>> {
+        self.threads[self.machine.thread].frames.last()?;
+        Some(self.position().map(|(instruction, _)| instruction))
+    }
+
+    fn can_go_on(&mut self) -> Result<bool> {
+        let Some(next) = self.next_instruction() else { return Ok(false) };
+        let (
+            Some(
+                instruction @ (Instruction::Join { token: subject, .. }
+                | Instruction::Receive { channel: subject, .. }
+                | Instruction::Monitor { object: subject, .. }),
+            ),
+            true,
+        ) = (next, next.is_some_and(synchronises))
+        else {
+            return Ok(true);
+        };
+        let state = self.current().state.clone();
+        let subject = match self.machine.evaluate(&state, subject) {
+            // The step itself reports it.
+            Err(Stop::Fails(_)) => return Ok(true),
+            other => other?,
+        };
+        Ok(match instruction {
+            Instruction::Join { .. } => {
+                self.thread_of(&subject).is_none_or(|it| self.threads[it].frames.is_empty())
+            }
+            Instruction::Receive { .. } => {
+                !self.machine.allocated.contains(&subject)
+                    || self.messages.get(&subject).is_some_and(|queue| !queue.is_empty())
+            }
+            Instruction::Monitor { operation, .. } => {
+                let reads = matches!(operation, MonitorOperation::Acquire { read: true });
+                let mut locks = self.threads.iter().filter_map(|thread| thread.locks.get(&subject));
+                locks.all(|lock| reads && lock.lent.is_some())
+            }
+            _ => true,
+        })
+    }
+
+    fn thread_of(&self, token: &Value) -> Option<usize> {
+        self.threads.iter().position(|thread| thread.token.as_ref() == Some(token))
+    }
+
+    fn step(&mut self) -> Result {
+        self.machine.nested(|_| Ok(()))?;
+        let position = self.position();
+        let thread = self.current();
+        let mut state = std::mem::take(&mut thread.state);
+        thread.describe(&mut state);
+        self.frame().next += 1;
+        match position {
+            Some((instruction, span)) => self.execute(&mut state, instruction, *span)?,
+            None => self.leave(&mut state)?,
+        }
+        self.current().state = state;
+        Ok(())
+    }
+
+    fn frame(&mut self) -> &mut Frame<'m> {
+        self.current().frames.last_mut().expect("only a thread with a frame takes steps")
+    }
+
+    fn execute(&mut self, state: &mut State, instruction: &'m Instruction, span: Span) -> Result {
+        match instruction {
+            Instruction::Plain(statement) => return self.machine.perform(state, statement),
+            Instruction::Jump(target) => self.frame().next = *target,
+            Instruction::JumpUnless(condition, target) => {
+                if !self.machine.branch(state, condition)? {
+                    self.frame().next = *target;
+                }
+            }
+            Instruction::Invariant { clauses, is_entry } => {
+                let rounds = self.frame().rounds.entry(span).or_default();
+                *rounds = if *is_entry { 0 } else { *rounds + 1 };
+                let kind = StepKind::Invariant(*rounds);
+                state.bind(&Builtin::LoopRead.variable(), small_enough(&state.heap)?);
+                self.machine.announce(kind, clauses, state);
+                self.machine.check_all(state, clauses)?;
+            }
+            Instruction::Call { method, arguments, targets } => {
+                let callee = self.enter(state, *method, arguments, span, true)?;
+                let caller = Some((std::mem::replace(state, callee), &targets[..]));
+                self.current().frames.push(Frame { caller, ..Frame::of(*method) });
+            }
+            Instruction::Fork { method, arguments, token } => {
+                let callee = self.enter(state, *method, arguments, span, false)?;
+                let object = self.machine.create(state, &[JOINABLE])?;
+                set(state, JOINABLE, &object, Value::Bool(true), span)?;
+                if let Some(token) = token {
+                    state.bind(token, object.clone());
+                }
+                self.machine.end_step(state);
+                let parent = std::mem::replace(&mut self.machine.thread, self.threads.len());
+                let start = self.machine.program[*method].span;
+                self.machine.begin_step(StepKind::Start, start, &callee);
+                self.machine.thread = parent;
+                let frames = vec![Frame::of(*method)];
+                self.threads.push(Thread {
+                    token: Some(object),
+                    state: callee,
+                    frames,
+                    ..Thread::default()
+                });
+            }
+            _ => {
+                self.machine.begin_step(StepKind::Statement, span, state);
+                self.interact(state, instruction, span)?;
+                self.machine.end_step(state);
+            }
+        }
+        Ok(())
+    }
+
+    /// The state in which a callee starts. A call shares the thread's heap and locks. A fork takes
+    /// the footprint of the precondition away, and starts with no locks.
+    fn enter(
+        &mut self,
+        caller: &mut State,
+        id: MethodId,
+        arguments: &[Expression],
+        span: Span,
+        is_call: bool,
+    ) -> Result<State> {
+        let method = &self.machine.program[id];
+        self.machine.begin_step(StepKind::Call(id), span, caller);
+        let arguments = self.machine.evaluate_all(caller, arguments)?;
+        self.machine.check_receiver(&arguments, span)?;
+        let mut state = caller.entering(&method.parameters, &arguments);
+        state.bind(&Builtin::MethodRead.variable(), small_enough(&caller.heap)?);
+        if is_call {
+            self.current().describe(&mut state);
+            self.machine.check_all(&state, &method.preconditions)?;
+        } else {
+            Thread::default().describe(&mut state);
+            let given = self.machine.exhale(&mut state, &method.preconditions)?;
+            caller.heap = std::mem::replace(&mut state.heap, given);
+        }
+        self.code.methods[id.0].instructions.as_ref().ok_or(Undecided::Environment)?;
+        state.remember(Moment::Entry);
+        self.machine.declare(&mut state, &method.results);
+        Ok(state)
+    }
+
+    fn leave(&mut self, state: &mut State) -> Result {
+        let id = self.frame().method;
+        self.code.methods[id.0].instructions.as_ref().ok_or(Undecided::Environment)?;
+        let method = &self.machine.program[id];
+        self.machine.announce(StepKind::Postcondition, &method.postconditions, state);
+        self.machine.check_all(state, &method.postconditions)?;
+        let results: Vec<_> =
+            method.results.iter().map(|it| state.store[&it.name].clone()).collect();
+        match self.current().frames.pop().and_then(|frame| frame.caller) {
+            Some((caller, targets)) => {
+                *state = State { heap: state.heap.clone(), ..caller };
+                assign(state, targets, results);
+            }
+            None => self.current().results = results,
+        }
+        Ok(())
+    }
+
+    fn interact(&mut self, state: &mut State, instruction: &Instruction, span: Span) -> Result {
+        match instruction {
+            Instruction::Resolve(constant, value) => {
+                let value = self.machine.evaluate(state, value)?;
+                let cell = variable_cell(state, constant)?;
+                if cell.value().is_some_and(|foretold| *foretold != value) {
+                    return Err(Stop::Infeasible);
+                }
+                state.bind(constant, value);
+            }
+            Instruction::New { target, class, bounds } => {
+                let class = &self.code.classes[*class];
+                let level = match class.is_channel {
+                    true => self.choose_level(state, bounds, span)?,
+                    false => Fraction::zero(),
+                };
+                let object = self.machine.create(state, &[&class.fields[..], &[MU]].concat())?;
+                set(state, MU, &object, Value::Perm(level), span)?;
+                state.bind(target, object);
+            }
+            Instruction::Join { token, targets } => {
+                let token = self.machine.evaluate(state, token)?;
+                if !self.get(state, JOINABLE, &token, span)?.is_true() {
+                    return Err(Fault::NotJoinable.at(span));
+                }
+                set(state, JOINABLE, &token, Value::Bool(false), span)?;
+                let ended = self.thread_of(&token).ok_or(Undecided::Environment)?;
+                state.heap.absorb(&std::mem::take(&mut self.threads[ended].state.heap))?;
+                assign(state, targets, self.threads[ended].results.clone());
+            }
+            Instruction::Send { class, message } => {
+                let message = self.machine.evaluate_all(state, message)?;
+                self.machine.check_receiver(&message, span)?;
+                let heap = self.hand_over(state, *class, &message, None)?;
+                self.meet(*class, &message[0]);
+                self.messages.entry(message[0].clone()).or_default().push_back((message, heap));
+            }
+            Instruction::Receive { class, channel, targets } => {
+                let channel = self.machine.evaluate(state, channel)?;
+                self.machine.check_receiver(std::slice::from_ref(&channel), span)?;
+                let queued = self.messages.get_mut(&channel).and_then(VecDeque::pop_front);
+                let (message, heap) = match queued {
+                    Some((message, heap)) => (message.into_iter().map(Cell::of).collect(), heap),
+                    None => self.obtain(state, *class, &channel)?,
+                };
+                state.heap.absorb(&heap)?;
+                assign(state, targets, message[1..].to_vec());
+            }
+            Instruction::Monitor { operation, class, object, bounds } => {
+                let object = self.machine.evaluate(state, object)?;
+                self.machine.check_receiver(std::slice::from_ref(&object), span)?;
+                self.use_monitor(state, *operation, *class, object, bounds, span)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn use_monitor(
+        &mut self,
+        state: &mut State,
+        operation: MonitorOperation,
+        class: usize,
+        object: Value,
+        bounds: &Bounds<Expression>,
+        span: Span,
+    ) -> Result {
+        let bottom = Value::Perm(Fraction::zero());
+        match operation {
+            MonitorOperation::Share => {
+                if self.get(state, MU, &object, span)? != bottom {
+                    return Err(Fault::AlreadyShared.at(span));
+                }
+                let level = self.choose_level(state, bounds, span)?;
+                set(state, MU, &object, Value::Perm(level), span)?;
+                let now = Some(state.heap.clone());
+                let heap = self.hand_over(state, class, std::slice::from_ref(&object), now)?;
+                self.monitors.insert(object, Monitor { heap, is_own: true });
+            }
+            MonitorOperation::Acquire { read } => self.acquire(state, class, object, read, span)?,
+            MonitorOperation::Release { read } => self.release(state, class, object, read, span)?,
+            MonitorOperation::Downgrade => {
+                self.release(state, class, object.clone(), false, span)?;
+                self.take(state, object, true)?;
+            }
+            MonitorOperation::Unshare => {
+                self.unlock(&object, false, span)?;
+                set(state, MU, &object, bottom, span)?;
+                self.monitors.remove(&object);
+            }
+            MonitorOperation::Reorder => {
+                let mut lock = self.unlock(&object, false, span)?;
+                lock.level = self.choose_level(state, bounds, span)?;
+                set(state, MU, &object, Value::Perm(lock.level), span)?;
+                self.current().locks.insert(object, lock);
+            }
+            MonitorOperation::Free => {
+                for &field in self.code.classes[class].fields.iter().chain([&MU]) {
+                    set(state, field, &object, bottom.clone(), span)?;
+                    state.heap.chunks.remove_mut(&Address::of_field(field, &object));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn acquire(
+        &mut self,
+        state: &mut State,
+        class: usize,
+        object: Value,
+        read: bool,
+        span: Span,
+    ) -> Result {
+        let is_own = self.monitors.get(&object).is_some_and(|monitor| monitor.is_own);
+        let is_new = self.machine.allocated.contains(&object);
+        if !is_own && is_new || self.level(state, &object)? == Some(Fraction::zero()) {
+            return Err(Fault::NotShared.at(span));
+        }
+        if !is_own && self.threads.iter().all(|thread| !thread.locks.contains_key(&object)) {
+            self.monitors.remove(&object);
+            let (_, heap) = self.obtain(state, class, &object)?;
+            self.monitors.insert(object.clone(), Monitor { heap, is_own });
+        }
+        self.take(state, object, read)
+    }
+
+    /// A writer takes all that the monitor holds, and a reader a small part of each location.
+    fn take(&mut self, state: &mut State, object: Value, read: bool) -> Result {
+        let monitor = self.monitors.get_mut(&object).ok_or(Undecided::Environment)?;
+        let part = if read { SOME } else { Fraction::one() };
+        let amounts =
+            monitor.heap.chunks.iter().map(|(at, it)| Ok((at.clone(), product(it.amount, part)?)));
+        let amounts = amounts.collect::<Result<_>>()?;
+        let taken = monitor.heap.split_off(&amounts)?;
+        state.heap.absorb(&taken)?;
+        let level = self.level(state, &object)?.unwrap_or_default();
+        let lock = Lock { level, lent: read.then_some(taken), acquired: Some(state.heap.clone()) };
+        self.current().locks.insert(object, lock);
+        Ok(())
+    }
+
+    fn release(
+        &mut self,
+        state: &mut State,
+        class: usize,
+        object: Value,
+        read: bool,
+        span: Span,
+    ) -> Result {
+        let heap = match self.unlock(&object, read, span)? {
+            Lock { lent: Some(lent), acquired: Some(_), .. }
+                if lent.chunks.iter().all(|(at, it)| it.amount <= state.heap.owned(at)) =>
+            {
+                let amounts = lent.chunks.iter().map(|(at, it)| (at.clone(), it.amount));
+                state.heap.split_off(&amounts.collect())?
+            }
+            Lock { lent: Some(_), .. } => return Err(Undecided::Environment.into()),
+            Lock { acquired, .. } => {
+                self.hand_over(state, class, std::slice::from_ref(&object), acquired)?
+            }
+        };
+        self.meet(class, &object);
+        self.monitors.entry(object).or_default().heap.absorb(&heap)
+    }
+
+    fn unlock(&mut self, object: &Value, read: bool, span: Span) -> Result<Lock> {
+        let lock = self.current().locks.remove(object);
+        lock.filter(|lock| lock.lent.is_some() == read).ok_or_else(|| Fault::LockNotHeld.at(span))
+    }
+
+    /// Takes the invariant of a monitor, or the `where` clause of a message, from the thread.
+    fn hand_over(
+        &mut self,
+        state: &mut State,
+        class: usize,
+        arguments: &[Value],
+        old: Option<Heap>,
+    ) -> Result<Heap> {
+        let Class { parameters, invariants, .. } = &self.code.classes[class];
+        let mut inner = state.entering(parameters, arguments);
+        if let Some(old) = old {
+            inner.earlier.insert_mut(Moment::Entry, old);
+        }
+        let heap = self.machine.exhale(&mut inner, invariants)?;
+        state.heap = inner.heap;
+        Ok(heap)
+    }
+
+    /// Makes up what unknown threads have left in a monitor or sent on a channel. It must fit
+    /// beside all that is owned anywhere.
+    fn obtain(&mut self, state: &State, class: usize, object: &Value) -> Result<(Vec<Cell>, Heap)> {
+        self.meet(class, object);
+        let Class { parameters, invariants, has_old, .. } = &self.code.classes[class];
+        if *has_old {
+            return Err(Undecided::Environment.into());
+        }
+        let mut whole = state.entering(parameters, std::slice::from_ref(object));
+        self.machine.declare(&mut whole, &parameters[1..]);
+        let threads = self.threads.iter().map(|thread| &thread.state.heap);
+        let monitors = self.monitors.values().map(|monitor| &monitor.heap);
+        let messages = self.messages.values().flatten().map(|(_, heap)| heap);
+        for heap in threads.chain(monitors).chain(messages) {
+            whole.heap.absorb(heap)?;
+        }
+        let before = whole.heap.clone();
+        self.machine.inhale_all(&mut whole, invariants)?;
+        let mut gained = Heap::default();
+        for (address, chunk) in &whole.heap.chunks {
+            let amount = sum(chunk.amount, -before.owned(address))?;
+            gained.add(address.clone(), Chunk { amount, cell: chunk.cell.clone() })?;
+        }
+        Ok((parameters.iter().map(|it| whole.store[&it.name].clone()).collect(), gained))
+    }
+
+    /// Notes that unknown threads may now owe a message, if credits pass through this object.
+    fn meet(&mut self, class: usize, object: &Value) {
+        self.has_outside_debtors |=
+            self.code.classes[class].has_credit && !self.machine.allocated.contains(object);
+    }
+
+    /// A level within the bounds, or else above `waitlevel`. A bound that is null is none.
+    fn choose_level(
+        &mut self,
+        state: &State,
+        bounds: &Bounds<Expression>,
+        span: Span,
+    ) -> Result<Fraction> {
+        let mut low = self.bounds(state, &bounds.lower)?.into_iter().max().unwrap_or_default();
+        if bounds.all().next().is_none() {
+            low = self.current().wait_level();
+        }
+        match self.bounds(state, &bounds.upper)?.into_iter().min() {
+            None => sum(low, self.machine.choices.pick(&[1.into(), Fraction::new(1, 2), 4.into()])),
+            Some(high) if low < high => product(sum(low, high)?, Fraction::new(1, 2)),
+            Some(_) => Err(Fault::EmptyBounds.at(span)),
+        }
+    }
+
+    fn bounds(&mut self, state: &State, bounds: &[Expression]) -> Result<Vec<Fraction>> {
+        let mut levels = Vec::new();
+        for bound in bounds {
+            if let ExpressionKind::Read(location) = &*bound.kind
+                && self.machine.evaluate(state, &location.arguments[0])? == Value::Null
+            {
+                continue;
+            }
+            levels.extend(self.machine.evaluate(state, bound)?.number());
+        }
+        Ok(levels)
+    }
+
+    /// The object's level, if the thread may read it.
+    fn level(&mut self, state: &State, object: &Value) -> Result<Option<Fraction>> {
+        match state.heap.chunks.get(&Address::of_field(MU, object)) {
+            Some(chunk) => Ok(self.machine.read(&chunk.cell)?.number()),
+            None => Ok(None),
+        }
+    }
+
+    fn get(&mut self, state: &State, field: FieldId, object: &Value, span: Span) -> Result<Value> {
+        let address = Address::of_field(field, object);
+        match state.heap.chunks.get(&address) {
+            Some(chunk) => self.machine.read(&chunk.cell),
+            None => Err(lacking(state, &built_in(field, span), address, Fault::NotOwned)),
+        }
+    }
+}
+
+impl Frame<'_> {
+    fn of(method: MethodId) -> Self {
+        Frame { method, next: 0, caller: None, rounds: BTreeMap::new() }
+    }
+}
+
+impl Thread<'_> {
+    fn wait_level(&self) -> Fraction {
+        self.locks.values().map(|lock| lock.level).max().unwrap_or_default()
+    }
+
+    /// Sets the variables through which assertions see the thread's locks.
+    fn describe(&self, state: &mut State) {
+        state.bind(&Builtin::WaitLevel.variable(), Value::Perm(self.wait_level()));
+        for (builtin, is_read) in [(Builtin::WriteLocks, false), (Builtin::ReadLocks, true)] {
+            let locks = self.locks.iter().filter(|(_, lock)| lock.lent.is_some() == is_read);
+            state.bind(&builtin.variable(), Value::set(locks.map(|(it, _)| it.clone()).collect()));
+        }
+    }
+}
+
+/// A value for `rd` that is far below every amount owned.
+fn small_enough(heap: &Heap) -> Result<Value> {
+    let least = heap.chunks.values().map(|chunk| chunk.amount).min().unwrap_or(Fraction::one());
+    product(least, SOME).map(Value::Perm)
+}
+
+fn built_in(field: FieldId, span: Span) -> Location {
+    Location { resource: Resource::Field(field), arguments: Vec::new(), span }
+}
+
+fn set(state: &mut State, field: FieldId, object: &Value, value: Value, span: Span) -> Result {
+    write(state, &built_in(field, span), Address::of_field(field, object), value)
+}
+
+fn assign(state: &mut State, targets: &[Variable], values: Vec<Cell>) {
+    for (target, value) in targets.iter().zip(values) {
+        state.store.insert_mut(target.name.clone(), value);
+    }
+}
