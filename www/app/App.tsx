@@ -3,9 +3,10 @@ import { X } from "lucide-preact";
 import { LessonPane } from "../course/Lessons.tsx";
 import { Editor } from "../editor/Editor.tsx";
 import { Result } from "../result/Result.tsx";
+import { playedRun } from "../state/diagnosis.ts";
 import { dismiss, notices } from "../state/notices.ts";
 import { textSize } from "../state/preferences.ts";
-import { documentNumber, engine, isEmbedded, mainRun, programs } from "../state/workspace.ts";
+import { documentNumber, engine, isEmbedded, programs } from "../state/workspace.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { IconButton } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";
@@ -22,7 +23,7 @@ export function App() {
         <LessonPane />
         <Panes />
       </main>
-      <Timeline run={mainRun} isMain />
+      <Timeline run={playedRun.value} isMain />
       <Notices />
     </div>
   );

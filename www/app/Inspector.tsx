@@ -15,7 +15,9 @@ export function Inspector({ engine }: { engine: EngineKind }) {
     );
   }, [engine]);
 
-  const tabs = allTabs.filter((tab) => !tab.language || tab.language === language.value);
+  const tabs = allTabs
+    .filter((tab) => !tab.language || tab.language === language.value)
+    .filter((tab) => tab.isOffered?.value ?? true);
   const open = tabs.find(({ id }) => id === view.value.tab) ?? tabs[0];
   const switchByKey = (event: KeyboardEvent) => {
     const offset = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

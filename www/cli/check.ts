@@ -1,8 +1,14 @@
 // Verifies files on a pool of workers, and hands on their results in the order given.
 
 import { Worker } from "node:worker_threads";
-import type { Options, Report, ReportedDiagnostic } from "../generated/types.ts";
-import { describeError, type Job, NO_STATISTICS, type Progress } from "../worker/protocol.ts";
+import type { Options, Report, ReportedDiagnostic, Request, Span } from "../generated/types.ts";
+import {
+  describeError,
+  failedMembers,
+  type Job,
+  NO_STATISTICS,
+  type Progress,
+} from "../worker/protocol.ts";
 import { type Environment, PATIENCE_SECONDS } from "../worker/supervisor.ts";
 import { Team } from "../worker/team.ts";
 import { compileZ3 } from "../z3/node.ts";
@@ -16,7 +22,11 @@ export interface Settings {
   timeoutSeconds?: number;
 }
 
-export type Result = NonNullable<Progress["printed"]>;
+export type Result = NonNullable<Progress["printed"]> & {
+  /** What was run, and the places of the members that failed. */
+  request?: Request;
+  failed?: Span[];
+};
 
 /** Enough for programs at the nesting limit. */
 const STACK_MEBIBYTES = 256;
@@ -100,6 +110,8 @@ async function check(team: Team, files: string[], settings: Settings): Promise<R
       warnings: [...warnings, ...report.warnings.map((it) => placed(it, report.file, blank.file))],
       stats,
     },
+    request,
+    failed: failedMembers(status.outcome),
     excerpts: unasked.map((message) => `warning: ${message}\n`).join("") + excerpts,
   };
 }

@@ -5,6 +5,7 @@ import { extname, join } from "node:path";
 import { decodeLink, engineOf, grade, probes } from "../../pkg/heaplight.js";
 import { gradeRun } from "../course/grading.ts";
 import type {
+  Diagnosis,
   Doubt,
   Explanation,
   Fix,
@@ -12,6 +13,7 @@ import type {
   Outcome,
   Place,
   Request,
+  Span,
 } from "../generated/types.ts";
 import { describeError } from "../worker/protocol.ts";
 import { Supervisor } from "../worker/supervisor.ts";
@@ -26,14 +28,25 @@ export class Examiner {
     this.supervisor = new Supervisor(environmentOf(settings));
   }
 
+  /** Looks for failing runs of the members at these places. Only contracts have a diagnosis. */
+  async diagnose(request: Request, diagnose: Span[]): Promise<Diagnosis[] | undefined> {
+    if (engineOf({ ...request, diagnose }) !== "diagnose") return undefined;
+    await this.run({ ...request, diagnose });
+    const reply = await this.supervisor.ask({ inspect: { diagnose: "diagnoses" } });
+    const answer = reply && "diagnose" in reply ? reply.diagnose : undefined;
+    return answer && "diagnoses" in answer ? answer.diagnoses : [];
+  }
+
   /** The lines that follow a file's report. */
-  async explain(request: Request): Promise<string[]> {
-    if (engineOf(request) !== "symex") return [];
-    const { diagnostics } = await this.run(request);
+  async explain(request: Request, diagnoses: Diagnosis[]): Promise<string[]> {
     const { name, text } = request.programs[0] ?? { name: "", text: "" };
     const lineAt = (offset: number) =>
       Buffer.from(text).toString("utf8", 0, offset).split("\n").length;
-    const lines: string[] = [];
+    const lines = diagnoses.map(
+      ({ span, headline, sentence }) => `${name}:${lineAt(span.start)}: ${headline} ${sentence}`,
+    );
+    if (engineOf(request) !== "symex") return lines;
+    const { diagnostics } = await this.run(request);
     for (const [diagnostic, { span }] of diagnostics.entries()) {
       const place = (await this.supervisor.ask({ navigate: { diagnostic } })) as Place | null;
       const explanation = place && (await this.ask<Explanation>({ explanation: place.id }));
@@ -80,14 +93,11 @@ export class Examiner {
   }
 }
 
-function details({ clues, counterexample, isCertain }: Explanation, fixes: Fix[]): string[] {
-  const values = counterexample?.map(({ name, value }) => `${name} = ${value ?? "an object"}`);
-  const example = values
-    ? `Counterexample: ${values.join(", ") || "any values"}.`
-    : "The solver found no counterexample.";
+function details({ clues, unprovenState }: Explanation, fixes: Fix[]): string[] {
+  const values = unprovenState?.map(({ name, value }) => `${name} = ${value ?? "an object"}`);
   return [
     ...clues.map(({ text }) => text),
-    ...(isCertain ? [] : [example]),
+    ...(values?.length ? [`The proof cannot rule out: ${values.join(", ")}.`] : []),
     ...fixes.map(({ label }) => `Fix, verified again: ${label}.`),
   ];
 }

@@ -10,7 +10,7 @@ import { completeOptions, encodeLink, engineOf, initSync } from "../../pkg/heapl
 import type { Options, Report, Verdict } from "../generated/types.ts";
 import { describeError } from "../worker/protocol.ts";
 import { type Flags, numberOf, optionsOf, parseArguments, USAGE } from "./arguments.ts";
-import { checkAll, type Settings } from "./check.ts";
+import { checkAll, type Result, type Settings } from "./check.ts";
 import { compare } from "./compare.ts";
 import { Examiner, gradeAll } from "./course.ts";
 import { readProgram } from "./programs.ts";
@@ -51,29 +51,33 @@ function settingsOf(flags: Flags, hasColours: boolean): Settings {
 async function check(cases: string[][], flags: Flags): Promise<number> {
   const hasColours = process.stdout.isTTY && process.stdout.hasColors();
   const settings = settingsOf(flags, hasColours);
+  const examiner = flags.explain ? new Examiner(settings) : undefined;
   let status = 0;
-  await checkAll(cases, settings, ({ report, excerpts }) => {
-    status = Math.max(status, EXIT_STATUS[report.verdict]);
-    const text = flags.json ? JSON.stringify(report) : excerpts + summarise(report, hasColours);
-    process.stdout.write(`${text}\n`);
+  // Each file's explanation comes straight after its report.
+  let printed = Promise.resolve();
+  await checkAll(cases, settings, (result) => {
+    status = Math.max(status, EXIT_STATUS[result.report.verdict]);
+    printed = printed.then(() => print(result, settings, examiner));
   });
+  await printed;
+  examiner?.dismiss();
   return status;
 }
 
-async function explain(files: string[], flags: Flags): Promise<number> {
-  if (flags.json) throw new Error("--explain prints text, so it does not go with --json.");
-  const settings = settingsOf(flags, false);
-  const examiner = new Examiner(settings);
-  let status = 0;
-  for (const file of files) {
-    const own = await check([[file]], flags);
-    status = Math.max(status, own);
-    if (own === EXIT_STATUS.rejected) continue;
-    const request = { programs: [readProgram(file)], options: settings.options, choices: [] };
-    for (const line of await examiner.explain(request)) console.log(line);
+async function print(result: Result, settings: Settings, examiner?: Examiner): Promise<void> {
+  const { report, excerpts, request, failed = [] } = result;
+  const isJson = settings.print === "json";
+  if (!isJson) console.log(excerpts + summarise(report, settings.print === "colour"));
+  const isDiagnosed = examiner && request && report.verdict === "failed";
+  const diagnoses = isDiagnosed ? await examiner.diagnose(request, failed) : undefined;
+  if (isJson) {
+    const hasRun = diagnoses?.some(({ firstStep }) => firstStep !== null);
+    const diagnosis = diagnoses && (hasRun ? "run" : "proof");
+    const findings = diagnoses?.map(({ headline, sentence }) => `${headline} ${sentence}`);
+    console.log(JSON.stringify({ ...report, diagnosis, findings }));
+  } else if (examiner && request && report.verdict !== "rejected") {
+    for (const line of await examiner.explain(request, diagnoses ?? [])) console.log(line);
   }
-  examiner.dismiss();
-  return status;
 }
 
 function summarise(report: Report, hasColours: boolean): string {
@@ -101,8 +105,6 @@ async function main(): Promise<number | undefined> {
     console.log(flags.help ? USAGE : version);
   } else if (command === "check" && files.length > 0 && flags.exercise !== undefined) {
     return (await gradeAll(flags.exercise, files, settingsOf(flags, false))) ? 0 : 1;
-  } else if (command === "check" && files.length > 0 && flags.explain) {
-    return explain(files, flags);
   } else if (command === "check" && files.length > 0) {
     return check(
       files.map((file) => [file]),

@@ -1,3 +1,4 @@
+import type { ReadonlySignal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
 import type { EngineKind, Language } from "../generated/types.ts";
 import type { Run } from "../run/run.ts";
@@ -12,6 +13,8 @@ export interface Tab {
   standsAlone?: boolean;
   /** It is offered only for programs in this language. */
   language?: Language;
+  /** It is offered only while this is true. */
+  isOffered?: ReadonlySignal<boolean>;
 }
 
 /** Each engine's views load when a program first needs them. */

@@ -3,7 +3,7 @@ import type { Run } from "../run/run.ts";
 import { language } from "../state/workspace.ts";
 import { Panel } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";
-import { Counterexample } from "./Clues.tsx";
+import { UnprovenState } from "./Clues.tsx";
 import { useSettledAnswer } from "./settled.ts";
 
 /** It stays while the user steps, so that they can watch its answer change. */
@@ -33,7 +33,7 @@ export function Ask({ run, step }: { run: Run; step: number }) {
             <Prose text={ruling.sentence} />
           </p>
         )}
-        {ruling?.counterexample && <Counterexample valuations={ruling.counterexample} />}
+        {ruling?.unprovenState && <UnprovenState valuations={ruling.unprovenState} />}
       </div>
     </Panel>
   );

@@ -6,11 +6,9 @@ import { useAnswer } from "../run/hooks.ts";
 import type { Run } from "../run/run.ts";
 import { Panel } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";
-import { Counterexample, Formulas } from "./Clues.tsx";
+import { Conjuncts, Formulas, UnprovenState } from "./Clues.tsx";
 import { useSettledAnswer } from "./settled.ts";
 import "./explain.css";
-
-const STATUSES = { met: "✓ met", failed: "✕ fails", waiting: "… comes later" };
 
 /** Why a step fails, and what would mend it. */
 export function Failure({ run, step }: { run: Run; step: number }) {
@@ -48,32 +46,20 @@ export function Failure({ run, step }: { run: Run; step: number }) {
 }
 
 function Ledger({ explanation }: { explanation: Explanation }) {
-  const { needed, held, known, counterexample } = explanation;
-  if (needed.length + held.length + known.length === 0 && !counterexample) return null;
+  const { needed, held, known, unprovenState } = explanation;
+  if (needed.length + held.length + known.length === 0 && !unprovenState) return null;
   return (
     <div class="ledger">
       <Panel title="Needed">
-        <ul class="formulas">
-          {needed.map(({ text, span, status }, index) => (
-            <li key={index} class={`need-${status}`} {...pointsAt(span)}>
-              <code>{text}</code>
-              <small>{STATUSES[status]}</small>
-            </li>
-          ))}
-        </ul>
+        <Conjuncts conjuncts={needed} />
       </Panel>
       <Panel title="Held and known">
         {held.length === 0 && <p class="empty">No permissions.</p>}
         <Formulas clues={[...held, ...known]} />
       </Panel>
-      {!explanation.isCertain && (
-        <Panel title="Counterexample" class="wide">
-          {counterexample && <Counterexample valuations={counterexample} />}
-          <p class="empty">
-            {counterexample
-              ? "Checked against every path condition. If no real run gets into this state, a specification says too little."
-              : "The solver found none that it could check. The code may be right, and only the proof incomplete."}
-          </p>
+      {unprovenState && (
+        <Panel title="Where the proof is stuck" class="wide">
+          <UnprovenState valuations={unprovenState} />
         </Panel>
       )}
     </div>

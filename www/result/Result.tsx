@@ -7,6 +7,7 @@ import { SEARCHES } from "../options/names.ts";
 import { engine, mainRun, rerun } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { z3Progress } from "../z3/download.ts";
+import { Diagnoses } from "./Diagnoses.tsx";
 import { Problems } from "./Problems.tsx";
 import "./result.css";
 
@@ -74,7 +75,10 @@ export function Result() {
       </div>
       {shown && <Checks checks={shown.status.checks} />}
       <Assumptions />
-      <Problems diagnostics={progress?.status.outcome.diagnostics ?? []} />
+      <div class="findings">
+        <Diagnoses />
+        <Problems diagnostics={progress?.status.outcome.diagnostics ?? []} />
+      </div>
       <Remarks />
     </section>
   );

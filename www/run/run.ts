@@ -76,8 +76,9 @@ export class Run {
   private moves: Promise<unknown> = Promise.resolve();
   private settle?: (status: Status | null) => void;
 
-  constructor(helpers = 0) {
-    this.team = new Team(environment, helpers);
+  constructor(helpers = 0, solver: "withZ3" | "withoutZ3" = "withZ3") {
+    const loadZ3 = solver === "withZ3" ? environment.loadZ3 : () => new Promise<never>(() => {});
+    this.team = new Team({ ...environment, loadZ3 }, helpers);
     this.supervisor = this.team.leader;
   }
 

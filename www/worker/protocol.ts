@@ -4,9 +4,11 @@ import type {
   EngineAnswer,
   EngineQuery,
   Move,
+  Outcome,
   Place,
   Report,
   Request,
+  Span,
   Statistics,
   Status,
 } from "../generated/types.ts";
@@ -78,6 +80,11 @@ export const NO_STATISTICS: Statistics = {
 
 export function keepsSteps(job: Job): boolean {
   return !job.print && !job.share && !job.isTimed;
+}
+
+/** The places at which to look for a failing run. */
+export function failedMembers({ members }: Outcome): Span[] {
+  return members.filter(({ verdict }) => verdict === "failed").map(({ span }) => span);
 }
 
 export function describeError(error: unknown): string {

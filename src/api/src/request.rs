@@ -15,6 +15,10 @@ pub struct Request {
     pub options: Options,
     #[serde(default)]
     pub choices: Vec<Choice>,
+    /// Asks for no verdict, but for failing runs of the members at these places.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub diagnose: Option<Vec<Span>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -39,6 +43,8 @@ pub enum EngineKind {
     Vcg,
     /// Both of these, measured.
     Compare,
+    /// The search for failing runs, with the interpreter.
+    Diagnose,
     Cegar,
     Equiv,
 }
@@ -60,6 +66,7 @@ impl Request {
         match (&languages[..], self.options.engine) {
             ([Some(Language::C)], _) => Some(EngineKind::Cegar),
             ([Some(Language::C), Some(Language::C)], _) => Some(EngineKind::Equiv),
+            ([Some(_)], _) if self.diagnose.is_some() => Some(EngineKind::Diagnose),
             ([Some(_)], _) if self.options.compare => Some(EngineKind::Compare),
             ([Some(_)], PermissionEngine::Symex) => Some(EngineKind::Symex),
             ([Some(_)], PermissionEngine::Vcg) => Some(EngineKind::Vcg),

@@ -5,5 +5,6 @@ pub mod c_faults;
 pub mod c_memory;
 pub mod cegar;
 pub mod remarks;
+pub mod runs;
 pub mod symex;
 pub mod vcg;

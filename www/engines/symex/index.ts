@@ -3,6 +3,7 @@ import { Outline } from "../../explain/Outline.tsx";
 import { Techniques } from "../chalice/Techniques.tsx";
 import { Threads } from "../chalice/Threads.tsx";
 import type { Tab } from "../index.ts";
+import { failingRunTab } from "../runs/FailingRun.tsx";
 import { compareTab } from "../vcg/Compare.tsx";
 import { Paths } from "./Paths.tsx";
 import { State } from "./State.tsx";
@@ -19,4 +20,5 @@ export const tabs: Tab[] = [
   compareTab,
 
   { id: "techniques", title: "Techniques", View: Techniques, standsAlone: true },
+  failingRunTab,
 ];

@@ -59,7 +59,7 @@ impl Workshop {
                 }
                 Err(Refusal::Unsupported(cause)) => cause.message,
             };
-        Ok(Some(Ruling { holds: None, sentence, counterexample: None }))
+        Ok(Some(Ruling { holds: None, sentence, unproven_state: None }))
     }
 
     fn errors_with(&self, fix: &Fix) -> Result<Option<Vec<Diagnostic>>, Interrupt> {

@@ -5,6 +5,8 @@ mod cegar;
 #[cfg(feature = "all-engines")]
 pub(crate) mod compare;
 #[cfg(feature = "all-engines")]
+mod diagnose;
+#[cfg(feature = "all-engines")]
 mod equiv;
 mod explain;
 pub(crate) mod permissions;
@@ -142,6 +144,8 @@ engines! {
     Vcg: vcg::Vcg, vcg::VcgQuery, vcg::VcgAnswer;
     #[cfg(feature = "all-engines")]
     Compare: compare::Compare, compare::CompareQuery, compare::CompareAnswer;
+    #[cfg(feature = "all-engines")]
+    Diagnose: diagnose::Diagnose, diagnose::DiagnoseQuery, diagnose::DiagnoseAnswer;
     #[cfg(feature = "all-engines")]
     Cegar: cegar::Cegar, cegar::CegarQuery, cegar::CegarAnswer;
     #[cfg(feature = "all-engines")]

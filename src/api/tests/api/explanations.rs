@@ -84,7 +84,7 @@ fn an_outline_marks_what_is_not_proved() {
 }
 
 #[test]
-fn conjuncts_are_listed_with_a_counterexample_that_shows_aliasing() {
+fn conjuncts_are_listed_with_a_state_that_shows_aliasing() {
     let mut run = verify(
         "method m(x: Ref, y: Ref) requires acc(x.f, 1/2) && acc(y.f, 1/2) && x.f == 3
          { assert x.f > 0 && x != y && x.f < 9 }",
@@ -92,17 +92,26 @@ fn conjuncts_are_listed_with_a_counterexample_that_shows_aliasing() {
     let explanation = at_failure(&mut run, "explanation");
     let statuses = explanation["needed"].as_array().unwrap().iter().map(|need| &need["status"]);
     assert_eq!(statuses.collect::<Vec<_>>(), ["met", "failed", "waiting"]);
-    check(&explanation["counterexample"], r#"{"name":"y","value":"x"},{"name":"x.f","value":"3"}"#);
+    check(&explanation["unprovenState"], r#"{"name":"y","value":"x"},{"name":"x.f","value":"3"}"#);
 }
 
 #[test]
-fn a_fact_that_z3_only_fails_to_prove_has_no_counterexample() {
+fn a_fact_that_z3_only_fails_to_prove_gets_no_values() {
     let mut run = verify(
         "domain D { function g(i: Int): Int function h(i: Int): Int
            axiom { forall i: Int :: {g(i), h(i)} g(i) > 0 } }
          method m() { assert g(1) > 0 || h(2) != h(2) }",
     );
-    assert_eq!(at_failure(&mut run, "explanation")["counterexample"], Value::Null);
+    assert_eq!(at_failure(&mut run, "explanation")["unprovenState"], Value::Null);
+}
+
+#[test]
+fn no_value_is_made_up_for_a_recursive_function() {
+    let mut run = verify(
+        "function sum(n: Int): Int { n <= 0 ? 0 : n + sum(n - 1) }
+         method m(n: Int) requires n > 1 { assert sum(n) > n }",
+    );
+    assert_eq!(at_failure(&mut run, "explanation")["unprovenState"], Value::Null);
 }
 
 #[test]
@@ -132,7 +141,7 @@ fn a_state_answers_questions() {
     let mut put =
         |text| ask(&mut run, json!({ "symex": { "ask": { "step": step, "assertion": text } } }));
     assert_eq!(put("acc(x.f) && x.f > old(x.f)")["holds"], true);
-    check(&put("x.f > 4")["counterexample"], r#"{"name":"old(x.f)","value":"3"}"#);
+    check(&put("x.f > 4")["unprovenState"], r#"{"name":"old(x.f)","value":"3"}"#);
     assert_eq!(put("cell(x)")["holds"], false);
     assert_eq!(put("z > 0")["holds"], Value::Null);
 }

@@ -1,5 +1,7 @@
+mod diagnoses;
 mod exercises;
 mod explanations;
+mod false_proofs;
 mod lessons;
 mod limits;
 mod reuse;

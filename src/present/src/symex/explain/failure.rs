@@ -8,8 +8,8 @@ use heaplight_trace::{Step, StepId};
 
 use super::case::{Case, settled};
 use super::clauses::conjuncts_around;
-use super::counterexample::counterexample;
 use super::types::{Clue, Explanation, Need, NeedStatus};
+use super::unproven_state::unproven_state;
 use crate::symex::run::Presenter;
 use crate::symex::view::naming::Naming;
 
@@ -32,8 +32,7 @@ impl Case<'_> {
                 held: Vec::new(),
                 known: Vec::new(),
                 clues: self.branches().into_iter().collect(),
-                is_certain: false,
-                counterexample: None,
+                unproven_state: None,
             });
         }
         let (goal, formulas) = (self.goal(), Naming::new(self.viewer, &self.state.store));
@@ -53,10 +52,9 @@ impl Case<'_> {
             held: held.collect(),
             known: known.map(|it| Clue { text: formulas.show(it.term), span: it.origin }).collect(),
             clues,
-            is_certain,
-            counterexample: match is_certain {
+            unproven_state: match is_certain {
                 true => None,
-                false => counterexample(self.viewer, &mut self.examiner, goal, &self.before.heap)?,
+                false => unproven_state(self.viewer, &mut self.examiner, goal, &self.before.heap)?,
             },
         })
     }

@@ -6,13 +6,13 @@
 
 mod case;
 mod clauses;
-mod counterexample;
 mod doubts;
 mod failure;
 mod fixes;
 mod question;
 mod support;
 mod types;
+mod unproven_state;
 mod values;
 mod whereabouts;
 

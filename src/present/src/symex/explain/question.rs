@@ -11,8 +11,8 @@ use heaplight_symex::{Checkpoint, Examiner, Failure, Halt, Run, Shared, Trial};
 use heaplight_trace::StepId;
 
 use super::case::settled;
-use super::counterexample::counterexample;
 use super::types::Ruling;
+use super::unproven_state::unproven_state;
 use crate::symex::run::{Presenter, Viewer};
 use crate::symex::view::naming::Naming;
 
@@ -79,7 +79,7 @@ fn rule(
     assertion: &Assertion,
 ) -> Run<Ruling> {
     let ruling =
-        |holds, sentence: &str| Ruling { holds, sentence: sentence.into(), counterexample: None };
+        |holds, sentence: &str| Ruling { holds, sentence: sentence.into(), unproven_state: None };
     if examiner.is_impossible()? {
         return Ok(ruling(Some(true), "It holds, as anything does: no run reaches this state."));
     }
@@ -96,18 +96,13 @@ fn rule(
     examiner.go_to(&record.state);
     let goal = viewer.terms.implies(*guard, obligation.goal);
     let is_plain = goal == Term::FALSE && obligation.claim.is_some();
-    let counterexample =
-        if is_plain { None } else { counterexample(viewer, &mut examiner, goal, &start.heap)? };
+    let unproven_state =
+        if is_plain { None } else { unproven_state(viewer, &mut examiner, goal, &start.heap)? };
     // Nothing was attempted but the question, so only the reason is told.
     let silent =
         AttemptKind::Worded(Wording { id: "".into(), sentence: "".into() }).at(obligation.culprit);
     let reason = silent
         .error(&examiner.path.subject.shared.sources, &obligation.reason, obligation.culprit)
         .message;
-    let remark = if is_plain || counterexample.is_some() {
-        ""
-    } else {
-        " The solver found no counterexample."
-    };
-    Ok(Ruling { holds: Some(false), sentence: format!("{reason}{remark}"), counterexample })
+    Ok(Ruling { holds: Some(false), sentence: reason, unproven_state })
 }

@@ -15,10 +15,8 @@ pub struct Explanation {
     pub known: Vec<Clue>,
     /// Where the permission went, or where the goal's values come from.
     pub clues: Vec<Clue>,
-    /// Whether a permission is missing whatever the values are, so that none are shown.
-    pub is_certain: bool,
-    /// Given only if it satisfies every path condition.
-    pub counterexample: Option<Vec<Valuation>>,
+    /// Values that satisfy every path condition, and not the goal. No run need have them.
+    pub unproven_state: Option<Vec<Valuation>>,
 }
 
 /// One conjunct of what was being checked.
@@ -88,11 +86,12 @@ pub struct Doubt {
 
 /// Whether an assertion holds in a state.
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Ruling {
     /// None if the question is not valid, or Z3 gave up.
     pub holds: Option<bool>,
     pub sentence: String,
-    pub counterexample: Option<Vec<Valuation>>,
+    pub unproven_state: Option<Vec<Valuation>>,
 }
 
 impl Fix {

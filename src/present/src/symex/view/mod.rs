@@ -14,6 +14,6 @@ mod step;
 mod types;
 
 pub use outline::{Outline, OutlineLine};
-pub use picture::Picture;
+pub use picture::{Object, Picture, Piece};
 pub use probe::{Moved, Probe, Value};
 pub use types::*;

@@ -1,4 +1,5 @@
-//! Values for the program's variables and fields with which a goal is false.
+//! Values for the program's variables and fields with which a goal is false. They fit what the
+//! proof knows, and are no counterexample: only a run of the interpreter is one.
 
 use heaplight_ivl::Moment;
 use heaplight_ivl::written_name;
@@ -14,7 +15,7 @@ const MOST_VALUES: usize = 40;
 
 /// Z3's values are put back beside the path conditions, and count only if it then finds that
 /// all of them hold together. With quantifiers it often cannot tell.
-pub(super) fn counterexample(
+pub(super) fn unproven_state(
     viewer: Viewer,
     examiner: &mut Examiner,
     goal: Term,
@@ -57,23 +58,26 @@ pub(super) fn counterexample(
 }
 
 impl Viewer<'_> {
-    /// Z3 is given an axiom only once its trigger could match, so a model may break the others.
+    /// Z3 is given an axiom or a function's definition only once its trigger could match, so a
+    /// model may break the others, and give a function a value that it does not have.
     fn rests_on_axioms(&self, state: &Checkpoint, goal: Term) -> bool {
-        let (terms, program) = (&self.terms, &self.shared.program);
-        let is_axiomatised = |name: &str| {
-            let mut functions = program.domain_functions.iter();
-            !program.axioms.is_empty() && functions.any(|it| written_name(&it.name) == name)
-        };
+        let terms = &self.terms;
         let roots: Vec<_> = state.facts().newest_first().map(|it| it.term).chain([goal]).collect();
         terms.subterms(&roots, |_| true).into_iter().any(|term| match terms[term].op {
             Op::Collection(..) => true,
-            Op::Apply(symbol) => is_axiomatised(terms.show_symbol(symbol)),
+            Op::Apply(symbol) => self.is_a_function(terms.show_symbol(symbol)),
             _ => false,
         })
     }
 
-    /// The variables, then the fields, then the fields that have changed since the member's start,
-    /// then the function applications in the goal.
+    fn is_a_function(&self, name: &str) -> bool {
+        let program = &self.shared.program;
+        let own = program.functions.iter().map(|function| &function.name);
+        let of_domains = program.domain_functions.iter().map(|function| &function.name);
+        own.chain(of_domains).any(|it| written_name(it) == name)
+    }
+
+    /// The variables, then the fields, then the fields that have changed since the member's start.
     fn subjects(&self, state: &Checkpoint, goal: Term, before: &Heap) -> Vec<(String, Term)> {
         let naming = Naming::new(*self, &state.store);
         let mut subjects = naming.variables.clone();
@@ -85,14 +89,6 @@ impl Viewer<'_> {
                 subjects.push((format!("old({name})"), value));
             }
         }
-        // A recursive function is known only to some depth, so the model's guess at it matters.
-        let is_call = |&part: &Term| {
-            let node = &self.terms[part];
-            matches!(node.op, Op::Apply(_)) && !node.arguments.is_empty() && node.free.is_empty()
-        };
-        let calls = self.terms.subterms(&[goal], |_| true).into_iter().filter(is_call);
-        let calls = calls.filter(|&call| !self.terms.is_bookkeeping(call));
-        subjects.extend(calls.map(|call| (naming.show(call), call)));
         let reference = self.terms[self.terms.null()].sort;
         subjects.retain(|&(_, term)| match self.terms[term].sort {
             sort @ Sort::Compound(_) => sort == reference,
