@@ -2,24 +2,37 @@ import { useSignal, useSignalEffect } from "@preact/signals";
 import { X } from "lucide-preact";
 import { LessonPane } from "../course/Lessons.tsx";
 import { Editor } from "../editor/Editor.tsx";
+import { FileTabs } from "../editor/FileTabs.tsx";
 import { Result } from "../result/Result.tsx";
 import { playedRun } from "../state/diagnosis.ts";
 import { dismiss, notices } from "../state/notices.ts";
 import { textSize } from "../state/preferences.ts";
-import { documentNumber, engine, isEmbedded, programs } from "../state/workspace.ts";
+import {
+  documentNumber,
+  engine,
+  files,
+  isEmbedded,
+  pane,
+  view,
+} from "../state/workspace.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { IconButton } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";
 import { EmbeddedHeader, Header } from "./Header.tsx";
 import { Inspector } from "./Inspector.tsx";
+import { PaneSwitch } from "./PaneSwitch.tsx";
 import { Splitter } from "./Splitter.tsx";
 import "./app.css";
 
 export function App() {
+  useSignalEffect(() => {
+    if (pane.value === "lesson" && view.value.lesson === undefined) pane.value = "source";
+  });
   return (
     <div class={`app ${isEmbedded.value ? "embedded" : ""}`}>
       {isEmbedded.value ? <EmbeddedHeader /> : <Header />}
-      <main class="workbench">
+      <PaneSwitch />
+      <main class="workbench" data-pane={pane.value}>
         <LessonPane />
         <Panes />
       </main>
@@ -37,8 +50,9 @@ function Panes() {
   return (
     <div class="panes" style={{ "--share": `${share.value}%` }}>
       <section class="source card" aria-label="Source">
+        <FileTabs />
         <div class="editors">
-          {[...programs.value.keys()].map((file) => (
+          {[...files.value.keys()].map((file) => (
             <Editor key={`${documentNumber.value}.${file}`} file={file} />
           ))}
         </div>

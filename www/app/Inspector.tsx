@@ -39,8 +39,7 @@ export function Inspector({ engine }: { engine: EngineKind }) {
                 role="tab"
                 aria-selected={id === open.id}
                 tabIndex={id === open.id ? 0 : -1}
-                // Without the focus on a tab, the arrow keys go on stepping after a click.
-                onMouseDown={(event) => event.preventDefault()}
+                onMouseDown={focusTimeline}
                 onClick={() => setView("tab", id)}
               >
                 {title}
@@ -48,13 +47,24 @@ export function Inspector({ engine }: { engine: EngineKind }) {
             ))}
           </div>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it. */}
-          <div class="tab-panel" role="tabpanel" aria-labelledby={`tab-${open.id}`} tabIndex={0}>
+          <div
+            class="tab-panel scrolls"
+            role="tabpanel"
+            aria-labelledby={`tab-${open.id}`}
+            tabIndex={0}
+          >
             <TabContent key={open.id} tab={open} />
           </div>
         </>
       )}
     </section>
   );
+}
+
+/** After a click on a tab, keys step the proof: they neither switch tabs nor type into the program. */
+function focusTimeline(event: MouseEvent): void {
+  event.preventDefault();
+  document.querySelector<HTMLElement>(".timeline [role=slider]")?.focus();
 }
 
 function TabContent({ tab }: { tab: Tab }) {

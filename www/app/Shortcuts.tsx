@@ -11,6 +11,9 @@ const SHORTCUTS = {
   "In the editor (⌘ for Ctrl on a Mac)": [
     ["Ctrl+Enter", "Go to this line's step, and to the timeline"],
     ["F8", "Next error"],
+    ["F12", "Go to the definition (also Ctrl and a click)"],
+    ["F2", "Rename"],
+    ["Ctrl+Space", "Complete a name"],
     ["Ctrl+/", "Comment or uncomment"],
     ["Ctrl+F", "Find and replace"],
     ["Esc Tab", "Leave the editor"],

@@ -6,6 +6,8 @@ export const USAGE = `Usage:
   heaplight equiv [options] OLD.c NEW.c  compare two C programs
   heaplight compare [options] FOLDER     measure both engines on its Viper and Chalice files
   heaplight link [options] FILE [NEW.c]  print a share link
+  heaplight link SHEET.md                check a sheet, and print the students' link
+  heaplight grade SHEET.md FILE...       mark the files, folders or zips that a class handed in
   heaplight serve                        serve the page on this machine
 
 Running:
@@ -15,6 +17,7 @@ Running:
   --audit                send the prover's own answers to Z3 too
   --explain              say why each error occurs, and warn of vacuous proofs
   --exercise TASK        grade files, or folders of them, as answers to a task
+  --csv FILE             where grade writes the marks and the feedback links
 
 Viper and Chalice:
   --engine symex|vcg
@@ -55,6 +58,7 @@ const FLAGS = {
   audit: flag,
   explain: flag,
   exercise: text,
+  csv: text,
   engine: text,
   "trust-termination": flag,
   "no-compression": flag,

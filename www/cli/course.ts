@@ -1,24 +1,9 @@
-// `check --explain` and `check --exercise`. Both need a run that keeps its steps.
+// `check --explain`, which needs a run that keeps its steps.
 
-import { readdirSync, statSync } from "node:fs";
-import { extname, join } from "node:path";
-import { decodeLink, engineOf, grade, probes } from "../../pkg/heaplight.js";
-import { gradeRun } from "../course/grading.ts";
-import type {
-  Diagnosis,
-  Doubt,
-  Explanation,
-  Fix,
-  Grade,
-  Outcome,
-  Place,
-  Request,
-  Span,
-} from "../generated/types.ts";
-import { describeError } from "../worker/protocol.ts";
+import { engineOf } from "../../pkg/heaplight.js";
+import type { Diagnosis, Doubt, Explanation, Fix, Outcome, Place, Request, Span } from "../generated/types.ts";
 import { Supervisor } from "../worker/supervisor.ts";
 import { environmentOf, type Settings } from "./check.ts";
-import { readProgram } from "./programs.ts";
 
 /** Runs one request after another on a worker, and asks about the latest. */
 export class Examiner {
@@ -59,20 +44,6 @@ export class Examiner {
     return [...lines, ...doubts.map(({ line, message }) => `${name}:${line}: warning: ${message}`)];
   }
 
-  async grade(task: Request, file: string): Promise<Grade> {
-    try {
-      // Of two programs to compare, the student's is the new one.
-      const request = { ...task, programs: task.programs.with(-1, readProgram(file)) };
-      return await gradeRun({ engineOf, grade, probes }, task, request, async (variant) => ({
-        verdict: (await this.run(variant)).verdict,
-        doubts: () => this.ask<Doubt[]>("doubts"),
-      }));
-    } catch (error) {
-      const breaches = [{ line: 1, message: describeError(error) }];
-      return { solved: false, verdict: "rejected", breaches };
-    }
-  }
-
   dismiss(): void {
     this.supervisor.dismiss();
   }
@@ -100,42 +71,4 @@ function details({ clues, unprovenState }: Explanation, fixes: Fix[]): string[] 
     ...(values?.length ? [`The proof cannot rule out: ${values.join(", ")}.`] : []),
     ...fixes.map(({ label }) => `Fix, verified again: ${label}.`),
   ];
-}
-
-/** The task is a file, or an exercise's link. Tells whether every submission is solved. */
-export async function gradeAll(source: string, paths: string[], settings: Settings) {
-  const task = readTask(source, settings);
-  const ending = extname(task.programs[0]?.name ?? "");
-  const files = paths.flatMap((path) => filesAt(path, ending));
-  if (files.length === 0) throw new Error(`There is no \`${ending}\` file to grade.`);
-  const examiner = new Examiner(settings);
-  let solved = 0;
-  for (const file of files) {
-    const result = await examiner.grade(task, file);
-    solved += Number(result.solved);
-    const reasons = result.breaches.map(({ line, message }) => `\n  line ${line}: ${message}`);
-    const text = `${file}: ${result.solved ? "solved" : `not solved (${result.verdict})`}`;
-    console.log(
-      settings.print === "json" ? JSON.stringify({ file, ...result }) : text + reasons.join(""),
-    );
-  }
-  examiner.dismiss();
-  if (settings.print !== "json") console.log(`${solved} of ${files.length} solved`);
-  return solved === files.length;
-}
-
-function readTask(source: string, { options }: Settings): Request {
-  const fragment = /#(v\d+\..*)$/.exec(source)?.[1];
-  if (!fragment) return { programs: [readProgram(source)], options, choices: [] };
-  const { request, view } = decodeLink(fragment);
-  return view.exercise ? decodeLink(view.exercise).request : request;
-}
-
-function filesAt(path: string, ending: string): string[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: "utf8" });
-  return names
-    .filter((name) => name.endsWith(ending))
-    .map((name) => join(path, name))
-    .sort();
 }

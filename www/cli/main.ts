@@ -2,7 +2,6 @@
 
 import { readFileSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
-import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { styleText } from "node:util";
 import { version } from "../../package.json";
@@ -12,8 +11,9 @@ import { describeError } from "../worker/protocol.ts";
 import { type Flags, numberOf, optionsOf, parseArguments, USAGE } from "./arguments.ts";
 import { checkAll, type Result, type Settings } from "./check.ts";
 import { compare } from "./compare.ts";
-import { Examiner, gradeAll } from "./course.ts";
-import { readProgram } from "./programs.ts";
+import { Examiner } from "./course.ts";
+import { gradeExercise, gradeSheet, linkToSheet } from "./grading.ts";
+import { readPortableRequest } from "./projects.ts";
 import { addressOf, DEFAULT_PORT, serve } from "./serve.ts";
 
 const EXIT_STATUS: Record<Verdict, number> = { verified: 0, failed: 1, unknown: 2, rejected: 3 };
@@ -89,22 +89,24 @@ function summarise(report: Report, hasColours: boolean): string {
   return `${file}: ${word} (${count}${Math.ceil(stats.ms)} ms)${ending.join("")}`;
 }
 
-function link(files: string[], flags: Flags): string {
-  const programs = files.map((file) => ({ ...readProgram(file), name: basename(file) }));
-  const request = { programs, options: load(flags).options, choices: [] };
+async function link(files: string[], flags: Flags): Promise<string> {
+  const [first = ""] = files;
+  if (/\.md$/i.test(first)) return linkToSheet(first, settingsOf(flags, false));
+  const request = readPortableRequest(files, load(flags).options);
   if (!engineOf(request)) {
     throw new Error("A link holds one Viper, Chalice or C file, or two C files.");
   }
-  return `${flags.base ?? addressOf(DEFAULT_PORT)}#${encodeLink({ request, step: null, view: {} })}`;
+  return encodeLink({ request, step: null, view: {} });
 }
 
 async function main(): Promise<number | undefined> {
   const { values: flags, positionals } = parseArguments(process.argv.slice(2));
   const [command, ...files] = positionals;
+  const base = flags.base ?? addressOf(DEFAULT_PORT);
   if (flags.help || flags.version) {
     console.log(flags.help ? USAGE : version);
   } else if (command === "check" && files.length > 0 && flags.exercise !== undefined) {
-    return (await gradeAll(flags.exercise, files, settingsOf(flags, false))) ? 0 : 1;
+    return (await gradeExercise(flags.exercise, files, settingsOf(flags, false))) ? 0 : 1;
   } else if (command === "check" && files.length > 0) {
     return check(
       files.map((file) => [file]),
@@ -116,7 +118,9 @@ async function main(): Promise<number | undefined> {
     const isComplete = await compare(files, settingsOf(flags, false), flags.json ?? false);
     return isComplete ? 0 : EXIT_STATUS.unknown;
   } else if (command === "link" && files.length > 0) {
-    console.log(link(files, flags));
+    console.log(`${base}#${await link(files, flags)}`);
+  } else if (command === "grade" && files.length > 1) {
+    return (await gradeSheet(files, settingsOf(flags, false), { base, csv: flags.csv })) ? 0 : 1;
   } else if (command === "serve" && files.length === 0) {
     const address = await serve(packagePath("dist"), numberOf(flags, "port") ?? DEFAULT_PORT);
     console.log(`Heaplight is at ${address}`);

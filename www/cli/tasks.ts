@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { completeOptions } from "../../pkg/heaplight.js";
 import type { Options, Request } from "../generated/types.ts";
 import { readProgram } from "./programs.ts";
+import { readRequest } from "./projects.ts";
 import { combined, readPropertyFile } from "./properties.ts";
 
 export interface Case {
@@ -24,7 +25,7 @@ interface TaskDefinition {
 export function readCase(files: string[], options: Options): Case {
   const [first = ""] = files;
   if (files.length === 1 && /\.ya?ml$/i.test(first)) return readTask(first, options);
-  return { request: { programs: files.map(readProgram), options, choices: [] }, unasked: [] };
+  return { request: readRequest(files, options), unasked: [] };
 }
 
 /** A property among the options replaces those of the task. */
@@ -56,5 +57,5 @@ function readTask(path: string, given: Options): Case {
     ...(isNamed ? {} : combined(questions.filter((question) => question !== undefined))),
     dataModel: task.options?.data_model ?? given.dataModel,
   });
-  return { request: { programs: [readProgram(beside(input))], options, choices: [] }, unasked };
+  return { request: readRequest([beside(input)], options), unasked };
 }

@@ -5,16 +5,6 @@ import { parentPort } from "node:worker_threads";
 import * as whole from "../../pkg/heaplight.js";
 import { createHost } from "../worker/host.ts";
 import { loadZ3Factory } from "../z3/node.ts";
-import { readProgram } from "./programs.ts";
-
-function readFile(path: string): string | undefined {
-  try {
-    return readProgram(path).text;
-  } catch {
-    // The front end reports it, at the import.
-    return undefined;
-  }
-}
 
 parentPort?.on(
   "message",
@@ -22,7 +12,6 @@ parentPort?.on(
     bindings: () => whole,
     post: (notice) => parentPort?.postMessage(notice),
     pause: () => setImmediate(),
-    readFile,
     loadZ3Factory: async () => loadZ3Factory(),
   }),
 );

@@ -3,7 +3,7 @@
 import { GraduationCap } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { notify } from "../state/notices.ts";
-import { setView, view } from "../state/workspace.ts";
+import { pane, setView, view } from "../state/workspace.ts";
 import "./course.css";
 
 export function LessonsButton() {
@@ -13,7 +13,10 @@ export function LessonsButton() {
       type="button"
       class="button quiet"
       aria-expanded={isOpen}
-      onClick={() => setView("lesson", isOpen ? null : "")}
+      onClick={() => {
+        setView("lesson", isOpen ? null : "");
+        pane.value = "lesson";
+      }}
     >
       <GraduationCap /> <span class="label">Lessons</span>
     </button>

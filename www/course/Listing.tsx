@@ -1,26 +1,59 @@
-import { PencilLine, Play } from "lucide-preact";
+import { Check, PencilLine, Play } from "lucide-preact";
 import { rangeOf } from "../editor/offsets.ts";
 import type { LessonListing, Program } from "../generated/types.ts";
 import { highlight } from "../run/wasm.ts";
-import { isOpen, openListing } from "./library.ts";
+import { open } from "../state/session.ts";
+import { pane } from "../state/workspace.ts";
+import { type Entry, isOpen, linkTo, progressIn } from "./library.ts";
+import { SHEET } from "./marking.ts";
 
-export function Listing({ lesson, listing }: { lesson: string; listing: LessonListing }) {
-  const { name, expected, isExercise, isRepeated, request, solution } = listing;
+const INVITATIONS = { blank: "Start", started: "Go on with", solved: "Open" };
+
+export function Listing({ lesson, listing }: { lesson: Entry; listing: LessonListing }) {
+  const { name, expected, points, isRepeated, request, solution } = listing;
+  const progress = points === null ? undefined : progressIn(lesson, listing);
+  const isSheet = lesson.id === SHEET;
+  const choose = () => {
+    if (!(progress && isOpen(lesson, listing))) open(linkTo(lesson, listing));
+    pane.value = "source";
+  };
   return (
-    <div class={`lesson-listing ${isOpen(listing) ? "is-open" : ""}`}>
-      <button type="button" onClick={() => openListing(lesson, listing)}>
-        {isExercise ? <PencilLine /> : <Play />}
-        <span>{isExercise ? "Start the exercise" : <code>{name}</code>}</span>
-        {!isExercise && <span class={`badge ${expected}`}>{expected}</span>}
+    <div class={`lesson-listing ${isOpen(lesson, listing) ? "is-open" : ""}`}>
+      <button type="button" onClick={choose}>
+        {progress ? <PencilLine /> : <Play />}
+        <span>
+          {progress && `${INVITATIONS[progress]} `}
+          {progress && !isSheet ? "the exercise" : <code>{name}</code>}
+        </span>
+        {!progress && expected && <span class={`badge ${expected}`}>{expected}</span>}
+        {progress === "solved" ? (
+          <span class="badge verified">
+            <Check /> solved
+          </span>
+        ) : (
+          progress &&
+          isSheet && <span class="badge">{points === 1 ? "1 point" : `${points} points`}</span>
+        )}
       </button>
-      {!isExercise && !isRepeated && request.programs.map(coloured)}
+      {!progress && !isRepeated && request.programs.map(coloured)}
       {solution.length > 0 && (
         <details>
-          <summary>A solution</summary>
+          <summary>{isSheet ? "The model solution" : "A solution"}</summary>
           {solution.map(coloured)}
         </details>
       )}
     </div>
+  );
+}
+
+export function Prelude({ program }: { program: Program }) {
+  return (
+    <details class="lesson-listing" open>
+      <summary>
+        <code>{program.name}</code>
+      </summary>
+      {coloured(program)}
+    </details>
   );
 }
 

@@ -1,49 +1,85 @@
-// Draws Markdown from its tokens, so that no text is ever read as HTML.
+// Draws a lesson's prose from its tree, so that no text is ever read as HTML.
 
-import { lexer, type MarkedToken, type Token } from "marked";
 import { type ComponentChildren, h } from "preact";
+import { useId } from "preact/hooks";
+import type { Markup, StepLink } from "../generated/types.ts";
+import { addressOf } from "../state/session.ts";
+import { pane } from "../state/workspace.ts";
+import { Prose } from "../ui/Prose.tsx";
+import { type Entry, followLink, glossary, linkTo } from "./library.ts";
+import { listingsOf } from "./marking.ts";
 
-interface Props {
-  text: string;
-  link(address: string, content: ComponentChildren): ComponentChildren;
+export function Markdown({ lesson, markup }: { lesson: Entry; markup: Markup }) {
+  const draw = (part: Markup): ComponentChildren => {
+    if (typeof part === "string") return part;
+    const content = part.content.map(draw);
+    if ("tag" in part) {
+      return h(part.tag, null, part.tag === "table" ? <tbody>{content}</tbody> : content);
+    }
+    if ("term" in part) {
+      return (
+        <Term definition={lesson.glossary[part.term] ?? glossary.get(part.term)}>{content}</Term>
+      );
+    }
+    const step = lesson.links[part.address];
+    if (step)
+      return (
+        <Step lesson={lesson} step={step}>
+          {content}
+        </Step>
+      );
+    return /^https?:/.test(part.address) ? (
+      <a href={part.address} target="_blank" rel="noreferrer">
+        {content}
+      </a>
+    ) : (
+      content
+    );
+  };
+  return <>{draw(markup)}</>;
 }
 
-const WRAPPERS = { paragraph: "p", strong: "strong", em: "em", blockquote: "blockquote" };
+interface StepProps {
+  lesson: Entry;
+  step: StepLink;
+  children: ComponentChildren;
+}
 
-export function Markdown({ text, link }: Props) {
-  const all = (tokens: Token[]) => (tokens as MarkedToken[]).map(draw);
-  const draw = (token: MarkedToken): ComponentChildren => {
-    switch (token.type) {
-      case "paragraph":
-      case "strong":
-      case "em":
-      case "blockquote":
-        return h(WRAPPERS[token.type], null, all(token.tokens));
-      case "heading":
-        return h(`h${Math.min(6, token.depth + 1)}`, null, all(token.tokens));
-      case "list":
-        return h(token.ordered ? "ol" : "ul", null, all(token.items));
-      case "list_item":
-        return <li>{all(token.tokens)}</li>;
-      case "codespan":
-        return <code>{token.text}</code>;
-      case "code":
-        return <pre>{token.text}</pre>;
-      case "link":
-        return link(token.href, all(token.tokens));
-      case "table": {
-        const row = (tag: string, cells: typeof token.header) =>
-          h("tr", null, ...cells.map((cell) => h(tag, null, all(cell.tokens))));
-        const rows = token.rows.map((cells) => row("td", cells));
-        return h("table", null, h("tbody", null, row("th", token.header), ...rows));
-      }
-      case "text":
-        return token.tokens ? all(token.tokens) : token.text;
-      case "escape":
-        return token.text;
-      default:
-        return token.raw;
-    }
+/** Its address is a whole link, so that it also opens in a new tab. */
+function Step({ lesson, step, children }: StepProps) {
+  const listing = listingsOf(lesson).find(({ name }) => name === step.listing);
+  if (!listing) return <>{children}</>;
+  const { span = null, kind = null, occurrence = 0 } = step.mark ?? {};
+  const link = linkTo(lesson, listing, step.tab);
+  const mark = step.mark ? { mark: JSON.stringify({ span, kind, occurrence }) } : {};
+  const follow = (event: MouseEvent) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    followLink(lesson, step);
+    pane.value = "proof";
   };
-  return <>{all(lexer(text))}</>;
+  return (
+    <a
+      href={addressOf({ ...link, view: { ...link.view, ...mark } })}
+      class="step-link"
+      onClick={follow}
+    >
+      {children}
+    </a>
+  );
+}
+
+function Term({ definition, children }: { definition?: string; children: ComponentChildren }) {
+  const id = useId();
+  if (definition === undefined) return <>{children}</>;
+  return (
+    <span class="term">
+      <button type="button" aria-describedby={id}>
+        {children}
+      </button>
+      <span id={id} role="tooltip">
+        <Prose text={definition} />
+      </span>
+    </span>
+  );
 }

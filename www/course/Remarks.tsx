@@ -2,34 +2,25 @@ import { useMemo } from "preact/hooks";
 import { type Annotation, pointsAt, reveal, useAnnotations } from "../editor/annotations.ts";
 import { spanOf } from "../editor/offsets.ts";
 import { useSettledAnswer } from "../explain/settled.ts";
-import type { Doubt, Program, Request } from "../generated/types.ts";
-import { decodeLink } from "../run/wasm.ts";
-import { open } from "../state/session.ts";
+import type { Doubt, Program } from "../generated/types.ts";
+import { taskOf } from "../state/answers.ts";
 import { engine, mainRun, programs, view } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
-import { useGrade } from "./grade.ts";
+import { ExerciseBar } from "./ExerciseBar.tsx";
 
 /** What a verdict leaves unsaid: proofs that are vacuous, and whether an exercise is solved. */
 export function Remarks() {
   const isSymex = engine.value === "symex";
   const doubts = useSettledAnswer(mainRun, isSymex ? "doubts" : null);
   const fragment = view.value.exercise;
-  const task = useMemo(() => taskIn(fragment), [fragment]);
+  const task = useMemo(() => taskOf(view.value), [fragment]);
   useAnnotations(programs.value, fixedLines);
   return (
     <>
       <Doubts doubts={doubts ?? []} />
-      {task && <Exercise task={task} />}
+      {task && <ExerciseBar task={task} />}
     </>
   );
-}
-
-function taskIn(fragment: string | undefined): Request | undefined {
-  try {
-    return fragment === undefined ? undefined : decodeLink(fragment).request;
-  } catch {
-    return undefined;
-  }
 }
 
 function fixedLines(all: Program[]): Annotation[] {
@@ -60,36 +51,5 @@ function Doubts({ doubts }: { doubts: Doubt[] }) {
         </li>
       ))}
     </ul>
-  );
-}
-
-function Exercise({ task }: { task: Request }) {
-  const result = useGrade(task);
-  const [breach] = result?.breaches ?? [];
-  const isRefused = breach && result?.verdict !== "rejected";
-  const state = result && (result.solved ? "solved" : isRefused ? "refused" : "open");
-  return (
-    <section class="exercise" aria-label="Exercise" data-exercise={state}>
-      <p aria-live="polite">
-        {state === "solved" ? (
-          <strong>✓ Exercise solved</strong>
-        ) : isRefused ? (
-          <>
-            <strong>✕ Not accepted.</strong> Line {breach.line}: <Prose text={breach.message} />
-          </>
-        ) : (
-          <>
-            <strong>Exercise.</strong> Make it verify, and leave the shaded lines as they are.
-          </>
-        )}
-      </p>
-      <button
-        type="button"
-        class="button"
-        onClick={() => open({ request: task, step: null, view: view.value })}
-      >
-        Start again
-      </button>
-    </section>
   );
 }

@@ -1,17 +1,17 @@
-import { Copy, Lock } from "lucide-preact";
+import { Lock } from "lucide-preact";
+import { useMemo } from "preact/hooks";
 import { editors } from "../editor/annotations.ts";
 import { encodeLink } from "../run/wasm.ts";
 import { addressOf } from "../state/session.ts";
 import { programs, request } from "../state/workspace.ts";
-import { copy } from "../ui/clipboard.ts";
+import { CopyField } from "../ui/CopyField.tsx";
 
 export function ShareExercise({ onClose }: { onClose(): void }) {
   const hasRegions = programs.value.some(({ text }) => text.includes("// begin fixed"));
-  const copyLink = async () => {
+  const address = useMemo(() => {
     const task = { request: request.value, step: null, view: {} };
-    const address = addressOf({ ...task, view: { exercise: encodeLink(task) } });
-    if (await copy(address, "The exercise's link")) onClose();
-  };
+    return addressOf({ ...task, view: { exercise: encodeLink(task) } });
+  }, [request.value]);
   const fix = () => {
     fixSelectedLines();
     onClose();
@@ -23,10 +23,8 @@ export function ShareExercise({ onClose }: { onClose(): void }) {
         <button type="button" class="button" onClick={fix}>
           <Lock /> Fix the selected lines
         </button>
-        <button type="button" class="button" disabled={!hasRegions} onClick={copyLink}>
-          <Copy /> Copy as an exercise
-        </button>
       </div>
+      {hasRegions && <CopyField label="Exercise link" text={address} onCopied={onClose} />}
     </>
   );
 }

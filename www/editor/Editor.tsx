@@ -1,12 +1,13 @@
-import { Compartment, Prec } from "@codemirror/state";
+import { Compartment, EditorState, Prec, StateEffect } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { computed, effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { languageOf } from "../run/wasm.ts";
 import { notify } from "../state/notices.ts";
-import { editProgram, mainRun, programs } from "../state/workspace.ts";
+import { editProgram, files, mainRun, programs, shownFile, view } from "../state/workspace.ts";
 import { annotations, editors, pointedAt, revealed } from "./annotations.ts";
 import { extensionsFor } from "./extensions.ts";
+import { FileTools } from "./FileTabs.tsx";
 import { highlighting } from "./highlighting.ts";
 import { annotate, type Locate, showOutcome } from "./marks.ts";
 import { rangeOf } from "./offsets.ts";
@@ -19,11 +20,14 @@ export function Editor({ file }: { file: number }) {
   const container = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => (container.current ? mount(container.current, file) : undefined), [file]);
 
-  const name = programs.value[file]?.name ?? "";
+  const name = files.value[file]?.name ?? "";
   const language = languageOf(name);
+  const count = programs.value.length;
+  const isProgram = file < count;
+  const isShown = isProgram ? shownFile.value < count : shownFile.value === file;
   const rename = (input: HTMLInputElement) => {
     const renamed = languageOf(input.value);
-    if (programs.value.length === 1 ? renamed : renamed === "c") {
+    if (!isProgram || (count === 1 ? renamed : renamed === "c")) {
       editProgram(file, { name: input.value });
     } else {
       notify("The name's ending gives the language: `.vpr`, `.chalice` or `.c`.", "problem");
@@ -31,16 +35,17 @@ export function Editor({ file }: { file: number }) {
     }
   };
   return (
-    <div class="editor">
+    <div class="editor" hidden={!isShown}>
       <div class="editor-title">
         <input
           type="text"
-          aria-label={file === 0 ? "File name" : "New file's name"}
+          aria-label={file === 1 && isProgram ? "New file's name" : "File name"}
           spellcheck={false}
           defaultValue={name}
           onChange={(event) => rename(event.currentTarget)}
         />
         {language && <span class="badge">{LANGUAGE_NAMES[language]}</span>}
+        <FileTools file={file} />
       </div>
       <div class="editor-text" ref={container} />
     </div>
@@ -50,13 +55,33 @@ export function Editor({ file }: { file: number }) {
 function mount(parent: HTMLElement, file: number): () => void {
   const colours = new Compartment();
   // The highest precedence makes the innermost elements, so tokens do not split other marks.
-  const extensions = [extensionsFor(file), Prec.highest(colours.of([]))];
-  const editor = new EditorView({ parent, doc: programs.peek()[file]?.text, extensions });
+  const isPrelude = file >= programs.peek().length && view.peek().exercise !== undefined;
+  const extensions = [
+    extensionsFor(file),
+    EditorState.readOnly.of(isPrelude),
+    Prec.highest(colours.of([])),
+  ];
+  const editor = new EditorView({ parent, doc: files.peek()[file]?.text, extensions });
   editors.set(file, editor);
+  // The help needs the whole module, which a reader who only watches can do without.
+  const assist = () =>
+    import("./assistance.ts").then(
+      ({ assistance }) =>
+        editor.dispatch({ effects: StateEffect.appendConfig.of(assistance(file)) }),
+      () => {},
+    );
+  let assisting: Promise<void> | undefined;
+  for (const event of ["focusin", "pointermove"]) {
+    parent.addEventListener(event, () => {
+      assisting ??= assist();
+    });
+  }
+  // The dialog that led to a new file gives the focus back first.
+  if (editor.state.doc.length === 0 && file === shownFile.peek()) setTimeout(() => editor.focus());
 
-  const name = computed(() => programs.value[file]?.name ?? "");
+  const name = computed(() => files.value[file]?.name ?? "");
   const locate: Locate = (span) => {
-    const range = rangeOf(programs.peek(), span);
+    const range = rangeOf(files.peek(), span);
     return range?.file === file && range.to <= editor.state.doc.length ? range : undefined;
   };
   // After an edit, the old marks move with the text until the new run has news.
@@ -73,8 +98,9 @@ function mount(parent: HTMLElement, file: number): () => void {
     }),
     revealed.subscribe((target) => {
       const range = target && mainRun.isCurrent.peek() && locate(target.span);
-      if (range)
-        editor.dispatch({ effects: EditorView.scrollIntoView(range.from, { yMargin: 60 }) });
+      if (!range) return;
+      shownFile.value = file;
+      editor.dispatch({ effects: EditorView.scrollIntoView(range.from, { yMargin: 60 }) });
     }),
   ];
   return () => {

@@ -4,7 +4,8 @@ import { lintKeymap } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
-import { editProgram, mainRun, programs } from "../state/workspace.ts";
+import { editProgram, files, mainRun, programs } from "../state/workspace.ts";
+import { indentation } from "./indentation.ts";
 import { marks } from "./marks.ts";
 import { spanOf } from "./offsets.ts";
 
@@ -12,7 +13,7 @@ import { spanOf } from "./offsets.ts";
 export function extensionsFor(file: number): Extension[] {
   const goToLine = (editor: EditorView, position: number) => {
     const { from, to } = editor.state.doc.lineAt(position);
-    const span = spanOf(programs.peek(), { file, from, to });
+    const span = spanOf(files.peek(), { file, from, to });
     mainRun.go((place) => ({ within: { span, after: place.id } }));
     return false;
   };
@@ -29,6 +30,7 @@ export function extensionsFor(file: number): Extension[] {
     lineNumbers({ domEventHandlers: { click: (editor, line) => goToLine(editor, line.from) } }),
     marks,
     history(),
+    indentation,
     bracketMatching(),
     highlightSpecialChars(),
     EditorView.lineWrapping,
@@ -43,7 +45,8 @@ export function extensionsFor(file: number): Extension[] {
     ]),
     EditorView.domEventHandlers({ click: (_, editor) => goToCursor(editor) }),
     EditorView.contentAttributes.of({
-      "aria-label": file === 0 ? "Program" : "New program",
+      "aria-label":
+        file >= programs.peek().length ? "Imported file" : file === 0 ? "Program" : "New program",
       tabindex: "0",
     }),
     EditorView.updateListener.of(({ docChanged, state, changes }) => {

@@ -1,8 +1,8 @@
 import { FilePlus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { deleteDraft, type ListedDraft, listDrafts } from "../state/drafts.ts";
-import { openPrograms } from "../state/files.ts";
 import { open } from "../state/session.ts";
+import { requestFor } from "../state/workspace.ts";
 import { IconButton } from "../ui/controls.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Prose } from "../ui/Prose.tsx";
@@ -15,6 +15,19 @@ const BLANKS = {
   C: ["untitled.c"],
   "Two C programs": ["old.c", "new.c"],
 };
+
+function openBlank(names: string[]): void {
+  open({ request: requestFor(names.map((name) => ({ name, text: "" }))), step: null, view: {} });
+}
+
+/** The first lines that are code, on one line. */
+function previewOf({ link }: ListedDraft): string {
+  const lines = link.request.programs.at(-1)?.text.split("\n", 40) ?? [];
+  return lines
+    .filter((line) => !/^\s*(\/\/|#|field |$)/.test(line))
+    .join(" ")
+    .slice(0, 160);
+}
 
 export function Gallery({ onClose }: { onClose(): void }) {
   const groups = [...new Set(examples.map((example) => example.group))];
@@ -31,7 +44,7 @@ export function Gallery({ onClose }: { onClose(): void }) {
             key={label}
             type="button"
             class="button"
-            onClick={thenClose(() => openPrograms(names.map((name) => ({ name, text: "" }))))}
+            onClick={thenClose(() => openBlank(names))}
           >
             <FilePlus /> {label}
           </button>
@@ -87,6 +100,7 @@ function Drafts({ onOpen }: { onOpen(draft: ListedDraft): void }) {
             <li key={draft.key}>
               <button type="button" class="button quiet" onClick={() => onOpen(draft)}>
                 <code>{names}</code> <span class="muted">{time}</span>
+                <code class="draft-preview">{previewOf(draft)}</code>
               </button>
               <IconButton icon={Trash2} label={`Delete ${names}`} onClick={() => remove(draft)} />
             </li>

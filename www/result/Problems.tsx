@@ -1,5 +1,5 @@
 import { pointsAt, reveal } from "../editor/annotations.ts";
-import { lineOf, putCursorAt } from "../editor/source.ts";
+import { lineOf, placeOf, putCursorAt } from "../editor/source.ts";
 import type { Diagnostic } from "../generated/types.ts";
 import { mainRun } from "../state/workspace.ts";
 import { Prose } from "../ui/Prose.tsx";
@@ -30,13 +30,13 @@ export function Problems({ diagnostics }: { diagnostics: Diagnostic[] }) {
             onClick={() => visit(diagnostic, index)}
           >
             <span class="problem-place">
-              {diagnostic.severity === "error" ? "✕" : "!"} Line {lineOf(diagnostic.span)}
+              {diagnostic.severity === "error" ? "✕" : "!"} {placeOf(diagnostic.span)}
             </span>
             <span>
               <Prose text={diagnostic.message} />
               {notesOf(diagnostic).map(({ span, message }) => (
                 <small key={span.start} {...pointsAt(span)}>
-                  Line {lineOf(span)}: <Prose text={message} />
+                  {placeOf(span)}: <Prose text={message} />
                 </small>
               ))}
             </span>

@@ -29,10 +29,10 @@ const firstNews = new Promise<void>((resolve) => {
   announceNews = resolve;
 });
 
-const environment: Environment = {
+export const environment: Environment = {
   buildFor(request) {
     const programs = request.programs.map(({ name }) => ({ name, text: "" }));
-    return needsAllEngines({ ...request, programs }) ? "whole" : "starter";
+    return needsAllEngines({ ...request, programs, library: [] }) ? "whole" : "starter";
   },
   loadBuild,
   loadZ3: () => firstNews.then(loadZ3),

@@ -33,5 +33,4 @@ export {
   highlight,
   languageOf,
   needsAllEngines,
-  readLesson,
 } from "../../pkg/starter.js";

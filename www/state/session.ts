@@ -2,13 +2,24 @@
 
 import { effect } from "@preact/signals";
 import { examples, linkTo } from "../gallery/examples.ts";
-import type { Link, Request } from "../generated/types.ts";
+import type { Link, Program, Request } from "../generated/types.ts";
 import { decodeLink, encodeLink } from "../run/wasm.ts";
 import { describeError } from "../worker/protocol.ts";
+import { haveSameText, saveAnswer, withSavedAnswer } from "./answers.ts";
 import { type Draft, listDrafts, saveDraft } from "./drafts.ts";
 import { notify } from "./notices.ts";
 import { readItem, writeItem } from "./storage.ts";
-import { isEdited, isEmbedded, link, load, request } from "./workspace.ts";
+import {
+  files,
+  isEdited,
+  isEmbedded,
+  link,
+  load,
+  mainRun,
+  pane,
+  request,
+  setView,
+} from "./workspace.ts";
 
 /** Safari refuses to change the address more often than this. */
 const SAVE_MILLISECONDS = 350;
@@ -18,6 +29,8 @@ const LONGEST_TEXT = 200_000;
 
 let draft: Draft | null = null;
 let savedRequest: Request | undefined;
+/** The programs as they were opened or last saved. */
+let knownPrograms: Program[] = [];
 let hasWarnedOfStorage = false;
 let pendingSave: ReturnType<typeof setTimeout> | undefined;
 
@@ -55,13 +68,50 @@ export function startSession(): void {
 
 function begin(target: Link, itsDraft: Draft | null): void {
   draft = itsDraft;
-  load(target);
+  load(itsDraft ? target : withSavedAnswer(target));
+  knownPrograms = request.peek().programs;
+  if (target.view.mark) goToMark(target.view.mark);
+}
+
+/** A lesson's link names its step by a line and a kind, which only a finished run can look up. */
+function goToMark(mark: string): void {
+  setView("mark", null);
+  effect(function () {
+    if (!mainRun.isFinished.value) return;
+    this.dispose();
+    mainRun.go({ marked: JSON.parse(mark) });
+  });
+}
+
+/** `#sheet=PATH` names a Markdown file on the page's own site. */
+async function fetchSheet(path: string): Promise<void> {
+  try {
+    const response = await fetch(decodeURIComponent(path));
+    if (!response.ok) throw new Error(`The site answered ${response.status}.`);
+    (await import("./opening.ts")).openSheet(await response.text());
+    pane.value = "lesson";
+  } catch (error) {
+    notify(`The sheet \`${path}\` could not be opened. ${describeError(error)}`, "problem");
+  }
 }
 
 function follow(hash: string): boolean {
   if (hash.length <= 1) return false;
+  if (hash.startsWith("#sheet=")) {
+    fetchSheet(hash.slice("#sheet=".length));
+    return false;
+  }
   try {
-    begin(decodeLink(hash.slice(1)), null);
+    const target = decodeLink(hash.slice(1));
+    // The address of a draft leads back to that draft, and starts no other.
+    const own = listDrafts().find(({ link }) =>
+      haveSameText(link.request.programs, target.request.programs),
+    );
+    begin(
+      target,
+      own && !own.link.view.exercise && !target.view.exercise ? { key: own.key } : null,
+    );
+    if (target.view.sheet && !target.step) pane.value = "lesson";
     return true;
   } catch (error) {
     notify(describeError(error), "problem");
@@ -69,19 +119,20 @@ function follow(hash: string): boolean {
   }
 }
 
-function save(): void {
+export function save(): void {
   clearTimeout(pendingSave);
   pendingSave = undefined;
   keepDraft();
-  const fits = request.peek().programs.every(({ text }) => text.length <= LONGEST_TEXT);
+  const fits = files.peek().every(({ text }) => text.length <= LONGEST_TEXT);
   history.replaceState(null, "", `#${fits ? encodeLink(link.peek()) : ""}`);
 }
 
 function keepDraft(): void {
   if (!isEdited.peek() || isEmbedded.peek() || savedRequest === request.peek()) return;
-  const saved = saveDraft(draft, encodeLink(link.peek()));
-  if (saved) [draft, savedRequest] = [saved, request.peek()];
-  else if (!hasWarnedOfStorage) {
+  if (store(link.peek())) {
+    savedRequest = request.peek();
+    knownPrograms = savedRequest.programs;
+  } else if (!hasWarnedOfStorage) {
     hasWarnedOfStorage = true;
     const advice = "To keep your text, save it as a file or copy its link.";
     notify(
@@ -89,6 +140,14 @@ function keepDraft(): void {
       "problem",
     );
   }
+}
+
+function store(edited: Link): boolean {
+  const { answers, feedback, ...view } = edited.view;
+  if (view.exercise !== undefined) return saveAnswer({ ...edited, view }, knownPrograms);
+  const saved = saveDraft(draft, edited);
+  draft = saved ?? draft;
+  return saved !== null;
 }
 
 /** The address may be a moment behind the text, so a reload takes its state from here. */

@@ -24,8 +24,10 @@ export function handleKey(playback: Playback, event: KeyboardEvent): void {
   if (!action || event.defaultPrevented || event.metaKey || event.ctrlKey !== event.altKey) return;
   if (target.closest(KEEPS_KEYS) || (action === "toggle" && target.closest("button, summary")))
     return;
-  // A scrolling region that has the focus keeps its vertical keys.
-  if (target.matches(".scrolls") && !/Left|Right/.test(event.key)) return;
+  // A region that has the focus and something to scroll keeps its vertical keys.
+  const region = target.closest(".scrolls");
+  if (region && region.scrollHeight > region.clientHeight && !/Left|Right|[[\]]/.test(event.key))
+    return;
   event.preventDefault();
   if (action !== "toggle") playback.pause();
   playback[action]();

@@ -18,7 +18,6 @@ const obey = createHost({
       paused.push(resume);
       port2.postMessage(null);
     }),
-  readFile: () => undefined,
   loadZ3Factory: async () => (await import(/* @vite-ignore */ z3Script)).default,
 });
 

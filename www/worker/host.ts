@@ -23,8 +23,6 @@ export interface Platform {
   post(notice: Notice): void;
   /** Lets waiting commands arrive. */
   pause(): Promise<void>;
-  /** The text of a file that a program imports. */
-  readFile(path: string): string | undefined;
   loadZ3Factory(): Promise<Z3Factory>;
 }
 
@@ -81,10 +79,7 @@ class Host {
     private readonly platform: Platform,
     { Verifier }: Bindings,
   ) {
-    this.verifier = new Verifier({
-      evaluate: (script) => this.evaluate(script),
-      readFile: (path) => platform.readFile(path),
-    });
+    this.verifier = new Verifier({ evaluate: (script) => this.evaluate(script) });
     platform.post({ kind: "ready" });
   }
 
@@ -112,7 +107,11 @@ class Host {
     const attempt: Attempt = { ...start, began: performance.now(), state: "running" };
     const lastSlice = replay && "slices" in replay.until ? replay.until.slices : Infinity;
     this.attempt = attempt;
-    this.verifier.start(job.request, keepsSteps(job), job.share && Uint32Array.from(job.share));
+    if (job.exercise && "startGrading" in this.verifier) {
+      this.verifier.startGrading(job.exercise, job.request.programs);
+    } else {
+      this.verifier.start(job.request, keepsSteps(job), job.share && Uint32Array.from(job.share));
+    }
     this.platform.post({ kind: "started", run });
 
     let nextProgress = attempt.began + PROGRESS_MILLISECONDS;
@@ -237,6 +236,7 @@ class Host {
     const { verifier } = this;
     const progress: Progress = { status: verifier.status(), milliseconds };
     if (job.share) progress.findings = verifier.handOver();
+    else if (job.exercise && "grade" in verifier) progress.grade = verifier.grade() ?? undefined;
     else if (job.print && "report" in verifier) {
       const excerpts = job.print === "json" ? "" : verifier.excerpts(job.print === "colour");
       progress.printed = { report: verifier.report(milliseconds), excerpts };

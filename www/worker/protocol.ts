@@ -3,6 +3,8 @@
 import type {
   EngineAnswer,
   EngineQuery,
+  Exercise,
+  Grade,
   Move,
   Outcome,
   Place,
@@ -21,6 +23,8 @@ export interface Job {
   share?: number[];
   /** Nor does one whose time counts. It starts with empty caches. */
   isTimed?: boolean;
+  /** The exercise as an answer to which the request's programs are graded. */
+  exercise?: Exercise;
 }
 
 /**
@@ -41,6 +45,7 @@ export interface Progress {
   printed?: { report: Report; excerpts: string };
   /** What a job with a share has found since it last told. */
   findings?: string;
+  grade?: Grade;
 }
 
 /** The starter is the small module that only executes Viper symbolically. */

@@ -92,7 +92,8 @@ export class Supervisor {
 
   /** Abandons the current run, and starts another. */
   start(job: Job, tell: (progress: Progress) => void, replay?: Replay): void {
-    const build = this.worker?.build === "whole" ? "whole" : this.environment.buildFor(job.request);
+    const needsWhole = job.exercise || this.worker?.build === "whole";
+    const build = needsWhole ? "whole" : this.environment.buildFor(job.request);
     if (this.worker?.spoiled || this.worker?.build !== build) this.dismiss();
     this.dropAsks();
     this.timeout.clear();
@@ -240,6 +241,7 @@ export class Supervisor {
     const outcome = { ...status.outcome, verdict: "unknown", reason } as const;
     this.advance(task, {
       ...task.latest,
+      grade: undefined,
       status: { ...NOTHING_YET, phase: "finished", outcome },
       milliseconds: Date.now() - task.began,
     });

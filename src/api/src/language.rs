@@ -1,6 +1,9 @@
-use heaplight_source::{Highlight, limits};
+use heaplight_outline::Outline;
+use heaplight_source::{Highlight, Sources, limits};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use crate::Program;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -17,6 +20,40 @@ impl Language {
             "chalice" => Some(Language::Chalice),
             "c" | "i" => Some(Language::C),
             _ => None,
+        }
+    }
+
+    /// Also knows C's headers, which can be included but not checked.
+    pub fn of_any_file(name: &str) -> Option<Language> {
+        Language::of_file(name).or(name.ends_with(".h").then_some(Language::C))
+    }
+
+    /// The outline of the first of the sources.
+    pub fn outline(self, sources: &Sources) -> Outline<'_> {
+        let text = &sources.files()[0].text;
+        match self {
+            _ if text.len() > limits::SOURCE_BYTES => heaplight_viper::scan(""),
+            Language::Viper => heaplight_viper::outline(text),
+            Language::Chalice => heaplight_chalice::outline(text),
+            Language::C => heaplight_c::outline(sources),
+        }
+    }
+
+    pub fn read_outline<Found>(
+        self,
+        program: &Program,
+        library: &[Program],
+        read: impl FnOnce(&Outline) -> Found,
+    ) -> Found {
+        read(&self.outline(&program.among(library)))
+    }
+
+    /// The files of its project that a text imports or includes, as it names them.
+    pub fn imports(self, text: &str) -> Vec<String> {
+        match self {
+            Language::Viper => heaplight_viper::scan(text).imports,
+            Language::Chalice => Vec::new(),
+            Language::C => heaplight_c::scan(text).imports,
         }
     }
 

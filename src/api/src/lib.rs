@@ -1,6 +1,5 @@
 //! Request in, report out: everything that the page and the command line call.
 
-pub mod course;
 pub mod engines;
 mod language;
 pub mod link;
@@ -11,6 +10,7 @@ mod options;
 mod report;
 mod request;
 mod run;
+mod symbols;
 mod timeline;
 
 #[cfg(feature = "all-engines")]
@@ -22,4 +22,5 @@ pub use options::Options;
 pub use report::Report;
 pub use request::{Choice, EngineKind, Program, Request};
 pub use run::{Phase, Run, Status};
-pub use timeline::{Landmark, Move, Place};
+pub use symbols::Symbol;
+pub use timeline::{Landmark, Mark, Move, Place};

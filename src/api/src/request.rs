@@ -11,6 +11,9 @@ use crate::{Language, Options};
 pub struct Request {
     /// One program to verify, or an old and a new one to compare.
     pub programs: Vec<Program>,
+    /// The project's other files, which the programs can import or include. Each name is a path.
+    #[serde(default)]
+    pub library: Vec<Program>,
     #[serde(default)]
     pub options: Options,
     #[serde(default)]
@@ -49,6 +52,17 @@ pub enum EngineKind {
     Equiv,
 }
 
+impl Program {
+    /// This program as the first of the sources, followed by the files that it can import.
+    pub fn among(&self, library: &[Program]) -> Sources {
+        let mut sources = Sources::single(&self.name, &self.text);
+        for file in library.iter().filter(|file| file.name != self.name) {
+            sources.add(&file.name, &file.text);
+        }
+        sources
+    }
+}
+
 impl Request {
     pub fn single(name: &str, text: &str) -> Request {
         let programs = vec![Program { name: name.into(), text: text.into() }];
@@ -80,9 +94,10 @@ impl Request {
         self.engine().is_some_and(|engine| engine != EngineKind::Symex || !is_viper)
     }
 
-    pub(crate) fn sources(&self) -> Sources {
+    /// The programs, then the library.
+    pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
-        for program in &self.programs {
+        for program in self.programs.iter().chain(&self.library) {
             sources.add(&program.name, &program.text);
         }
         if self.programs.is_empty() {
@@ -97,7 +112,8 @@ impl Request {
             Refusal::Invalid(vec![Diagnostic::error(id, Span::default(), message)])
         };
         let too_long = |program: &&Program| program.text.len() > limits::SOURCE_BYTES;
-        if let Some(Program { name, .. }) = self.programs.iter().find(too_long) {
+        if let Some(Program { name, .. }) = self.programs.iter().chain(&self.library).find(too_long)
+        {
             let limit = limits::SOURCE_BYTES >> 20;
             return Err(refuse(
                 "limit.size",

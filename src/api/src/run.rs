@@ -249,9 +249,10 @@ impl Run {
         Some(self.engine.as_ref()?.as_ref().ok()?.get())
     }
 
-    /// Whether a span lies in one of the request's programs, and not in a file that they import.
+    /// Whether a span lies in one of the request's own files, and not in one from elsewhere.
     fn is_own(&self, span: Span) -> bool {
-        let first_import = self.sources.files().get(self.request.programs.len());
+        let first_import =
+            self.sources.files().get(self.request.programs.len() + self.request.library.len());
         first_import.is_none_or(|file| span.start < file.base)
     }
 }

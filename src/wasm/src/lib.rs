@@ -1,6 +1,9 @@
-//! The boundary to JavaScript. `api/examples/types.rs` generates the types of the values that cross it.
+//! The boundary to JavaScript. `course/examples/types.rs` generates the types of the values that cross it.
 
 #![cfg(target_arch = "wasm32")]
+
+#[cfg(feature = "all-engines")]
+mod course;
 
 use std::alloc::System;
 
@@ -23,17 +26,13 @@ static ALLOCATOR: TalcSyncCell<GlobalAllocSource<System>, WasmBinning> =
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 import type * as T from "../www/generated/types.ts";
-interface Host { evaluate(script: string): string; readFile(path: string): string | undefined }
+interface Host { evaluate(script: string): string }
 "#;
 
 #[wasm_bindgen]
 extern "C" {
-    #[derive(Clone)]
     #[wasm_bindgen(typescript_type = "Host")]
     pub type Host;
-
-    #[wasm_bindgen(method, js_name = readFile)]
-    fn read_file(host: &Host, path: &str) -> Option<String>;
 
     /// Throws "notLoaded" or "stopped" to interrupt the run, and anything else for a fault.
     #[wasm_bindgen(method, catch)]
@@ -64,10 +63,12 @@ fn start() {
 /// Holds what outlives a run, and the latest run.
 #[wasm_bindgen]
 pub struct Verifier {
-    host: Host,
     solver: Solver,
     memory: Memory,
     run: Run,
+    /// Present if the run is that of an answer to an exercise.
+    #[cfg(feature = "all-engines")]
+    grading: Option<heaplight_course::Grading>,
     slices: u32,
 }
 
@@ -75,12 +76,13 @@ pub struct Verifier {
 impl Verifier {
     #[wasm_bindgen(constructor)]
     pub fn new(host: Host) -> Verifier {
-        let solver = Solver::new(Box::new(host.clone()));
+        let solver = Solver::new(Box::new(host));
         Verifier {
             run: Run::new(Request::default(), solver.clone(), false),
-            host,
             solver,
             memory: Memory::default(),
+            #[cfg(feature = "all-engines")]
+            grading: None,
             slices: 0,
         }
     }
@@ -95,12 +97,12 @@ impl Verifier {
         if !record {
             self.memory = Memory::default();
         }
-        let host = self.host.clone();
         self.run = Run::new(read(request)?, self.solver.clone(), record)
-            .with_files(move |path| host.read_file(path))
             .with_memory(self.memory.clone())
             .with_share(share);
         self.slices = 0;
+        #[cfg(feature = "all-engines")]
+        self.grading.take();
         Ok(())
     }
 
@@ -110,7 +112,7 @@ impl Verifier {
         let deadline = now() + milliseconds;
         let mut phase = Phase::Running;
         while phase == Phase::Running && f64::from(self.slices) < last_slice && now() < deadline {
-            phase = self.run.advance();
+            phase = self.take_slice();
             self.slices += 1;
         }
         write(&phase)
@@ -149,12 +151,24 @@ impl Verifier {
     }
 
     pub fn stop(&mut self, reason: &str) {
+        #[cfg(feature = "all-engines")]
+        if let Some(grading) = &mut self.grading {
+            grading.stop(reason);
+            if self.run.status().phase == Phase::Finished {
+                return;
+            }
+        }
         self.run.stop(reason);
     }
 
     #[wasm_bindgen(unchecked_return_type = "T.Status")]
     pub fn status(&self) -> Result<JsValue, JsError> {
-        write(&self.run.status())
+        let status = self.run.status();
+        #[cfg(feature = "all-engines")]
+        if let Some(grading) = &self.grading {
+            return write(&heaplight_api::Status { phase: grading.phase(), ..status });
+        }
+        write(&status)
     }
 
     #[wasm_bindgen(unchecked_return_type = "T.Place | null")]
@@ -172,6 +186,16 @@ impl Verifier {
         #[wasm_bindgen(unchecked_param_type = "T.EngineQuery")] query: JsValue,
     ) -> Result<JsValue, JsError> {
         write(&self.run.inspect(read(query)?).ok().flatten())
+    }
+}
+
+impl Verifier {
+    fn take_slice(&mut self) -> Phase {
+        #[cfg(feature = "all-engines")]
+        if let Some(grading) = &mut self.grading {
+            return grading.advance(&mut self.run);
+        }
+        self.run.advance()
     }
 }
 
@@ -221,7 +245,7 @@ pub fn engine_of(
 
 #[wasm_bindgen(unchecked_return_type = "T.Highlight[]")]
 pub fn highlight(name: &str, text: &str) -> Result<JsValue, JsError> {
-    write(&Language::of_file(name).map(|language| language.highlight(text)).unwrap_or_default())
+    write(&Language::of_any_file(name).map(|language| language.highlight(text)).unwrap_or_default())
 }
 
 #[wasm_bindgen(js_name = encodeLink)]
@@ -253,25 +277,18 @@ pub fn comparison_table(
     Ok(heaplight_api::comparison_table(&read::<Vec<_>>(programs)?))
 }
 
-#[wasm_bindgen(js_name = readLesson, unchecked_return_type = "T.Lesson")]
-pub fn read_lesson(markdown: &str) -> Result<JsValue, JsError> {
-    write(&heaplight_api::course::Lesson::read(markdown)?)
+/// The paths that a file imports or includes, as it names them.
+#[cfg(feature = "all-engines")]
+#[wasm_bindgen(js_name = importsOf)]
+pub fn imports_of(name: &str, text: &str) -> Vec<String> {
+    Language::of_any_file(name).map(|language| language.imports(text)).unwrap_or_default()
 }
 
 #[cfg(feature = "all-engines")]
-#[wasm_bindgen(unchecked_return_type = "T.Grade")]
-pub fn grade(
-    #[wasm_bindgen(unchecked_param_type = "T.Request")] task: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "T.Submission")] submission: JsValue,
+#[wasm_bindgen(js_name = symbolsOf, unchecked_return_type = "T.DeclaredName[] | null")]
+pub fn symbols_of(
+    #[wasm_bindgen(unchecked_param_type = "T.Request")] request: JsValue,
+    file: usize,
 ) -> Result<JsValue, JsError> {
-    write(&heaplight_api::course::grade(&read(task)?, &read(submission)?))
-}
-
-#[cfg(feature = "all-engines")]
-#[wasm_bindgen(unchecked_return_type = "T.Request[]")]
-pub fn probes(
-    #[wasm_bindgen(unchecked_param_type = "T.Request")] task: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "T.Request")] submission: JsValue,
-) -> Result<JsValue, JsError> {
-    write(&heaplight_api::course::probes(&read(task)?, &read(submission)?))
+    write(&read::<Request>(request)?.symbols(file))
 }

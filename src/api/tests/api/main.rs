@@ -1,12 +1,9 @@
 mod diagnoses;
-mod exercises;
 mod explanations;
 mod false_proofs;
-mod lessons;
 mod limits;
 mod reuse;
 
-use heaplight_api::course::{Grade, Submission, grade, probes};
 use heaplight_api::{Phase, Request, Run};
 use heaplight_solver::Solver;
 use serde_json::{Value, json};
@@ -34,17 +31,4 @@ fn ask(run: &mut Run, query: Value) -> Value {
     let answer = serde_json::to_value(run.inspect(query).unwrap()).unwrap();
     let inside = |value: &Value| value.as_object()?.values().next().cloned();
     inside(&answer).as_ref().and_then(inside).unwrap_or_default()
-}
-
-fn graded(task: &Request, request: Request) -> Grade {
-    let mut runs: Vec<_> =
-        std::iter::once(&request).chain(&probes(task, &request)).map(run).collect();
-    let doubts: Vec<_> =
-        runs.iter_mut().map(|run| ask(run, json!({ "symex": "doubts" }))).collect();
-    let doubts = doubts.iter().filter_map(Value::as_array).flatten();
-    let total = doubts.filter(|doubt| doubt["isTotal"] == true);
-    let unreached = total.map(|it| serde_json::from_value(it["span"].clone()).unwrap()).collect();
-    let mut verdicts = runs.iter().map(|run| run.outcome().verdict);
-    let verdict = verdicts.next().unwrap();
-    grade(task, &Submission { request, verdict, unreached, probes: verdicts.collect() })
 }

@@ -9,6 +9,7 @@ mod literal;
 mod liveness;
 mod lower;
 mod options;
+mod outline;
 mod preprocess;
 mod range;
 mod simplify;
@@ -22,6 +23,7 @@ pub use highlight::highlight;
 pub use ir::*;
 pub use liveness::Liveness;
 pub use options::{DataModel, Options, Overflow, Property, Purpose};
+pub use outline::{header_words, outline, scan};
 pub use terms::Valuation;
 
 pub fn compile(file: &File, options: &Options) -> Result<Program, Refusal> {

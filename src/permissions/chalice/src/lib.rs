@@ -5,6 +5,7 @@ mod effects;
 pub mod events;
 mod lexer;
 mod lower;
+mod outline;
 mod parser;
 mod syntax;
 pub mod typed;
@@ -13,6 +14,7 @@ use heaplight_ivl::Program;
 use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
 
 pub use lexer::highlight;
+pub use outline::outline;
 
 const MOST_ERRORS: usize = 20;
 

@@ -62,6 +62,10 @@ impl Loader<'_> {
         if self.loaded.contains(&name) {
             return Ok(None);
         }
+        if let Some(file) = self.sources.files().iter().find(|file| file.name == name) {
+            self.loaded.push(name);
+            return Ok(Some(file.clone()));
+        }
         let text = if import.standard {
             library::file(path).map(String::from)
         } else {
@@ -71,9 +75,7 @@ impl Loader<'_> {
             let message = if import.standard {
                 format!("The standard library has no file `{path}`.")
             } else {
-                format!(
-                    "The file `{path}` cannot be read. Only the command line can import local files."
-                )
+                format!("The file `{path}` is not there. Add it to the project.")
             };
             return Err(Diagnostic::error("parser.error", import.span, message));
         };

@@ -9,6 +9,7 @@ mod lexer;
 mod library;
 mod lower;
 mod macros;
+mod outline;
 mod parser;
 mod syntax;
 mod types;
@@ -18,6 +19,7 @@ use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
 pub use imports::ReadFile;
 pub use lexer::highlight;
 use lower::Lowering;
+pub use outline::{outline, scan};
 
 /// Compiles the first of the sources, and adds to them the files that it imports.
 pub fn compile(sources: &mut Sources, read: ReadFile) -> Result<Program, Refusal> {

@@ -2,7 +2,7 @@
 
 mod condition;
 mod directives;
-mod headers;
+pub mod headers;
 mod macros;
 
 use std::rc::Rc;

@@ -1,0 +1,133 @@
+//! The student's code may not keep a run from getting to the fixed code.
+
+use std::collections::BTreeSet;
+
+use heaplight_api::{Language, Program};
+use heaplight_outline::{Jump, Kind, Meaning, Node, Outline};
+use heaplight_source::Span;
+
+use crate::answer::Answer;
+use crate::calls::Calls;
+use crate::finding::{Finding, Reason};
+use crate::task::Allowance;
+
+/// The C functions that end a run, or drop it.
+const ENDERS: [&str; 16] = [
+    "abort",
+    "exit",
+    "_exit",
+    "_Exit",
+    "quick_exit",
+    "longjmp",
+    "pthread_exit",
+    "assume",
+    "assume_abort_if_not",
+    "__VERIFIER_assume",
+    "__CPROVER_assume",
+    "__builtin_assume",
+    "__builtin_trap",
+    "__builtin_unreachable",
+    "__builtin_abort",
+    "__builtin_exit",
+];
+
+pub(super) fn check(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if !answer.task.allows(Allowance::Jumps) {
+        for node in answer.outline.nodes.iter().filter(|node| skips_fixed_code(answer, calls, node))
+        {
+            let word = answer.outline.tokens.within(node.span)[0];
+            findings.push((word.span, Reason::Jump(word.text.into())));
+        }
+    }
+    if answer.language == Language::C && !answer.task.allows(Allowance::Assumptions) {
+        findings.extend(endings(answer, calls, library));
+    }
+    findings
+}
+
+fn skips_fixed_code(answer: &Answer, calls: &Calls, node: &Node) -> bool {
+    let Kind::Jump(jump) = node.kind else { return false };
+    let Some(first) = answer.outline.tokens.within(node.span).first() else { return false };
+    let Some(member) = calls.around(node.span).map(|index| calls.members[index]) else {
+        return true;
+    };
+    let is_left = |outer: &&Node| match outer.kind {
+        Kind::Loop { .. } => true,
+        Kind::If => jump == Jump::Break && answer.outline.text(outer.span).starts_with("switch"),
+        _ => false,
+    };
+    let loops = answer.outline.around(node.span).filter(|it| matches!(it.kind, Kind::Loop { .. }));
+    let skipped = match jump {
+        _ if answer.is_fixed(first.span) => return false,
+        Jump::Goto => return true,
+        Jump::Return => Span { start: loops.last().unwrap_or(node).span.start, ..member.0 },
+        _ => answer.outline.around(node.span).find(is_left).map_or(member.0, |outer| outer.span),
+    };
+    let is_work = |phrase: &Node| !matches!(phrase.kind, Kind::Jump(_) | Kind::Condition);
+    let count = |outline: &Outline, span| {
+        outline.within(span).filter(|it| matches!(it.kind, Kind::Jump(own) if own == jump)).count()
+    };
+    let given =
+        answer.member_in_task(member.1.name).map_or(0, |it| count(&answer.task.outline, it));
+    answer.fixed_phrases(skipped).any(is_work) && count(answer.outline, member.0) > given
+}
+
+/// The places where the student names a function that can end the run, unless the task does so
+/// in the same words.
+fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> {
+    let (outline, task) = (answer.outline, &answer.task.outline);
+    let mut enders: BTreeSet<String> = ENDERS.map(String::from).into();
+    for file in library {
+        Language::C
+            .read_outline(file, library, |outline| add_enders(outline, |_| true, &mut enders));
+    }
+    // The student's own functions are not added, since the calls in them are reported.
+    add_enders(outline, |span| answer.has_fixed_text(span), &mut enders);
+    let statement = |outline: &Outline, span| {
+        let whole =
+            outline.around(span).filter(|it| matches!(it.kind, Kind::If | Kind::Action { .. }));
+        whole.last().map(|node| outline.tokens.words(node.span).concat())
+    };
+    let given: BTreeSet<_> = task.tokens.iter().filter_map(|it| statement(task, it.span)).collect();
+    let mut findings = Vec::new();
+    for (position, token) in outline.tokens.iter().enumerate() {
+        let is_declared_here =
+            calls.names.resolve(position).is_some_and(|it| it.name == token.span);
+        if enders.contains(token.text)
+            && !is_declared_here
+            && !answer.is_fixed(token.span)
+            && !statement(outline, token.span).is_some_and(|words| given.contains(&words))
+        {
+            findings.push((token.span, Reason::EndsTheRun(token.text.into())));
+        }
+    }
+    findings
+}
+
+/// Adds the functions and macros that are marked as not returning, or that name a known ender.
+fn add_enders(outline: &Outline, counts: impl Fn(Span) -> bool, enders: &mut BTreeSet<String>) {
+    for declaration in outline.declarations.iter().filter(|it| it.meaning == Meaning::Method) {
+        let words = outline.tokens.words(declaration.whole);
+        if words.iter().any(|word| word.trim_matches('_').eq_ignore_ascii_case("noreturn")) {
+            enders.insert(outline.text(declaration.name).into());
+        }
+    }
+    // These end a run too, but with an error.
+    let is_check =
+        |name: &str| matches!(name, "reach_error" | "__VERIFIER_assert" | "__assert_fail");
+    loop {
+        let known = enders.len();
+        for (span, member) in outline.members().filter(|(span, _)| counts(*span)) {
+            let name = outline.text(member.name);
+            if !is_check(name)
+                && outline.tokens.within(span).iter().any(|it| enders.contains(it.text))
+            {
+                enders.insert(name.into());
+            }
+        }
+        if enders.len() == known {
+            return;
+        }
+    }
+}
