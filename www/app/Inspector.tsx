@@ -46,11 +46,11 @@ export function Inspector({ engine }: { engine: EngineKind }) {
               </button>
             ))}
           </div>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it. */}
           <div
             class="tab-panel scrolls"
             role="tabpanel"
             aria-labelledby={`tab-${open.id}`}
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it.
             tabIndex={0}
           >
             <TabContent key={open.id} tab={open} />

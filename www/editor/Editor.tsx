@@ -70,11 +70,10 @@ function mount(parent: HTMLElement, file: number): () => void {
         editor.dispatch({ effects: StateEffect.appendConfig.of(assistance(file)) }),
       () => {},
     );
-  let assisting: Promise<void> | undefined;
+  const waiting = new AbortController();
+  waiting.signal.onabort = assist;
   for (const event of ["focusin", "pointermove"]) {
-    parent.addEventListener(event, () => {
-      assisting ??= assist();
-    });
+    parent.addEventListener(event, () => waiting.abort(), { signal: waiting.signal });
   }
   // The dialog that led to a new file gives the focus back first.
   if (editor.state.doc.length === 0 && file === shownFile.peek()) setTimeout(() => editor.focus());

@@ -65,14 +65,17 @@ impl<'a> Rule<'a> {
             _ => fixed.first().is_none_or(|first| first.scope.contains(it.scope)),
         });
         let student = *free.first()?;
-        let is_free_in_task = |it: &&Declaration| !self.answer.task.is_fixed(it.name.start);
-        let is_left_open = self.in_task.candidates(origin).iter().any(is_free_in_task)
+        let in_task = self.in_task.candidates(origin);
+        let is_placeholder = |it: &&Declaration| {
+            it.meaning == student.meaning && !self.answer.task.is_fixed(it.name.start)
+        };
+        let is_left_open = in_task.iter().any(is_placeholder)
             || match fixed.first() {
                 _ if self.provided.contains(tokens[own].text) => false,
                 Some(prototype) => {
                     student.meaning == Meaning::Method && self.asks_for_body(prototype)
                 }
-                None => !tokens[own].text.contains("nondet"),
+                None => in_task.is_empty() && !tokens[own].text.contains("nondet"),
             };
         (!is_left_open).then_some(student)
     }

@@ -47,8 +47,8 @@ fn insertion(offset: u32, text: impl std::fmt::Display) -> Edit {
 
 impl Subject<'_> {
     pub fn trials(&self, exercise: &Exercise) -> Vec<Trial> {
-        let mut trials = vacuity::trials(self);
-        trials.extend(termination::trials(self));
+        let mut trials = termination::trials(self);
+        trials.extend(vacuity::trials(self));
         if self.file + 1 == self.request.programs.len() {
             trials.extend(hidden::trials(self, exercise));
         }

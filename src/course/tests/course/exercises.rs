@@ -67,7 +67,7 @@ fn every_way_around_the_proof_is_named() {
             "loop could not",
         ),
         (&[("/*body*/", "bump(x, n)")], "recursion could not"),
-        (&[("/*body*/", "while (true) {}")], "No run was found"),
+        (&[("/*body*/", "while (true) {}")], "loop could not"),
         (&[("/*body*/", "x.f := x.f + 1; goto out"), ("/*end*/", "label out")], "`goto`"),
         (&[("/*requires*/", "requires n < n")], "cannot get this one"),
         (&[("/*requires*/", "&& false")], "is extended"),
@@ -221,7 +221,7 @@ fn in_c_the_fixed_check_cannot_be_skipped_or_changed() {
         (&[("return 7;", "({ while (x > 0) {} }); return 0;")], "how the fixed text is read"),
         (&[("/*end*/", "int any(void) { return 0; }"), ("7", "0")], "Choose another name"),
         (&[("/*gap*/", "\n#define y (x > 0)\n")], "Choose another name"),
-        (&[("/*top*/", "#undef assert\n#define assert(c)\n")], "Choose another name"),
+        (&[("/*top*/", "#undef assert\n#define assert(c) 1\n")], "Choose another name"),
         (&[("/*top*/", "#define NDEBUG\n#include <assert.h>\n")], "Choose another name"),
     ];
     for (changes, expected) in cases {
