@@ -38,7 +38,11 @@ function openProject(files: Program[]): void {
   const candidates = files.filter(({ name }) => languageOf(name));
   const imports = candidates.flatMap((it) => importedBy([it], (path) => byName.get(path)));
   const roots = candidates.filter(({ name }) => !imports.some((other) => other.name === name));
-  const isPair = roots.length === 2 && roots.every(({ name }) => languageOf(name) === "c");
+  const isPair =
+    roots.length === 2 &&
+    roots.every(({ name }) => languageOf(name) === "c") &&
+    (files.length === 2 || roots.some(({ name }) => /new/i.test(name)));
+  roots.sort((a, b) => Number(/\bmain\s*\(/.test(b.text)) - Number(/\bmain\s*\(/.test(a.text)));
   const isNew = ({ name }: Program) => Number(/new/i.test(name));
   const programs = isPair
     ? roots.toSorted((a, b) => isNew(a) - isNew(b))
@@ -50,6 +54,9 @@ function openProject(files: Program[]): void {
     languageOf(name) || name.endsWith(".h") || imports.some((other) => other.name === name);
   const library = files.filter((file) => !programs.includes(file) && isSource(file));
   open({ request: { ...requestFor(programs), library }, step: null, view: {} });
+  if (!isPair && roots.length > 1 && languageOf(programs[0]?.name ?? "") === "c") {
+    notify('C files are not linked. To use the code of another, `#include "…"` it.', "problem");
+  }
   const others = files.length - programs.length - library.length;
   if (others > 0) notify(`${others} of the files are no programs, and were left out.`);
 }

@@ -52,8 +52,9 @@ pub enum PermissionEngine {
 #[cfg(feature = "all-engines")]
 impl Options {
     /// Those that decide what a C program means, and what is asked of it.
-    pub(crate) fn for_c(&self) -> heaplight_c::Options {
+    pub(crate) fn for_c(&self, sources: &heaplight_source::Sources) -> heaplight_c::Options {
         heaplight_c::Options {
+            project: sources.files().to_vec(),
             data_model: self.data_model,
             properties: self.properties.clone(),
             overflow: self.overflow,

@@ -69,7 +69,8 @@ impl Adapter for Cegar {
 
     fn start(launch: Launch) -> Result<Cegar, Refusal> {
         let (request, options) = (launch.request, &launch.request.options);
-        let program = heaplight_c::compile(&launch.sources.files()[0], &options.for_c())?;
+        let program =
+            heaplight_c::compile(&launch.sources.files()[0], &options.for_c(launch.sources))?;
         let settings = Settings {
             domain: options.domain,
             select: options.select,

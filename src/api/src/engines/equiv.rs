@@ -43,7 +43,7 @@ impl Adapter for Equiv {
         let (files, options) = (launch.sources.files(), &launch.request.options);
         let comparison = Comparison::new(
             [&files[0], &files[1]],
-            &heaplight_c::Options { partial: options.partial, ..options.for_c() },
+            &heaplight_c::Options { partial: options.partial, ..options.for_c(launch.sources) },
             options.entry.as_deref(),
             launch.solver,
         )?;

@@ -6,7 +6,7 @@ mod reuse;
 
 use heaplight_api::{Phase, Request, Run};
 use heaplight_solver::Solver;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 thread_local! {
     static SOLVER: Solver = Solver::child_process();

@@ -84,6 +84,19 @@ impl File {
     }
 }
 
+/// The path that one file means by naming another. It has no `.` or `..`, so a file has one name.
+pub fn resolve(from: &str, path: &str) -> String {
+    let folder = from.rfind(['/', '\\']).filter(|_| !path.starts_with('/'));
+    let joined = format!("{}{path}", folder.map_or("", |slash| &from[..=slash]));
+    let mut parts = Vec::new();
+    for part in joined.split(['/', '\\']).filter(|part| *part != ".") {
+        if part != ".." || parts.pop_if(|last| !matches!(*last, ".." | "")).is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

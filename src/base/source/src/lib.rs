@@ -8,7 +8,7 @@ mod span;
 mod stray;
 
 pub use diagnostic::{Diagnostic, Note, Refusal, Severity};
-pub use files::{File, Position, Sources};
+pub use files::{File, Position, Sources, resolve};
 pub use highlight::{Highlight, TokenClass};
 pub use span::Span;
 pub use stray::{misspelt_keyword, stray_character};

@@ -37,7 +37,7 @@ fn translate(file: &File, options: &Options) -> error::Checked<Program> {
         return error::refuse("limit.exceeded", start, message);
     }
     let texts = preprocess::Texts::new();
-    let preprocessed = preprocess::preprocess(file, &texts, options.data_model)?;
+    let preprocessed = preprocess::preprocess(file, &options.project, &texts, options.data_model)?;
     let unit = syntax::parse(&preprocessed.tokens)?;
     let (mut program, layouts) = lower::lower(&unit, options, start)?;
     if let Some(span) = preprocessed.annotation {

@@ -1,11 +1,16 @@
+use std::rc::Rc;
+
+use heaplight_source::File;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Check;
 
 /// What, beside its text, decides the meaning of a program and the question about it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// The files that `#include "…"` can name, by their paths.
+    pub project: Vec<Rc<File>>,
     pub data_model: DataModel,
     /// With none, the question is whether a run fails an assertion or does anything undefined.
     pub properties: Vec<Property>,

@@ -48,10 +48,12 @@ pub fn outline(sources: &Sources) -> Outline<'_> {
     let file = &sources.files()[0];
     let mut builder = Builder(scan(&file.text));
     let texts = preprocess::Texts::new();
-    let Ok(tokens) = preprocess::preprocess(file, &texts, DataModel::default()) else {
+    let Ok(preprocessed) =
+        preprocess::preprocess(file, sources.files(), &texts, DataModel::default())
+    else {
         return builder.0;
     };
-    let Ok(unit) = parse(&tokens) else { return builder.0 };
+    let Ok(unit) = parse(&preprocessed.tokens) else { return builder.0 };
     let directives: BTreeSet<Span> = builder.0.nodes.iter().map(|node| node.span).collect();
     let is_own = |span: Span| {
         !span.range().is_empty() && file.span().contains(span) && !directives.contains(&span)
@@ -72,7 +74,7 @@ pub fn outline(sources: &Sources) -> Outline<'_> {
 pub fn header_words(text: &str) -> BTreeSet<&'static str> {
     let mut words = BTreeSet::new();
     let mut waiting = included_headers(text);
-    waiting.push(preprocess::headers::predefined(DataModel::default()));
+    waiting.extend(preprocess::headers::predefined(DataModel::default()));
     let mut seen = BTreeSet::new();
     while let Some(header) = waiting.pop() {
         if seen.insert(header) {

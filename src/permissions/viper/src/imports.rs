@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use heaplight_source::{Diagnostic, File, Sources, Span, limits};
+use heaplight_source::{Diagnostic, File, Sources, Span, limits, resolve};
 
 use crate::library;
 use crate::parser::parse_file;
@@ -20,7 +20,7 @@ struct Loader<'a> {
 
 pub fn load(sources: &mut Sources, read: ReadFile) -> Result<Program, Vec<Diagnostic>> {
     let first = sources.files()[0].clone();
-    let loaded = vec![normalise(&first.name)];
+    let loaded = vec![resolve("", &first.name)];
     let mut loader = Loader { sources, read, program: Program::default(), loaded };
     loader.parse(first)?;
     if has_measure(&loader.program) {
@@ -52,13 +52,7 @@ impl Loader<'_> {
 
     fn open(&mut self, import: &Import, importer: &str) -> Result<Option<Rc<File>>, Diagnostic> {
         let path = &import.path;
-        let name = match importer.rfind(['/', '\\']) {
-            _ if import.standard => format!("<{path}>"),
-            Some(slash) if !path.starts_with('/') => {
-                normalise(&format!("{}/{path}", &importer[..slash]))
-            }
-            _ => normalise(path),
-        };
+        let name = if import.standard { format!("<{path}>") } else { resolve(importer, path) };
         if self.loaded.contains(&name) {
             return Ok(None);
         }
@@ -95,17 +89,6 @@ impl Loader<'_> {
             Import { path: "decreases/all.vpr".into(), standard: true, span: Span::default() };
         self.open(&import, "").map_err(|error| vec![error])?.map_or(Ok(()), |file| self.parse(file))
     }
-}
-
-/// Removes `.` and `..` from a path, so that a file has one name.
-fn normalise(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']).filter(|part| *part != ".") {
-        if part != ".." || parts.pop_if(|last| !matches!(*last, ".." | "")).is_none() {
-            parts.push(part);
-        }
-    }
-    parts.join("/")
 }
 
 fn has_measure(program: &Program) -> bool {

@@ -1,11 +1,16 @@
 use std::rc::Rc;
 
-use heaplight_source::Span;
+use heaplight_source::{File, Span, limits};
 
 use super::macros::Macro;
 use super::{Preprocessor, headers};
 use crate::error::{Checked, malformed, unsupported};
 use crate::lexer::{Kind, Token};
+
+const DEEPEST_INCLUSION: usize = 64;
+
+/// An estimate, by which included text counts towards the limit on expansion.
+const BYTES_PER_TOKEN: usize = 4;
 
 /// An open `#if`.
 pub struct Conditional {
@@ -61,6 +66,7 @@ impl<'a> Preprocessor<'a> {
             "pragma" if matches!(first, "pack" | "omp" | "push_macro" | "pop_macro") => {
                 return unsupported(span, &format!("`#pragma {first}`"));
             }
+            "pragma" if first == "once" => _ = self.included.insert(self.file.name.clone()),
             "pragma" | "line" | "warning" | "ident" => {}
             _ if name.kind == Kind::Number => {}
             other => return malformed(span, format!("`#{other}` is not a directive.")),
@@ -91,6 +97,12 @@ impl<'a> Preprocessor<'a> {
             return malformed(span, "Expected a header, as in `#include <assert.h>`.");
         }
         let name = written.trim_matches(['<', '>', '"']);
+        if written.starts_with('"') {
+            let path = heaplight_source::resolve(&self.file.name, name);
+            if let Some(file) = self.project.iter().find(|file| file.name == path) {
+                return self.include_own(file, span);
+            }
+        }
         let Some(text) = headers::named(name) else {
             return unsupported(span, &format!("The header `{name}`"));
         };
@@ -98,6 +110,26 @@ impl<'a> Preprocessor<'a> {
         if self.included.insert(name.into()) || name == "assert.h" {
             self.read(text, Some(span))?;
         }
+        Ok(())
+    }
+
+    fn include_own(&mut self, file: &'a File, span: Span) -> Checked<()> {
+        if self.included.contains(&file.name) {
+            return Ok(());
+        }
+        self.expanded_tokens += file.text.len() / BYTES_PER_TOKEN + 1;
+        if self.includers == DEEPEST_INCLUSION || self.expanded_tokens > limits::MACRO_EXPANSION {
+            return malformed(
+                span,
+                "This file is included too often. Does it lack an include guard?",
+            );
+        }
+        let includer = (self.file, self.known_line);
+        (self.file, self.known_line) = (file, (0, 1));
+        self.includers += 1;
+        self.read(&file.text, None)?;
+        self.includers -= 1;
+        (self.file, self.known_line) = includer;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Directives and macros. A token from a macro or a header has the span of the use or `#include`.
+//! Directives and macros. A token from a macro or a built-in header has the span of the use or `#include`.
 
 mod condition;
 mod directives;
@@ -21,7 +21,10 @@ use macros::Macro;
 pub type Texts = FrozenVec<String>;
 
 struct Preprocessor<'a> {
+    /// The file being read, and how many files there are whose `#include` led to it.
     file: &'a File,
+    includers: usize,
+    project: &'a [Rc<File>],
     texts: &'a Texts,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     expanding: FxHashSet<&'a str>,
@@ -45,11 +48,14 @@ pub struct Preprocessed<'a> {
 
 pub fn preprocess<'a>(
     file: &'a File,
+    project: &'a [Rc<File>],
     texts: &'a Texts,
     model: DataModel,
 ) -> Checked<Preprocessed<'a>> {
     let mut preprocessor = Preprocessor {
         file,
+        includers: 0,
+        project,
         texts,
         macros: FxHashMap::default(),
         expanding: FxHashSet::default(),
