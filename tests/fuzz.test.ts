@@ -73,7 +73,7 @@ for (const [language, ending] of Object.entries({
       if (original.name.endsWith(".new.c")) programs.unshift(original);
       const options = completeOptions({ engine: dice.pick(["symex", "symex", "vcg"]) });
       try {
-        accepted += Number(exercise({ programs, options, choices: [] }, dice));
+        accepted += Number(exercise({ programs, library: [], options, choices: [] }, dice));
       } catch (cause) {
         throw new Error(`seed ${seed}, from ${original.name}:\n${text}`, { cause });
       }

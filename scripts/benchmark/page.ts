@@ -51,7 +51,7 @@ const spread = (times: number[]) =>
 let latestNumber = 1000;
 
 async function open(page: Page, programs: Program[], options: object = {}): Promise<void> {
-  const request = { programs, options: completeOptions(options), choices: [] };
+  const request = { programs, library: [], options: completeOptions(options), choices: [] };
   await page.goto(`${site}#${encodeLink({ request, step: null, view: {} })}`);
   await page.waitForTimeout(100);
   await finished(page);

@@ -61,7 +61,7 @@ export async function newPage(test: TestContext, options?: BrowserContextOptions
 /** The fragment, with its `#`, that opens these files. */
 export function fragmentOf(files: Record<string, string>, options = {}, view: Link["view"] = {}) {
   const programs = Object.entries(files).map(([name, text]) => ({ name, text }));
-  const request = { programs, options: completeOptions(options), choices: [] };
+  const request = { programs, library: [], options: completeOptions(options), choices: [] };
   return `#${encodeLink({ request, step: null, view })}`;
 }
 

@@ -7,14 +7,7 @@ import { Result } from "../result/Result.tsx";
 import { playedRun } from "../state/diagnosis.ts";
 import { dismiss, notices } from "../state/notices.ts";
 import { textSize } from "../state/preferences.ts";
-import {
-  documentNumber,
-  engine,
-  files,
-  isEmbedded,
-  pane,
-  view,
-} from "../state/workspace.ts";
+import { documentNumber, engine, files, isEmbedded, pane, view } from "../state/workspace.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { IconButton } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";

@@ -1,7 +1,16 @@
 // `check --explain`, which needs a run that keeps its steps.
 
 import { engineOf } from "../../pkg/heaplight.js";
-import type { Diagnosis, Doubt, Explanation, Fix, Outcome, Place, Request, Span } from "../generated/types.ts";
+import type {
+  Diagnosis,
+  Doubt,
+  Explanation,
+  Fix,
+  Outcome,
+  Place,
+  Request,
+  Span,
+} from "../generated/types.ts";
 import { Supervisor } from "../worker/supervisor.ts";
 import { environmentOf, type Settings } from "./check.ts";
 

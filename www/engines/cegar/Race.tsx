@@ -21,7 +21,7 @@ type Phase = "ready" | "running" | "stopped";
 
 export function Race() {
   const [round, setRound] = useState(0);
-  const { programs, options } = request.value;
+  const { programs, library, options } = request.value;
   const key = JSON.stringify([
     round,
     domain.value,
@@ -36,9 +36,9 @@ export function Race() {
 function useLane(side: "left" | "right", hasStarted: boolean) {
   const select = contestant(side);
   const laneRequest = useMemo(() => {
-    const { programs, options } = request.peek();
+    const { programs, library, options } = request.peek();
     return hasStarted
-      ? { programs, options: { ...options, domain: domain.peek(), select }, choices: [] }
+      ? { programs, library, options: { ...options, domain: domain.peek(), select }, choices: [] }
       : null;
   }, [select, hasStarted]);
   const run = useRun(laneRequest);
