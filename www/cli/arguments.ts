@@ -32,6 +32,7 @@ C:
                          overflow or other; may be repeated
   --overflow check|wrap|ignore
                          signed overflow is an error, wraps, or is not asked about
+  --harness              for a failing NAME.c, write NAME.harness.c, which gives GCC the inputs
   --domain auto|value|predicate
   --select none|shortest|longest|domain-best|domain-worst|narrow|wide|shallow|deep|random
   --data-model ILP32|LP64  --error-label NAME  --pure-externals
@@ -69,6 +70,7 @@ const FLAGS = {
   "check-leaks": flag,
   defaults: flag,
   "auto-fold": flag,
+  harness: flag,
   domain: text,
   select: text,
   "data-model": text,

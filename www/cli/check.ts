@@ -18,6 +18,7 @@ export interface Settings {
   module: WebAssembly.Module;
   options: Options;
   print: NonNullable<Job["print"]>;
+  wantsHarness?: boolean;
   jobs: number;
   timeoutSeconds?: number;
 }
@@ -91,9 +92,12 @@ async function check(team: Team, files: string[], settings: Settings): Promise<R
   const { request, unasked } = given;
   if (!request) return { report: { ...blank, reason: unasked.join(" ") }, excerpts: "" };
   const { status, printed, milliseconds } = await new Promise<Progress>((resolve) => {
-    team.start({ request, print: settings.print }, (progress) => {
-      if (progress.status.phase === "finished") resolve(progress);
-    });
+    team.start(
+      { request, print: settings.print, wantsHarness: settings.wantsHarness },
+      (progress) => {
+        if (progress.status.phase === "finished") resolve(progress);
+      },
+    );
   });
   // If the worker was lost, what it last printed is older than the status.
   const { report, excerpts } = printed ?? { report: blank, excerpts: "" };
@@ -113,6 +117,7 @@ async function check(team: Team, files: string[], settings: Settings): Promise<R
     request,
     failed: failedMembers(status.outcome),
     excerpts: unasked.map((message) => `warning: ${message}\n`).join("") + excerpts,
+    harness: printed?.harness,
   };
 }
 

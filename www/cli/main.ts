@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { styleText } from "node:util";
 import { version } from "../../package.json";
@@ -43,6 +44,7 @@ function settingsOf(flags: Flags, hasColours: boolean): Settings {
   return {
     ...load(flags),
     print: flags.json ? "json" : hasColours ? "colour" : "plain",
+    wantsHarness: flags.harness,
     jobs: numberOf(flags, "jobs") ?? affordableJobs(),
     timeoutSeconds: numberOf(flags, "timeout"),
   };
@@ -68,6 +70,11 @@ async function print(result: Result, settings: Settings, examiner?: Examiner): P
   const { report, excerpts, request, failed = [] } = result;
   const isJson = settings.print === "json";
   if (!isJson) console.log(excerpts + summarise(report, settings.print === "colour"));
+  if (result.harness) {
+    const path = join(dirname(report.errors[0]?.file ?? report.file), result.harness.name);
+    writeFileSync(path, result.harness.text);
+    if (!isJson) console.log(`Wrote ${path}. In its folder, run:\n  ${result.harness.command}`);
+  }
   const isDiagnosed = examiner && request && report.verdict === "failed";
   const diagnoses = isDiagnosed ? await examiner.diagnose(request, failed) : undefined;
   if (isJson) {

@@ -239,7 +239,11 @@ class Host {
     else if (job.exercise && "grade" in verifier) progress.grade = verifier.grade() ?? undefined;
     else if (job.print && "report" in verifier) {
       const excerpts = job.print === "json" ? "" : verifier.excerpts(job.print === "colour");
-      progress.printed = { report: verifier.report(milliseconds), excerpts };
+      const answer = job.wantsHarness ? verifier.inspect({ cegar: "harness" }) : null;
+      const found =
+        answer && "cegar" in answer && "harness" in answer.cegar && answer.cegar.harness;
+      const harness = found || undefined;
+      progress.printed = { report: verifier.report(milliseconds), excerpts, harness };
     }
     this.platform.post({ kind: "progress", run, progress });
   }

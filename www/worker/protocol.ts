@@ -5,6 +5,7 @@ import type {
   EngineQuery,
   Exercise,
   Grade,
+  Harness,
   Move,
   Outcome,
   Place,
@@ -19,6 +20,8 @@ export interface Job {
   request: Request;
   /** How to print the result. A job without it keeps its steps instead. */
   print?: "json" | "plain" | "colour";
+  /** Whether to print a harness for a failing C program too. */
+  wantsHarness?: boolean;
   /** The members to verify for another worker. Such a job keeps no steps either. */
   share?: number[];
   /** Nor does one whose time counts. It starts with empty caches. */
@@ -42,7 +45,7 @@ export interface Replay {
 export interface Progress {
   status: Status;
   milliseconds: number;
-  printed?: { report: Report; excerpts: string };
+  printed?: { report: Report; excerpts: string; harness?: Harness };
   /** What a job with a share has found since it last told. */
   findings?: string;
   grade?: Grade;

@@ -2,6 +2,7 @@
 
 pub mod c_checks;
 pub mod c_faults;
+pub mod c_inputs;
 pub mod c_memory;
 pub mod cegar;
 pub mod remarks;

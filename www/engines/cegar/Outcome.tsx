@@ -6,6 +6,7 @@ import { useInspection } from "../../run/hooks.ts";
 import type { Run } from "../../run/run.ts";
 import { Panel } from "../../ui/controls.tsx";
 import { Prose } from "../../ui/Prose.tsx";
+import { Inputs } from "./Inputs.tsx";
 import { counted } from "./step.tsx";
 
 export function Outcome({ run }: { run: Run }) {
@@ -96,14 +97,7 @@ function Counterexample({ run, result }: { run: Run; result: CegarResult }) {
         </ol>
       </Panel>
       <div class="run-values">
-        <Panel title="Inputs, in order">
-          {result.inputs.length === 0 && <p class="empty">None.</p>}
-          {result.inputs.map(({ text, span }, index) => (
-            <code key={`${index} ${text}`} class="chip" {...(span && pointsAt(span))}>
-              {text}
-            </code>
-          ))}
-        </Panel>
+        {result.inputs && <Inputs run={run} view={result.inputs} />}
         {view.frames.map(({ name, bindings }, depth) => (
           <Panel key={`${depth} ${name}`} title={`Values: ${name}`}>
             <ul>

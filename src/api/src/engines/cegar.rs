@@ -2,6 +2,7 @@
 
 use heaplight_c::Program;
 use heaplight_present::c_checks::CheckView;
+use heaplight_present::c_inputs::Harness;
 use heaplight_present::cegar::{
     AutomatonView, GraphView, RefinementView, ResultView, RunView, SeriesPoint, StepView,
     Strategies, StrategyTable, TypedView, Views, check_interpolant,
@@ -19,6 +20,8 @@ use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
 pub(crate) struct Cegar {
     analysis: Analysis,
+    sources: Sources,
+    options: heaplight_c::Options,
     no_steps: Trace<Event>,
     /// What the table of strategies runs on. Only a recorded run keeps it.
     program: Option<Program>,
@@ -44,6 +47,7 @@ pub enum CegarQuery {
         text: String,
     },
     Result,
+    Harness,
     Run(StepId),
     /// Each of these runs one more strategy, until the table is full.
     Strategies(Domain),
@@ -59,6 +63,7 @@ pub enum CegarAnswer {
     Refinement(Option<RefinementView>),
     Check(Option<TypedView>),
     Result(ResultView),
+    Harness(Option<Harness>),
     Run(Option<RunView>),
     Strategies(Option<StrategyTable>),
 }
@@ -84,6 +89,8 @@ impl Adapter for Cegar {
                 .collect(),
         };
         Ok(Cegar {
+            sources: launch.sources.clone(),
+            options: options.for_c(),
             program: launch.record.then(|| program.clone()),
             analysis: Analysis::new(program, settings, launch.solver.clone()),
             no_steps: Trace::default(),
@@ -105,7 +112,10 @@ impl Adapter for Cegar {
             CegarQuery::Check { index, position, text } => {
                 CegarAnswer::Check(check_interpolant(&mut self.analysis, index, position, &text)?)
             }
-            CegarQuery::Result => CegarAnswer::Result(views.result_view()),
+            CegarQuery::Result => CegarAnswer::Result(views.result_view(&self.sources)),
+            CegarQuery::Harness => {
+                CegarAnswer::Harness(views.harness(&self.options, &self.sources))
+            }
             CegarQuery::Run(step) => CegarAnswer::Run(views.run_view(step)),
             CegarQuery::Strategies(domain) => {
                 if self.strategies.domain() != domain {
@@ -127,7 +137,7 @@ impl Engine for Cegar {
     }
 
     fn outcome(&self) -> Outcome {
-        Views::of(&self.analysis).outcome()
+        Views::of(&self.analysis).outcome(&self.sources)
     }
 
     fn checks(&self, sources: &Sources) -> Vec<CheckView> {

@@ -130,7 +130,8 @@ impl Analysis {
         while attempt.result.is_none() && attempt.work() < limit {
             attempt.result = attempt.portfolio.take_turn()?;
         }
-        if attempt.failed_check().is_some() {
+        if let Some((_, Finding::Failed(bug))) = &mut attempt.result {
+            bug.tidy(&mut attempt.portfolio.task);
             // The verdict is known, and should not wait long for the other checks.
             self.deadline = self.deadline.min(self.work() + Budgets::AFTER_A_BUG);
         }

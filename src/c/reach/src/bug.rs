@@ -1,6 +1,8 @@
 use heaplight_c::{Action, EdgeId, LocationId, Program, VariableId};
 use heaplight_c_semantics::machine::{Counterexample, Machine};
 
+use crate::Task;
+
 /// A run that the concrete machine has followed to an error.
 pub struct Bug {
     pub run: Counterexample,
@@ -24,6 +26,20 @@ pub struct Leap {
 }
 
 impl Bug {
+    /// Takes inputs that are easier to reproduce, where they reach the same error.
+    pub(crate) fn tidy(&mut self, task: &mut Task) {
+        if !self.leaps.is_empty() {
+            return;
+        }
+        let mut machine = task.machine();
+        let program = &task.flow.program;
+        let tidy = machine.tidy(program, self.run.clone());
+        let is_changed = tidy.choices.iter().zip(&self.run.choices).any(|(new, old)| new.value != old.value);
+        if is_changed && machine.replay(program, tidy.witness()).is_ok() {
+            *self = Bug::at(program, &machine, tidy.error);
+        }
+    }
+
     /// The machine has just stopped at the error.
     pub(crate) fn at(program: &Program, machine: &Machine, error: EdgeId) -> Bug {
         let operands = match &program[error].action {

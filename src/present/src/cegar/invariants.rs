@@ -14,8 +14,8 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::run::{InputView, describe_inputs};
 use super::words::{Views, counted, location_name};
+use crate::c_inputs::InputsView;
 
 const MOST_CASES: usize = 12;
 const MOST_WATCHED_STEPS: u32 = 3_000_000;
@@ -26,7 +26,7 @@ const MOST_WATCHED_STEPS: u32 = 3_000_000;
 pub struct ResultView {
     pub sentence: String,
     pub invariants: Vec<InvariantView>,
-    pub inputs: Vec<InputView>,
+    pub inputs: Option<InputsView>,
     /// Where the counterexample starts on the timeline.
     pub first_run_step: Option<StepId>,
 }
@@ -64,14 +64,15 @@ fn conjunction(parts: Vec<String>) -> String {
 }
 
 impl Views<'_> {
-    pub fn result_view(&self) -> ResultView {
+    pub fn result_view(&self, sources: &heaplight_source::Sources) -> ResultView {
         let program = self.program();
-        let (mut invariants, mut inputs) = (Vec::new(), Vec::new());
+        let mut invariants = Vec::new();
+        let mut inputs = None;
         let decisive = self.analysis.decisive();
         let proved = decisive.map(|attempt| self.at(attempt));
         let proved = proved.as_ref().unwrap_or(self);
         match decisive.and_then(Attempt::finding) {
-            Some(Finding::Failed(bug)) => inputs = describe_inputs(program, &bug.run, 200),
+Some(Finding::Failed(bug)) => inputs = Some(InputsView::of(proved.program(), sources, bug)),
             Some(Finding::Verified(proof)) => {
                 let watched =
                     matches!(proof, Proof::OnlyRun).then(|| proved.watch_only_run()).flatten();

@@ -5,7 +5,7 @@ use heaplight_reach::{Attempt, Bug, Doubt, Finding, Method, Proof};
 use heaplight_source::{Diagnostic, Sources};
 use heaplight_trace::{Outcome, Verdict};
 
-use super::run::describe_inputs;
+use crate::c_inputs::{Harness, InputsView};
 use super::words::{Views, grouped};
 use crate::c_checks::{CheckState, CheckView};
 use crate::c_faults::fault_diagnostic;
@@ -30,10 +30,10 @@ pub(super) fn show_doubt(program: &Program, doubt: &Doubt) -> String {
 }
 
 impl Views<'_> {
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self, sources: &Sources) -> Outcome {
         let errors = self.analysis.failures().filter_map(|attempt| {
             let Some(Finding::Failed(bug)) = attempt.finding() else { return None };
-            Some(self.at(attempt).diagnostic(bug))
+            Some(self.at(attempt).diagnostic(bug, sources))
         });
         Outcome {
             verdict: self.analysis.verdict(),
@@ -42,6 +42,13 @@ impl Views<'_> {
             members: Vec::new(),
             statistics: self.analysis.statistics(),
         }
+    }
+
+    /// For the first error.
+    pub fn harness(&self, options: &heaplight_c::Options, sources: &Sources) -> Option<Harness> {
+        let attempt = self.analysis.failures().next()?;
+        let Some(Finding::Failed(bug)) = attempt.finding() else { return None };
+        Some(Harness::of(attempt.program(), options, sources, bug))
     }
 
     /// Why a finished run has no verdict.
@@ -76,18 +83,13 @@ impl Views<'_> {
         self.analysis.checks.iter().map(view).collect()
     }
 
-    fn diagnostic(&self, bug: &Bug) -> Diagnostic {
-        const MOST_SHOWN: usize = 24;
+    fn diagnostic(&self, bug: &Bug, sources: &Sources) -> Diagnostic {
         let program = self.program();
         let mut diagnostic =
             fault_diagnostic(program, bug.run.error, &bug.operands, bug.run.misuse);
-        let inputs = describe_inputs(program, &bug.run, MOST_SHOWN);
-        let listed: Vec<String> = inputs.iter().map(|input| format!("`{}`", input.text)).collect();
-        diagnostic.message += &match bug.run.choices.len() {
-            0 => String::new(),
-            1..=MOST_SHOWN => format!(" The inputs, in order: {}.", listed.join(", ")),
-            count => format!(" The first of the {count} inputs: {}.", listed.join(", ")),
-        };
+        for sentence in InputsView::of(program, sources, bug).sentences() {
+            diagnostic.message += &format!(" {sentence}");
+        }
         for leap in &bug.leaps {
             let inputs = if leap.choices_per_round > 0 {
                 ", each with the inputs of the one before"

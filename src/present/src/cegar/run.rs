@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use heaplight_c::{Action, InputSource, Program};
-use heaplight_c_semantics::machine::{Choice, Counterexample, Origin};
+use heaplight_c::Program;
 use heaplight_reach::program::MoveKind;
 use heaplight_reach::replay::RunStep;
 use heaplight_reach::values::Place;
@@ -13,12 +12,6 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::words::{Views, grouped, move_text, show_value};
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct InputView {
-    pub text: String,
-    pub span: Option<Span>,
-}
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -130,39 +123,4 @@ fn frames(program: &Program, steps: &[RunStep]) -> Vec<FrameView> {
         bindings: values.into_iter().filter_map(binding).take(200).collect(),
     });
     views.filter(|frame| !frame.bindings.is_empty()).collect()
-}
-
-pub(super) fn describe_inputs(
-    program: &Program,
-    counterexample: &Counterexample,
-    most: usize,
-) -> Vec<InputView> {
-    let describe = |choice: &Choice| {
-        let value = choice.scalar.number(choice.value);
-        let edge = match choice.origin {
-            Origin::Input(edge) => &program[edge],
-            Origin::Memory(address) => {
-                let place =
-                    Place::Cell { address, bytes: choice.scalar.bytes() as u8 }.expression(program);
-                return InputView {
-                    text: format!("{} = {value}", program.show_expression(&place)),
-                    span: None,
-                };
-            }
-        };
-        let name = match &edge.action {
-            Action::Input {
-                target,
-                source: InputSource::Nondet(name) | InputSource::External(name),
-            } if program[*target].is_temporary => {
-                let call = if &**name == "argc" { "" } else { "()" };
-                format!("{}{call}", name.trim_start_matches("__VERIFIER_"))
-            }
-            action => {
-                action.target().map(|target| program[target].name.to_string()).unwrap_or_default()
-            }
-        };
-        InputView { text: format!("{name} = {value}"), span: Some(edge.span) }
-    };
-    counterexample.choices.iter().take(most).map(describe).collect()
 }

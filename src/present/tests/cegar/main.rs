@@ -11,6 +11,11 @@ fn compile(text: &str, options: &Options) -> Program {
     heaplight_c::compile(&file, options).unwrap_or_else(|refusal| panic!("{refusal:?}\n{text}"))
 }
 
+/// For views whose line numbers do not matter.
+fn sources() -> Sources {
+    Sources::single("test.c", &" ".repeat(100_000))
+}
+
 fn with_prelude(text: &str) -> Program {
     let prelude = "#include <assert.h>\n#include <stdlib.h>\n#include <string.h>\n\
         int __VERIFIER_nondet_int(void);\n#define any __VERIFIER_nondet_int()\n";

@@ -51,10 +51,13 @@ fn the_first_path_has_one_prefix_over_the_counter_and_one_over_the_flag() {
         assert_eq!(flag.cells.iter().filter(|cell| cell.is_sliced).count(), 1);
         assert_eq!(flag.cells[flag.cells.len() - 2].interpolant, "flag == 0");
 
-        let outcome = Views::of(&analysis).outcome();
+        let outcome = Views::of(&analysis).outcome(&crate::sources());
         assert_eq!((outcome.verdict, outcome.statistics.refinements), (Verdict::Verified, 1));
         assert!(outcome.statistics.states < 100);
-        assert_eq!(Views::of(&analysis).result_view().invariants[0].cases, ["flag == 0"]);
+        assert_eq!(
+            Views::of(&analysis).result_view(&crate::sources()).invariants[0].cases,
+            ["flag == 0"]
+        );
     }
 }
 
@@ -64,7 +67,7 @@ fn the_worst_prefix_unrolls_the_loop() {
         let settings = settings(domain, Selection::DomainWorst);
         let analysis =
             Analysis::new(with_prelude(FLAG_OR_COUNTER), settings, Solver::child_process());
-        let outcome = Views::of(&spend(analysis, 3_000_000)).outcome();
+        let outcome = Views::of(&spend(analysis, 3_000_000)).outcome(&crate::sources());
         assert_eq!((outcome.verdict, outcome.reason), (Verdict::Unknown, None));
         assert!(outcome.statistics.states > 1000 || outcome.statistics.refinements > 4);
     }
@@ -92,7 +95,7 @@ fn whole_runs_refine_with_craig_interpolants() {
         for select in [Selection::None, Selection::Shortest] {
             let outcome =
                 Views::of(&run(text, Settings { audit: true, ..settings(domain, select) }))
-                    .outcome();
+                    .outcome(&crate::sources());
             assert_eq!(outcome.verdict, Verdict::Verified, "{domain:?} {select:?} {text}");
             assert!(outcome.statistics.refinements > 0);
         }
@@ -113,7 +116,7 @@ fn refining_with_any_sliced_prefix_excludes_the_path() {
                 Some(next) => assert_ne!(moves(&next), moves(&first), "{domain:?} {text}"),
                 None => {
                     assert_eq!(
-                        Views::of(&analysis).outcome().verdict,
+                        Views::of(&analysis).outcome(&crate::sources()).verdict,
                         Verdict::Verified,
                         "{domain:?} {text}"
                     )
@@ -157,7 +160,7 @@ fn a_typed_interpolant_is_judged_by_each_condition() {
     }
     let choice = check("x - y == 0").choice.unwrap();
     let refined = run(text, asking(Domain::Predicate, &[(view.name.clone(), choice)]));
-    assert_eq!(Views::of(&refined).outcome().verdict, Verdict::Verified);
+    assert_eq!(Views::of(&refined).outcome(&crate::sources()).verdict, Verdict::Verified);
 
     for forged in
         [format!("at {head} x > y"), "at 999 x == y".into(), "prefix 0".into(), "prefix 9".into()]
@@ -175,7 +178,10 @@ fn recording_changes_nothing_and_every_step_has_its_views() {
             let plain = run(text, settings(domain, Selection::Shortest));
             let analysis = run(text, recorded(domain, Selection::Shortest));
             assert!(Views::of(&plain).trace().is_none());
-            assert_eq!(Views::of(&plain).outcome(), Views::of(&analysis).outcome());
+            assert_eq!(
+                Views::of(&plain).outcome(&crate::sources()),
+                Views::of(&analysis).outcome(&crate::sources())
+            );
             for step in 0..Views::of(&analysis).trace().unwrap().steps().len() as u32 {
                 let graph = Views::of(&analysis).graph_view(step).unwrap();
                 let is_shown = |id| graph.states.iter().any(|state| state.id == id);

@@ -34,7 +34,7 @@ fn each_search_proves_what_it_is_there_for() {
             100_000_000,
         );
         assert_eq!(analysis.verdict(), Verified, "{method:?}");
-        let shown = &Views::of(&analysis).result_view().invariants[0].cases[0];
+        let shown = &Views::of(&analysis).result_view(&crate::sources()).invariants[0].cases[0];
         assert!(shown.contains(invariant), "{shown}");
     }
 }
@@ -45,6 +45,6 @@ fn a_counterexample_names_its_inputs() {
         "int main() { int x = any, y = any; if (x == 7) assert(y != x - 10); }",
         Settings::default(),
     );
-    let message = &Views::of(&analysis).outcome().diagnostics[0].message;
-    assert!(message.ends_with("`x = 7`, `y = -3`."), "{message}");
+    let message = &Views::of(&analysis).outcome(&crate::sources()).diagnostics[0].message;
+    assert!(message.ends_with("`x = 7`, `y = -3` (line 1)."), "{message}");
 }

@@ -13,6 +13,7 @@ mod pointers;
 mod replay;
 mod run;
 mod threads;
+mod tidy;
 
 use std::rc::Rc;
 
@@ -23,6 +24,7 @@ pub use inspect::{Access, Shared};
 pub use memory::{Life, Misuse, Object};
 pub use replay::{Choice, Counterexample, Origin, Witness};
 pub use threads::{State, Thread};
+pub use tidy::UNINITIALISED_BYTE;
 
 use code::Label;
 use memory::Memory;

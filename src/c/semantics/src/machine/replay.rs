@@ -31,7 +31,7 @@ pub struct Choice {
     pub value: u64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Input(EdgeId),
     Memory(u64),
