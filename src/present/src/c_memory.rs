@@ -23,7 +23,7 @@ pub fn show_cause(program: &Program, cause: Cause) -> String {
         Cause::TooManyInputs => "more inputs than can be replayed",
         Cause::TooDeep => "deeper calls than can be replayed",
         Cause::UnfinishedWithBlocks => "whether a very long run loses a block later",
-        Cause::Diverged => "memory or addresses that are only approximated",
+        Cause::Diverged => "floats, memory or addresses that the provers only approximate",
     }
     .into()
 }

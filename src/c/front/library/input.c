@@ -89,7 +89,7 @@ inline int __scan_word(char *const target, const _Bool is_stored, const size_t w
     }
     if (is_stored) target[length] = byte;
   }
-  if (is_stored && length) target[length] = 0;
+  if (is_stored && length) __end_string(target, length);
   return length > 0;
 }
 
@@ -206,7 +206,7 @@ char *fgets(char *const line, const int size, FILE *const stream) {
     line[length++] = byte;
     if (byte == '\n') break;
   }
-  line[length] = 0;
+  __end_string(line, length);
   return line;
 }
 
@@ -215,7 +215,7 @@ char *gets(char *const line) {
   int byte;
   while ((byte = getchar()) != EOF && byte != '\n') line[length++] = byte;
   if (byte == EOF && !length) return 0;
-  line[length] = 0;
+  __end_string(line, length);
   return line;
 }
 

@@ -52,7 +52,19 @@ size_t __put_number(char *const out, const size_t size, size_t at, unsigned long
   return flags & LEFT ? __put_padding(out, size, at, ' ', length, width) : at;
 }
 
-/* A conversion that is not computed, such as that of a float: some characters, none of them zero. */
+size_t __put_float(char *const out, const size_t size, size_t at, const double number,
+                   const int precision, const size_t width, const int flags) {
+  const int length = __fixed_point(number, precision, -1);
+  if (!(flags & LEFT)) at = __put_padding(out, size, at, ' ', length, width);
+  for (int index = 0; size && index < length && at + index < size - 1; index++) {
+    char letter = __fixed_point(number, precision, index);
+    out[at + index] = letter ? letter : '?';
+  }
+  at += length;
+  return flags & LEFT ? __put_padding(out, size, at, ' ', length, width) : at;
+}
+
+/* A conversion that is not computed, such as %g: some characters, none of them zero. */
 size_t __put_unknown(char *const out, const size_t size, const size_t at) {
   size_t end = at + __some_count();
   for (size_t next = at; size && next < end && next < size - 1; next++) {

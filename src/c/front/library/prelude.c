@@ -11,6 +11,9 @@ static unsigned char __waiting;
 enum { ANY_BYTE, NO_BLANK, NO_DIGIT, NO_PART_OF_NUMBER };
 static unsigned char __expected;
 
+/* The length of the last line or word that was read. It is only a hint for the provers. */
+static size_t __last_length = -1;
+
 /* How printf pads a number. */
 enum { LEFT = 1, ZEROS = 2, CAPITALS = 4 };
 

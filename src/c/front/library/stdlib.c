@@ -149,3 +149,28 @@ inline int atoi(const char *const text) { return strtol(text, 0, 10); }
 inline long atol(const char *const text) { return strtol(text, 0, 10); }
 
 inline long long atoll(const char *const text) { return strtoll(text, 0, 10); }
+
+/* Up to 15 digits and a power of ten are exact as doubles, so their quotient is rounded rightly.
+   Any other spelling is approximated. */
+double strtod(const char *const text, char **const end) {
+  size_t at = 0, digits = 0;
+  while (__is_space(text[at])) at++;
+  _Bool is_negative = text[at] == '-', has_point = 0;
+  if (is_negative || text[at] == '+') at++;
+  unsigned long long number = 0, divisor = 1;
+  for (; digits <= 15 && (__is_digit(text[at]) || (text[at] == '.' && !has_point)); at++) {
+    if (has_point) divisor *= 10;
+    if (text[at] == '.') has_point = 1;
+    else number = 10 * number + (text[at] - '0'), digits++;
+  }
+  char next = text[at] | 32;
+  if (digits > 15 || (digits ? next == 'e' || next == 'x' : next == 'i' || next == 'n')) {
+    size_t length = strlen(text), used = __some_count();
+    if (end) *end = (char *)text + (used < length ? used : length);
+    return __approximate_strtod();
+  }
+  if (end) *end = (char *)text + (digits ? at : 0);
+  return (is_negative && digits ? -1.0 : 1.0) * number / divisor;
+}
+
+inline double atof(const char *const text) { return strtod(text, 0); }

@@ -1,6 +1,25 @@
 /* A comparison gives the difference of the first bytes that differ, as glibc does. */
 
-size_t strlen(const char *const text) {
+/* A string that was just read is known to end, so no proof needs to look at each of its bytes. */
+inline _Bool __is_known_to_end(const char *const text) {
+  return __last_length < __room_at(text) && !text[__last_length];
+}
+
+inline void __end_string(char *const text, const size_t length) {
+  text[length] = 0;
+  if (!__is_comparison()) __last_length = length;
+}
+
+inline void __read_string(const char *const text) {
+  if (!__is_known_to_end(text)) __length(text);
+}
+
+inline size_t strlen(const char *const text) {
+  if (__is_known_to_end(text)) return strnlen(text, __last_length);
+  return __length(text);
+}
+
+size_t __length(const char *const text) {
   size_t length = 0;
   while (text[length]) length++;
   return length;

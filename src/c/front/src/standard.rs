@@ -78,14 +78,13 @@ fn is_among(name: &str, names: &str) -> bool {
 }
 
 pub fn effect(name: &str) -> Option<Effect> {
-    const COMPUTES: &str =
-        "atof getenv strerror clock difftime asctime ctime gmtime localtime getpid
+    const COMPUTES: &str = "getenv strerror clock difftime asctime ctime gmtime localtime getpid
         getppid mblen ilogb lround lroundf lrint llround llrint fpclassify isnormal ldexp scalbn
         prefetch object_size return_address frame_address";
     const ACTS: &str =
         "ferror fileno ftell remove rename system close dup isatty unlink lseek write
         fwrite vprintf vfprintf drand48 tmpfile";
-    const WRITES: &str = "strtof strtod strtold rand_r strxfrm memccpy modf frexp mktime strftime
+    const WRITES: &str = "strtof strtold rand_r strxfrm memccpy modf frexp mktime strftime
         time clock_gettime gettimeofday timespec_get localtime_r gmtime_r tmpnam vsprintf vsnprintf
         vsscanf fgetpos pipe read";
     const UNSUPPORTED: &str = "setjmp longjmp sigsetjmp siglongjmp fork vfork atexit at_quick_exit
@@ -100,6 +99,43 @@ pub fn effect(name: &str) -> Option<Effect> {
     }
     let lists = [(COMPUTES, Effect::Computes), (ACTS, Effect::Acts), (WRITES, Effect::Writes)];
     lists.into_iter().find(|(names, _)| is_among(name, names)).map(|(_, effect)| effect)
+}
+
+/// What an approximated function needs of the argument at a position.
+#[derive(Clone, Copy)]
+pub enum Need {
+    String(usize),
+    Stream(usize),
+    /// It points to something.
+    Object(usize),
+    /// It points to as many bytes as the product of the arguments at these positions.
+    Bytes(usize, &'static [usize]),
+    /// What it needs cannot be told without following it.
+    Unknown,
+}
+
+pub fn needs(name: &str) -> &'static [Need] {
+    use Need::*;
+    match name {
+        "getenv" | "remove" | "unlink" | "strtof" | "strtold" | "vprintf" | "vsscanf" => {
+            &[String(0)]
+        }
+        "rename" => &[String(0), String(1)],
+        "ferror" | "fileno" | "ftell" => &[Stream(0)],
+        "vfprintf" => &[Stream(0), String(1)],
+        "fgetpos" => &[Stream(0), Object(1)],
+        "fwrite" => &[Bytes(0, &[1, 2]), Stream(3)],
+        "read" | "write" => &[Bytes(1, &[2])],
+        "strftime" => &[Bytes(0, &[1]), String(2), Object(3)],
+        "vsnprintf" => &[Bytes(0, &[1]), String(2)],
+        "strxfrm" => &[Bytes(0, &[2]), String(1)],
+        "asctime" | "ctime" | "gmtime" | "localtime" | "mktime" | "rand_r" | "pipe" => &[Object(0)],
+        "gettimeofday" | "timespec_get" => &[Object(0)],
+        "modf" | "frexp" | "clock_gettime" => &[Object(1)],
+        "gmtime_r" | "localtime_r" => &[Object(0), Object(1)],
+        "vsprintf" | "memccpy" | "tmpnam" => &[Unknown],
+        _ => &[],
+    }
 }
 
 /// A function of `math.h` whose arguments and result are floats of one type: its name for `double`,

@@ -27,6 +27,8 @@ pub enum Operation {
     },
     /// A function of `math.h` on floats of one type, by its name for `double`.
     Math(Rc<str>, Numeric),
+    /// How `%f` prints a `double` with a precision: the character at an index, or at -1 the length.
+    FixedPoint,
     /// The result of the named standard function, which may depend on memory and the world.
     Result(Rc<str>),
     /// Anything else, with its noun phrase.
@@ -77,6 +79,12 @@ impl Operation {
                 arithmetic(operator, ty, ty.decode(left)?, ty.decode(right)?)
             }
             (&Operation::Convert { from, to }, &[bits]) => convert(from, to, bits),
+            (Operation::FixedPoint, &[bits, precision @ ..=100, index]) => {
+                let number = Some(f64::from_bits(bits)).filter(|number| !number.is_nan())?;
+                let text = format!("{number:.*}", precision as usize);
+                let letter = text.as_bytes().get(index as u32 as usize).copied();
+                Some(letter.map_or(text.len() as u64, u64::from))
+            }
             (Operation::Math(name, ty), _) => {
                 let numbers: Option<Vec<f64>> = arguments.iter().map(|&it| ty.decode(it)).collect();
                 let result = math(name, &numbers?)?;
@@ -164,6 +172,7 @@ impl fmt::Display for Operation {
                 write!(out, "{FLOATS} (from `{}` to `{}`)", from.name(), to.name())
             }
             Operation::Math(name, ty) => write!(out, "{FLOATS} (`{name}` on `{}`)", ty.name()),
+            Operation::FixedPoint => write!(out, "{FLOATS} (printing with `%f`)"),
             Operation::Result(name) => write!(out, "the result of `{name}`"),
             Operation::Other(phrase) => out.write_str(phrase),
         }

@@ -54,7 +54,10 @@ impl Lowerer<'_> {
                     span,
                 );
                 if name == "memcpy" {
-                    self.require_apart([target, size], [source, size], span);
+                    // Like the sanitizers, this allows copying a block onto itself, as GCC's own code does.
+                    let moves = target.clone().binary(BinaryOperator::NotEqual, source.clone());
+                    let moved = moves.select(size.clone(), self.word(0));
+                    self.require_apart([target, &moved], [source, &moved], span);
                 }
                 target.clone()
             }

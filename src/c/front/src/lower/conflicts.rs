@@ -132,7 +132,8 @@ impl Effects {
             Datum::Object(_) => self.writes.contains(used) || self.writes.contains(&Datum::Memory),
             _ => self.writes.contains(used),
         };
-        let mut used = other.reads.iter().chain(&other.writes).filter(|it| is_changeable(it));
+        let written = other.writes.iter().filter(|it| **it != Datum::Continuing);
+        let mut used = other.reads.iter().chain(written).filter(|it| is_changeable(it));
         self.is_unknown && other.is_unknown
             || used.any(|it| meets(it) || self.is_unknown && is_shared(it))
     }
@@ -374,7 +375,10 @@ fn add_action(effects: &mut Effects, action: &Action, program: &Program) {
             write(Datum::Variable(*target))
         }
         Action::Thread(_) => effects.is_unknown = true,
-        Action::Exit { .. } => write(Datum::Continuing),
+        Action::Exit { .. } => {
+            write(Datum::Continuing);
+            write(Datum::World);
+        }
         Action::Error { .. } => effects.add(Datum::Continuing, Access::Read),
         _ => {}
     }

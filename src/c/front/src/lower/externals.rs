@@ -2,7 +2,7 @@
 
 use super::library::UNKNOWN_SIZE;
 use super::*;
-use crate::standard::Effect;
+use crate::standard::{Effect, Need};
 
 fn expressions(values: &[Value]) -> Vec<Expression> {
     values.iter().map(|value| value.expression.clone()).collect()
@@ -168,11 +168,43 @@ impl Lowerer<'_> {
         if effect == Effect::Unsupported || arguments.iter().any(is_callback) {
             return Ok(self.give_up(result, &format!("`{name}`"), span));
         }
+        for &need in standard::needs(name) {
+            self.require(need, name, arguments, span)?;
+        }
         if effect != Effect::Computes {
             self.call_outside(name, arguments, effect == Effect::Writes, span);
         }
         self.disturb_errno(name, arguments, span)?;
         Ok(self.unknown_result(name, result, arguments, span))
+    }
+
+    fn require(&mut self, need: Need, name: &str, arguments: &[Value], span: Span) -> Checked<()> {
+        if !self.minds_memory() || !arguments.iter().all(|argument| argument.ty.is_scalar()) {
+            return Ok(());
+        }
+        let words = self.words(arguments);
+        let word = |position: usize| words.get(position).cloned().unwrap_or(self.word(0));
+        match need {
+            Need::String(position) => {
+                let text = Value { ty: Type::CHAR.pointer(), expression: word(position) };
+                self.require_string(&text, None, span)
+            }
+            Need::Stream(position) => self.require_stream(&word(position), span),
+            Need::Object(position) => self.require_readable(&word(position), &self.word(1), span),
+            Need::Bytes(position, factors) => {
+                let multiply =
+                    |size: Expression, &factor| size.binary(BinaryOperator::Multiply, word(factor));
+                self.require_readable(
+                    &word(position),
+                    &factors.iter().fold(self.word(1), multiply),
+                    span,
+                )
+            }
+            Need::Unknown => {
+                self.give_up(&Type::Void, &format!("Checking the accesses of `{name}`"), span);
+                Ok(())
+            }
+        }
     }
 
     pub fn disturb_errno(&mut self, name: &str, arguments: &[Value], span: Span) -> Checked<()> {

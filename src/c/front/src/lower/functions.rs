@@ -163,7 +163,38 @@ impl<'a> Lowerer<'a> {
         self.declare_new(name, Symbol::Automatic(copy))
     }
 
-    /// Its count is an input that is not negative. What its pointers lead to is not modelled.
+    fn reads_parameter(&self, callee: usize, position: usize) -> bool {
+        let parameter =
+            self.callees[callee].function.map(|it| self.program[it].parameters[position]);
+        let mut is_read = false;
+        for expression in self.program.edges.iter().flat_map(|edge| edge.action.expressions()) {
+            expression.for_each_variable(&mut |variable| is_read |= Some(variable) == parameter);
+        }
+        is_read
+    }
+
+    /// `argv` has a pointer for each argument, and then null. The strings are not modelled.
+    fn argument_vector(&mut self, count: &Value, span: Span) -> Expression {
+        let each = self.word(self.program.pointer.bytes());
+        let end = count
+            .expression
+            .clone()
+            .convert(self.program.pointer)
+            .binary(BinaryOperator::Multiply, each.clone());
+        let size = end.clone().binary(BinaryOperator::Add, each);
+        let allocate = |target| Action::Allocate { target, size, storage: Storage::Stack };
+        let vector = self.produce(&Type::CHAR.pointer().pointer(), span, allocate).expression;
+        let writes = vec![vector.clone()];
+        self.emit(
+            Action::External { name: "execve".into(), arguments: writes.clone(), writes },
+            span,
+        );
+        let address = vector.clone().binary(BinaryOperator::Advance, end);
+        self.emit(Action::Store { address, value: self.word(0) }, span);
+        vector
+    }
+
+    /// Its count is an input. On Linux, that includes the program's name.
     pub fn call_main(&mut self, start: Span) -> Checked<()> {
         let Some((index, _, main)) =
             self.callees.get_full("main").filter(|(.., main)| main.function.is_some())
@@ -181,17 +212,19 @@ impl<'a> Lowerer<'a> {
             });
         }
         if let [
-            Value { ty: Type::INT, expression: count },
-            Value { ty: Type::Pointer(_), .. },
+            count @ Value { ty: Type::INT, .. },
+            words @ Value { ty: Type::Pointer(_), .. },
             ..,
-        ] = &arguments[..]
+        ] = &mut arguments[..]
         {
+            let least = self.constant((!self.options.has_simple_rules()).into(), &Type::INT);
             self.assume(
-                count
-                    .clone()
-                    .binary(BinaryOperator::GreaterEqual, Expression::constant(0, Scalar::INT)),
+                count.expression.clone().binary(BinaryOperator::GreaterEqual, least.expression),
                 span,
             );
+            if self.reads_parameter(index, 1) && self.minds_memory() {
+                words.expression = self.argument_vector(count, span);
+            }
         }
         self.invoke(index, Call { arguments, spans: Vec::new(), is_used: false, span }).map(drop)
     }

@@ -34,6 +34,29 @@ impl<'a> Lowerer<'a> {
             ("__size_of_block", [block]) => {
                 Value { ty: self.size_type(), expression: self.size_of_block(block, span) }
             }
+            ("__room_at", [pointer]) => {
+                let size = pointer.clone().query(Query::Size);
+                let offset = pointer.clone().query(Query::Offset);
+                let is_inside = offset.clone().binary(Less, size.clone());
+                let room = is_inside.select(size.binary(Subtract, offset), self.word(0));
+                Value { ty: self.size_type(), expression: room }
+            }
+            ("__fixed_point", [_, _, _]) => {
+                let operands = arguments.iter().map(|it| it.expression.clone()).collect();
+                self.operate(
+                    Operation::FixedPoint,
+                    operands,
+                    &Type::Integer(Scalar::unsigned(16)),
+                    span,
+                )
+            }
+            ("__approximate_strtod", _) => self.approximated(
+                "strtod",
+                standard::Effect::Writes,
+                &Type::Float(8),
+                arguments,
+                span,
+            )?,
             ("__choose_byte", []) => {
                 let byte = self.input(&Type::INT, InputSource::Stdin(Read::Byte), span);
                 self.assume(
@@ -117,7 +140,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn minds_memory(&self) -> bool {
+    pub fn minds_memory(&self) -> bool {
         self.options.asks(Check::Memory) && !self.options.partial
     }
 
@@ -135,7 +158,7 @@ impl<'a> Lowerer<'a> {
         self.copy(Value { ty: Type::Integer(Scalar::BYTE), expression: byte }, span);
     }
 
-    fn require_readable(
+    pub fn require_readable(
         &mut self,
         start: &Expression,
         size: &Expression,
@@ -164,7 +187,7 @@ impl<'a> Lowerer<'a> {
         if self.minds_memory() && self.text_of(text).is_none() {
             match most {
                 Some(most) => self.helper("strnlen", &[text.clone(), most], span)?,
-                None => self.helper("strlen", std::slice::from_ref(text), span)?,
+                None => self.helper("__read_string", std::slice::from_ref(text), span)?,
             };
         }
         Ok(())
@@ -187,7 +210,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Each is a start and a size. Like the sanitizers, it lets `memcpy` copy a block onto itself.
+    /// Each is a start and a size.
     pub fn require_apart(&mut self, first: [&Expression; 2], second: [&Expression; 2], span: Span) {
         let objects = [first[0].base_object(), second[0].base_object()];
         let is_literal = |object: ObjectId| self.program[object].kind == ObjectKind::Text;
@@ -204,7 +227,6 @@ impl<'a> Lowerer<'a> {
         };
         let are_apart = object(first[0])
             .binary(NotEqual, object(second[0]))
-            .binary(Or, first[0].clone().binary(Equal, second[0].clone()))
             .binary(Or, is_outside(first[0], second).binary(And, is_outside(second[0], first)));
         self.check(are_apart, Fault::BadArgument, Vec::new(), span);
     }

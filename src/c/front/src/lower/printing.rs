@@ -246,6 +246,17 @@ impl Lowerer<'_> {
                 self.emit(Action::Store { address: argument.expression.clone(), value }, span);
                 Ok(())
             }
+            b'f' if argument.ty == Type::Float(8)
+                && conversion.flags.iter().all(|&it| it == b'-') =>
+            {
+                let precision = precision.clone().unwrap_or(self.constant(6, &Type::INT));
+                self.put(
+                    output,
+                    "__put_float",
+                    &[argument.clone(), precision, width.clone(), flags],
+                    span,
+                )
+            }
             b'o' if conversion.flags.contains(&b'#') => {
                 self.put(output, "__put_unknown", &[], span)
             }

@@ -36,13 +36,7 @@ impl Lowerer<'_> {
                 let from_input = self.follow_format(None, call, 1)?;
                 let first = (std::mem::replace(&mut self.at, other), from_input);
                 self.require_stream(&stream, span)?;
-                let from_file = self.approximated(
-                    name,
-                    Effect::Writes,
-                    &Type::INT,
-                    &call.arguments[1..],
-                    span,
-                )?;
+                let from_file = self.scan_roughly(name, call)?;
                 self.merge(&Type::INT, [first, (self.at, from_file)], span)?
             }
             _ => return Ok(None),
@@ -66,8 +60,7 @@ impl Lowerer<'_> {
         };
         if let Some(text) = text.filter(|_| directives.iter().any(reads_float)) {
             self.require_string(text, None, span)?;
-            let arguments = &call.arguments;
-            return self.approximated("sscanf", Effect::Writes, &Type::INT, arguments, span);
+            return self.scan_roughly("sscanf", call);
         }
         let mut scan = Scan {
             text: text.map(|text| self.cursor_in(text, span)).transpose()?,
@@ -111,6 +104,39 @@ impl Lowerer<'_> {
         self.stop(&scan, self.constant(0, &Type::INT).expression, span);
         self.at = scan.end;
         Ok(Value { ty: Type::INT, expression: self.program.read(scan.result) })
+    }
+
+    /// For a file, or floats in a string: each target must have room, and gets some value.
+    fn scan_roughly(&mut self, name: &str, call: &Call) -> Checked<Value> {
+        let span = call.span;
+        let Some(directives) = self.text_of(&call.arguments[1]).and_then(format::scanned) else {
+            return Ok(self.give_up(&Type::INT, "This format", span));
+        };
+        let mut targets = self.words(&call.arguments[2..]).into_iter();
+        let result = self.approximated(name, Effect::Writes, &Type::INT, &call.arguments, span)?;
+        for directive in directives {
+            let Directive::Field { item, is_stored: true, width, length } = directive else {
+                continue;
+            };
+            let size = match item {
+                Item::Number(Notation::Float) => {
+                    self.layouts.fixed_size(&self.float_type(length.float()))
+                }
+                Item::Number(_) | Item::Count => {
+                    Some(u64::from(length.bits(self.program.pointer.bits) / 8))
+                }
+                Item::Letters => Some(width.unwrap_or(1)),
+                Item::Word(_) => width.map(|width| width + 1),
+            };
+            let (target, size) =
+                (targets.next().unwrap_or(self.word(0)), self.word(size.unwrap_or(u64::MAX)));
+            // Whether the call gets this far is not known, so a run that fails here is no bug yet.
+            let is_reached = self.unknown_result(name, &Type::BOOL, &[], span).expression;
+            if self.minds_memory() {
+                self.when(is_reached, span, |this| this.require_readable(&target, &size, span))?;
+            }
+        }
+        Ok(result)
     }
 
     /// Where nobody looks at the result, a number that is missing leaves its target as it was. So

@@ -94,7 +94,10 @@ pub fn plain_tokens(text: &str) -> Checked<Vec<Token<'_>>> {
 /// `//@ requires …` or `/*@ assert … */`, but not Doxygen's `//@{`, `//@param` or a row of `@`.
 fn is_annotation(comment: &str) -> bool {
     let Some(rest) = comment[2..].strip_prefix('@') else { return false };
-    let word = rest.trim_start().split(|next: char| !next.is_ascii_alphabetic()).next();
+    let word = rest
+        .trim_start_matches([' ', '\t', '\r', '\n', '@', '#', '\\'])
+        .split(|next: char| !next.is_ascii_alphabetic())
+        .next();
     !matches!(word, None | Some("" | "author" | "brief" | "file" | "param" | "return"))
 }
 
@@ -107,9 +110,7 @@ impl<'a> Preprocessor<'a> {
         let mut code = Vec::new();
         while let Some(token) = tokens.next() {
             if token.kind == Kind::Comment {
-                if self.is_active() && is_annotation(token.text) {
-                    self.output.annotation.get_or_insert(token.span);
-                }
+                self.note_comment(token);
                 continue;
             }
             if !is_directive(&token) {
@@ -117,13 +118,22 @@ impl<'a> Preprocessor<'a> {
                 continue;
             }
             let line = std::iter::from_fn(|| tokens.next_if(|next| !next.starts_line));
-            let line: Vec<_> = line.filter(|token| token.kind != Kind::Comment).collect();
+            let (comments, line): (Vec<_>, Vec<_>) = line.partition(|it| it.kind == Kind::Comment);
+            for comment in comments {
+                self.note_comment(comment);
+            }
             if directives::changes_macros(&line) {
                 self.flush(&mut code)?;
             }
             self.directive(token, &line)?;
         }
         self.flush(&mut code)
+    }
+
+    fn note_comment(&mut self, comment: Token) {
+        if self.is_active() && is_annotation(comment.text) {
+            self.output.annotation.get_or_insert(comment.span);
+        }
     }
 
     fn flush(&mut self, code: &mut Vec<Token<'a>>) -> Checked<()> {
