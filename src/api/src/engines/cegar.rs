@@ -90,7 +90,7 @@ impl Adapter for Cegar {
         };
         Ok(Cegar {
             sources: launch.sources.clone(),
-            options: options.for_c(),
+            options: options.for_c(launch.sources),
             program: launch.record.then(|| program.clone()),
             analysis: Analysis::new(program, settings, launch.solver.clone()),
             no_steps: Trace::default(),

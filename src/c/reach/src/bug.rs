@@ -34,7 +34,8 @@ impl Bug {
         let mut machine = task.machine();
         let program = &task.flow.program;
         let tidy = machine.tidy(program, self.run.clone());
-        let is_changed = tidy.choices.iter().zip(&self.run.choices).any(|(new, old)| new.value != old.value);
+        let is_changed =
+            tidy.choices.iter().zip(&self.run.choices).any(|(new, old)| new.value != old.value);
         if is_changed && machine.replay(program, tidy.witness()).is_ok() {
             *self = Bug::at(program, &machine, tidy.error);
         }

@@ -59,12 +59,7 @@ struct Writer<'a> {
 }
 
 impl Harness {
-    pub fn of(
-        program: &Program,
-        options: &Options,
-        sources: &Sources,
-        bug: &Bug,
-    ) -> Harness {
+    pub fn of(program: &Program, options: &Options, sources: &Sources, bug: &Bug) -> Harness {
         let counterexample = &bug.run;
         let error = &program[counterexample.error];
         let fault = error.action.fault().unwrap_or(Fault::Assertion);
@@ -77,7 +72,9 @@ impl Harness {
         writer.uninitialised(&name_inputs(program, counterexample), fault);
         writer.warn_of(fault, choices, sources.text(error.span));
         if super::skips_inputs(bug) {
-            writer.caveats.push("The run repeats the inputs of a loop far more often than this file does.");
+            writer
+                .caveats
+                .push("The run repeats the inputs of a loop far more often than this file does.");
         }
         let path = &sources.file_at(error.span.start).name;
         let file = path.rsplit(['/', '\\']).next().unwrap_or_default();

@@ -72,7 +72,9 @@ impl Views<'_> {
         let proved = decisive.map(|attempt| self.at(attempt));
         let proved = proved.as_ref().unwrap_or(self);
         match decisive.and_then(Attempt::finding) {
-Some(Finding::Failed(bug)) => inputs = Some(InputsView::of(proved.program(), sources, bug)),
+            Some(Finding::Failed(bug)) => {
+                inputs = Some(InputsView::of(proved.program(), sources, bug))
+            }
             Some(Finding::Verified(proof)) => {
                 let watched =
                     matches!(proof, Proof::OnlyRun).then(|| proved.watch_only_run()).flatten();

@@ -5,10 +5,10 @@ use heaplight_reach::{Attempt, Bug, Doubt, Finding, Method, Proof};
 use heaplight_source::{Diagnostic, Sources};
 use heaplight_trace::{Outcome, Verdict};
 
-use crate::c_inputs::{Harness, InputsView};
 use super::words::{Views, grouped};
 use crate::c_checks::{CheckState, CheckView};
 use crate::c_faults::fault_diagnostic;
+use crate::c_inputs::{Harness, InputsView};
 use crate::c_memory::show_cause;
 
 pub(super) fn show_doubt(program: &Program, doubt: &Doubt) -> String {
