@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use heaplight_source::Span;
 
-use crate::{Assertion, Expression, Statement};
+use crate::{Assertion, Expression, Resource, Statement};
 
 pub type Name = Rc<str>;
 
@@ -108,6 +108,8 @@ pub struct WandShape {
     pub parameters: Vec<Type>,
     /// The wand as text, cut at its parameters: one piece more than there are parameters.
     pub pieces: Vec<String>,
+    /// The resources that its right side gives permission to.
+    pub promises: Vec<Resource>,
 }
 
 /// A side-effect-free function. Any positive amount satisfies the permissions that its

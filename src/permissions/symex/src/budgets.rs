@@ -10,6 +10,12 @@ pub struct Budgets {
     pub bodies: u32,
     /// The opened snapshots that a recursive application is compared with when a goal has failed.
     pub compared_snapshots: usize,
+    /// The bodies that are followed to compute a function on literals. Past it, the goal is undecided.
+    pub computed_bodies: u32,
+    /// How often Z3 is asked, for one failed goal, whether a recursive call is made.
+    pub probed_calls: u32,
+    /// The collections in one argument of a function that are compared when a goal has failed.
+    pub compared_arguments: usize,
     /// Up to this many paths are kept apart, as they are easier to follow and to prove.
     pub paths: u64,
     /// How many times more work Z3 may put into a question where paths had to be joined.
@@ -18,6 +24,8 @@ pub struct Budgets {
     pub probed_chunks: usize,
     /// The chunks that a new one tries to merge with. Other aliases are found when a goal needs them.
     pub merged_chunks: usize,
+    /// Up to this many parts are split off a quantified chunk before writes change it in place.
+    pub split_writes: usize,
     /// A larger term gets a name before it is stored, so that no term grows with the program.
     pub stored_term: u32,
     /// A larger amount is not taken apart to find its sign or its bounds.
@@ -31,10 +39,14 @@ pub const BUDGETS: Budgets = Budgets {
     nested_bodies: 150,
     bodies: 2000,
     compared_snapshots: 32,
+    computed_bodies: 300,
+    probed_calls: 24,
+    compared_arguments: 8,
     paths: 1024,
     joined_effort: 16,
     probed_chunks: 8,
     merged_chunks: 48,
+    split_writes: 4,
     stored_term: 24,
     analysed_amount: 400,
     recorded_steps: 200_000,

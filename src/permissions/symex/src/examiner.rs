@@ -10,6 +10,7 @@ use heaplight_semantics::{AttemptKind, Findings, Member};
 use heaplight_solver::{Answer, Configuration, Prover};
 use heaplight_source::Span;
 
+use crate::accelerators::unrolling::unroll_further;
 use crate::halt::{Run, unless_stuck};
 use crate::options::Shared;
 use crate::path::decider::questions::{Decider, Purpose};
@@ -20,7 +21,6 @@ use crate::path::scope::Scope;
 use crate::path::state::Checkpoint;
 use crate::path::store::Store;
 use crate::rules::consume::exhale;
-use crate::rules::functions::unroll_further;
 use crate::rules::members::assume_axioms;
 use crate::rules::predicates::{fold, unfold};
 

@@ -8,9 +8,10 @@ use heaplight_solver::{Configuration, Interrupt, Prover, Z3Statistics};
 use heaplight_source::Span;
 use heaplight_trace::{Statistics, Step, StepId};
 
+use crate::accelerators::joins::{exec_joined, has_too_many_paths, is_joinable};
+use crate::accelerators::unrolling::unroll_further;
 use crate::budgets::BUDGETS;
 use crate::halt::{Halt, Run, Undecided};
-use crate::joins::{exec_joined, has_too_many_paths, is_joinable};
 use crate::options::{Settings, Shared};
 use crate::path::decider::questions::Decider;
 use crate::path::decider::replay::Replay;
@@ -20,7 +21,6 @@ use crate::path::running::{Path, Subject};
 use crate::path::state::Checkpoint;
 use crate::path::symbols::Symbols;
 use crate::rules::control::{exec_node, reach_node};
-use crate::rules::functions::unroll_further;
 use crate::rules::members::{enter_member, report_unrefuted};
 
 pub struct Executor {

@@ -4,11 +4,12 @@
 //! time. Start reading in `rules`, which has `produce`, `consume`, `eval` and `exec`. They stand on
 //! [`path`]: the state, the heap, the decider and the recorder.
 
+mod accelerators;
 mod budgets;
 mod examiner;
 mod executor;
 mod halt;
-mod joins;
+
 mod options;
 pub mod path;
 mod rules;

@@ -225,6 +225,7 @@ pub(super) fn question(purpose: Purpose) -> &'static str {
         Purpose::AmountAllowed => "Is the amount allowed?",
         Purpose::Injective => "Is each location named only once?",
         Purpose::BranchImpossible => "Is the other branch impossible?",
+        Purpose::CallMade => "Is the recursive call made?",
         Purpose::ChunkForLocation => "Is this the chunk for the location?",
         Purpose::ChunkEnough => "Is this chunk enough?",
         Purpose::ChunkUnaffected => "Is this chunk unaffected?",

@@ -9,7 +9,7 @@ use super::decider::questions::Purpose;
 use super::events::{Event, Failure, Obligation};
 use super::heap::separation::spell_out;
 use super::licence::{Checks, Licence, Treatment};
-use super::running::Path;
+use super::running::{Path, Unroll};
 use super::scope::Scope;
 use crate::halt::{Halt, Run, Undecided};
 
@@ -84,14 +84,42 @@ impl Path {
             }
             answer = self.decider.ask_z3(goal, Effort::Thorough, purpose)?;
         }
-        Ok(answer)
+        match answer {
+            Answer::Refuted | Answer::Incomplete => {
+                Ok(self.try_last_resort(scope, goal, purpose)?.unwrap_or(answer))
+            }
+            Answer::Proved | Answer::OutOfBudget => Ok(answer),
+        }
+    }
+
+    /// Tries the goal with facts that are seldom needed, and takes them back so that they slow down
+    /// no other question. It gives an answer only if that is a better one.
+    fn try_last_resort(
+        &mut self,
+        scope: &Scope,
+        goal: Term,
+        purpose: Purpose,
+    ) -> Run<Option<Answer>> {
+        let before = self.checkpoint();
+        self.decider.open_scope(scope.site.origin);
+        let count = self.decider.facts().len();
+        (self.unroll_further)(self, Unroll::Reached { guard: scope.site.guard })?;
+        self.decider.add_collection_lemmas(scope.site.origin, goal);
+        let is_proved = self.decider.facts().len() > count
+            && self.decider.ask_z3(goal, Effort::Thorough, purpose)? == Answer::Proved;
+        self.restore(before);
+        Ok(if is_proved {
+            Some(Answer::Proved)
+        } else {
+            self.decider.terms.is_inexact().then_some(Answer::OutOfBudget)
+        })
     }
 
     /// Returns whether there was anything left unsaid.
     fn say_more(&mut self, scope: &Scope, goal: Term) -> Run<bool> {
         let before = self.decider.facts().len();
         self.separate(scope, None)?;
-        (self.unroll_further)(self)?;
+        (self.unroll_further)(self, Unroll::PossiblyOpened)?;
         self.decider.put_literals_back(scope.site.origin, goal);
         Ok(self.decider.facts().len() > before)
     }

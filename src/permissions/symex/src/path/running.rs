@@ -14,7 +14,7 @@ use super::events::Event;
 use super::heap::chunk::Heap;
 use super::recorder::Recorder;
 use super::scope::Scope;
-use super::state::{Checkpoint, State};
+use super::state::{Application, Checkpoint, State};
 use super::symbols::Symbols;
 use crate::halt::{Run, Undecided};
 use crate::options::Shared;
@@ -30,10 +30,21 @@ pub struct Path {
     pub(crate) unrefuted: BTreeMap<Span, Option<Span>>,
     /// The function bodies entered since the latest outermost application.
     pub(crate) bodies_entered: u32,
+    /// While applications are being unrolled, those that are next.
+    pub(crate) to_unroll: Option<Vec<Application>>,
     /// The other sides of the forks in the current instruction.
     pub(crate) forks: Vec<(Replay, Option<StepId>)>,
     /// States more of what functions mean. It is tried when a goal has failed.
-    pub(super) unroll_further: fn(&mut Path) -> Run,
+    pub(super) unroll_further: fn(&mut Path, Unroll) -> Run,
+}
+
+/// Which recursive applications get their bodies.
+#[derive(Clone, Copy)]
+pub(crate) enum Unroll {
+    /// Those whose predicate instance may be one that was opened.
+    PossiblyOpened,
+    /// Those whose call is shown to be made, given the guard.
+    Reached { guard: Term },
 }
 
 /// The member that is verified, and what it may rely on.
@@ -48,7 +59,7 @@ impl Path {
         subject: Subject,
         decider: Decider,
         recorder: Recorder,
-        unroll_further: fn(&mut Path) -> Run,
+        unroll_further: fn(&mut Path, Unroll) -> Run,
     ) -> Path {
         Path {
             subject: subject.into(),
@@ -58,6 +69,7 @@ impl Path {
             findings: Findings::default(),
             unrefuted: BTreeMap::new(),
             bodies_entered: 0,
+            to_unroll: None,
             forks: Vec::new(),
             unroll_further,
         }

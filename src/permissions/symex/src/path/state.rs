@@ -68,6 +68,8 @@ pub(crate) struct Unrolling {
     pub opened: RedBlackTreeMap<Term, PredicateId>,
     /// The applications that wait for each snapshot.
     pub waiting: RedBlackTreeMap<Term, List<Rc<Application>>>,
+    /// Those that depend on no predicate instance, latest first.
+    pub over_values: List<Rc<Application>>,
 }
 
 impl State {

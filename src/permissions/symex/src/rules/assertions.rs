@@ -7,6 +7,7 @@ use heaplight_ivl::{Assertion, AssertionKind, Expression, ExpressionKind, Operat
 use heaplight_logic::{Sort, Term};
 
 use super::evaluator::Evaluator;
+use crate::budgets::BUDGETS;
 use crate::halt::Run;
 use crate::path::running::Path;
 use crate::path::scope::Scope;
@@ -95,6 +96,23 @@ pub fn taken_apart(expression: &Expression) -> Option<Assertion> {
         _ => return None,
     };
     Some(Assertion::new(kind, expression.span))
+}
+
+/// The scope for a row of conjuncts. Where splitting on each of their conditions would make too
+/// many paths, they become conditional chunks instead.
+pub fn for_conjuncts(terms: &Symbols, scope: &Scope, conjuncts: &[Assertion]) -> Scope {
+    let is_crowded = scope.may_fork
+        && conjuncts.iter().map(|it| splits(terms, it)).sum::<u32>() > BUDGETS.paths.ilog2();
+    if is_crowded { scope.on_one_path() } else { scope.clone() }
+}
+
+/// How many conditions in a row have permissions behind them.
+fn splits(terms: &Symbols, assertion: &Assertion) -> u32 {
+    match &*assertion.kind {
+        AssertionKind::All(conjuncts) => conjuncts.iter().map(|it| splits(terms, it)).sum(),
+        AssertionKind::Conditional { .. } => (!slot_sorts(terms, assertion).is_empty()).into(),
+        _ => 0,
+    }
 }
 
 /// The arms of `condition ? then : otherwise`, each with its scope unless this path does not take it.

@@ -9,7 +9,7 @@ use heaplight_logic::{Term, Terms};
 use heaplight_semantics::Reason;
 
 use super::access::{Amount, eval_access, eval_quantified_access};
-use super::assertions::{Slots, arms, taken_apart};
+use super::assertions::{Slots, arms, for_conjuncts, taken_apart};
 use super::evaluator::Evaluator;
 use super::permissions::{require_some, take, take_value};
 use super::quantifiers::eval_quantifier;
@@ -207,6 +207,7 @@ fn consume_conjunction(
     conjuncts: &[Assertion],
     pass: &mut Consumption,
 ) -> Run {
+    let scope = &for_conjuncts(&path.decider.terms, scope, conjuncts);
     conjuncts.iter().try_for_each(|conjunct| consume(path, scope, conjunct, pass))
 }
 

@@ -6,7 +6,7 @@ use heaplight_logic::Term;
 use heaplight_semantics::{AttemptKind, Enclosure};
 
 use super::access::{Amount, eval_quantified_access};
-use super::assertions::sides;
+use super::assertions::{for_conjuncts, sides};
 use super::consume::exhale;
 use super::evaluator::Evaluator;
 use super::permissions::{Need, take};
@@ -133,6 +133,9 @@ fn exec_write(
     path.decider.mention(site.origin, value);
     let value =
         path.decider.shorten(site.origin, value, Hint::Location(claim.resource, &claim.arguments));
+    if path.state.heap.write_in_place(&mut path.decider, site, &claim, value)? {
+        return Ok(());
+    }
     let need = Need { claim, is_wild: Term::FALSE, culprit: location.span, checks: Checks::ALL };
     let (withdrawal, _) = take(path, scope, &need)?;
     path.state.heap = withdrawal.write_back(&mut path.decider, licence, site, value)?;
@@ -180,7 +183,8 @@ fn exec_call(
     callee.checks = scope.checks.inside(method.preconditions.iter().chain(&method.postconditions));
     callee.environment.old = OldHeaps::new();
     let attempt = AttemptKind::CallPrecondition(method.name.clone()).at(scope.site.origin);
-    let exhaling = callee.attempting(attempt).exhaling(&path.state.heap);
+    let exhaling = for_conjuncts(&terms, &callee.attempting(attempt), &method.preconditions)
+        .exhaling(&path.state.heap);
     for clause in &method.preconditions {
         exhale(path, &exhaling, clause)?;
     }
@@ -189,8 +193,9 @@ fn exec_call(
     }
     let results: Vec<Term> =
         targets.iter().map(|it| path.decider.fresh_for(&scope.site, it)).collect();
-    let callee =
-        callee.binding(&method.results, &results).with_old(Moment::Entry, path.readable(&exhaling));
+    let callee = for_conjuncts(&terms, &callee, &method.postconditions)
+        .binding(&method.results, &results)
+        .with_old(Moment::Entry, path.readable(&exhaling));
     for clause in &method.postconditions {
         inhale(path, licence, &callee, clause)?;
     }

@@ -155,12 +155,16 @@ fn wait_for_opening(path: &mut Path, application: Application) -> Run {
     let application = Rc::new(application);
     let is_bound =
         path.decider.terms.any_has_variables(&[application.value, application.scope.site.guard]);
-    for (_, snapshot) in instances(&application.footprint) {
+    let instances = instances(&application.footprint);
+    if instances.is_empty() {
+        unrolling(&mut path.state, is_bound).over_values.push_front_mut(application.clone());
+    }
+    for (_, snapshot) in instances {
         if [&path.state.unrolling, &path.state.bound_unrolling]
             .iter()
             .any(|it| it.opened.contains_key(&snapshot))
         {
-            return unroll(path, &application, snapshot, Term::TRUE);
+            return unroll_opened(path, &application, snapshot, Term::TRUE);
         }
         let waiting = &mut unrolling(&mut path.state, is_bound).waiting;
         let others = waiting.get(&snapshot).cloned().unwrap_or_default();
@@ -181,54 +185,54 @@ pub fn note_opened(path: &mut Path, scope: &Scope, predicate: PredicateId, snaps
         let applications = waiting.get(&snapshot).cloned().unwrap_or_default();
         waiting.remove_mut(&snapshot);
         for application in &applications {
-            unroll(path, application, snapshot, Term::TRUE)?;
+            unroll_opened(path, application, snapshot, Term::TRUE)?;
         }
     }
     Ok(())
 }
 
-/// Unrolls each waiting application for the case that its snapshot equals an opened one, although
-/// it is written differently.
-pub fn unroll_further(path: &mut Path) -> Run {
-    let terms = path.terms();
-    let both = [path.state.unrolling.clone(), path.state.bound_unrolling.clone()];
-    for (&snapshot, applications) in both.iter().flat_map(|it| &it.waiting) {
-        for application in applications {
-            let instances = instances(&application.footprint);
-            let opened = both.iter().flat_map(|it| &it.opened).rev();
-            let mut alike =
-                opened.filter(|&(_, &predicate)| instances.contains(&(predicate, snapshot)));
-            let is_opened = terms.any(
-                alike
-                    .by_ref()
-                    .take(BUDGETS.compared_snapshots)
-                    .map(|(&it, _)| terms.equal(snapshot, it)),
-            );
-            if alike.next().is_some() {
-                terms.mark_inexact();
-            }
-            if is_opened != Term::FALSE {
-                unroll(path, application, snapshot, is_opened)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// One snapshot unrolls no application that its own opening has brought about, so this ends.
-fn unroll(path: &mut Path, application: &Application, snapshot: Term, condition: Term) -> Run {
-    let earlier = &application.scope.nesting.snapshots;
-    if earlier.iter().any(|&other| other == snapshot) {
+/// Unrolls an application where its snapshot has been opened. One snapshot unrolls no application
+/// that its own opening has brought about, so this ends.
+pub fn unroll_opened(
+    path: &mut Path,
+    application: &Application,
+    snapshot: Term,
+    condition: Term,
+) -> Run {
+    if application.scope.nesting.snapshots.iter().any(|&other| other == snapshot) {
         return Ok(());
     }
-    if earlier.len() > BUDGETS.nested_bodies {
-        path.decider.terms.mark_inexact();
-        return Ok(());
-    }
-    let mut scope = application.scope.assuming(&path.decider.terms, condition).aside();
-    scope.nesting.functions = List::new();
+    let mut scope = application.scope.assuming(&path.decider.terms, condition);
     scope.nesting.snapshots.push_front_mut(snapshot);
-    equate_with_body(path, &Application { scope, ..application.clone() })
+    unroll(path, Application { scope, ..application.clone() })
+}
+
+/// Equates a recursive application with its body, as if the program had written it. Those that this
+/// leads to take their turn afterwards, so that a long list does not fill the stack. One with bound
+/// variables cannot wait, as its quantifier would have ended.
+pub fn unroll(path: &mut Path, mut application: Application) -> Run {
+    application.scope.report.depth = None;
+    application.scope.nesting.functions = List::new();
+    if !application.scope.site.binders.is_empty() {
+        if application.scope.nesting.snapshots.len() > BUDGETS.nested_bodies {
+            path.decider.terms.mark_inexact();
+            return Ok(());
+        }
+        return equate_with_body(path, &application);
+    }
+    if let Some(queue) = &mut path.to_unroll {
+        queue.push(application);
+        return Ok(());
+    }
+    path.to_unroll = Some(vec![application]);
+    let mut result = Ok(());
+    while result.is_ok()
+        && let Some(next) = path.to_unroll.as_mut().and_then(Vec::pop)
+    {
+        result = equate_with_body(path, &next);
+    }
+    path.to_unroll = None;
+    result
 }
 
 fn unrolling(state: &mut State, is_bound: bool) -> &mut Unrolling {
@@ -236,7 +240,7 @@ fn unrolling(state: &mut State, is_bound: bool) -> &mut Unrolling {
 }
 
 /// The single predicate instances, with their snapshots.
-fn instances(footprint: &Heap) -> Vec<(PredicateId, Term)> {
+pub fn instances(footprint: &Heap) -> Vec<(PredicateId, Term)> {
     let mut found = Vec::new();
     for chunk in footprint.chunks() {
         if let Resource::Predicate(id) = chunk.claim.resource

@@ -6,6 +6,7 @@ use heaplight_ivl::{
 use heaplight_semantics::{AttemptKind, Member, Reason};
 use heaplight_source::Span;
 
+use super::assertions::for_conjuncts;
 use super::consume::exhale;
 use super::evaluator::Evaluator;
 use super::produce::inhale;
@@ -181,6 +182,7 @@ fn check_postconditions(path: &mut Path, scope: &Scope, postconditions: &[Assert
 /// With checks, this shows that each clause is defined given only what the earlier ones provide.
 pub fn produce_clauses(path: &mut Path, scope: &Scope, clauses: &[Assertion]) -> Run {
     let licence = Licence::of_member(path.subject.member);
+    let scope = for_conjuncts(&path.decider.terms, scope, clauses);
     for clause in clauses {
         inhale(
             path,
@@ -199,6 +201,7 @@ pub fn consume_clauses(
     clauses: &[Assertion],
     kind: AttemptKind,
 ) -> Run {
+    let scope = for_conjuncts(&path.decider.terms, scope, clauses);
     let scope = scope.deeper().with_checks(scope.checks.inside(clauses)).exhaling(&path.state.heap);
     for clause in clauses {
         exhale(path, &scope.attempting(kind.clone().at(clause.span)), clause)?;

@@ -5,7 +5,7 @@ use heaplight_ivl::{Access, Assertion, AssertionKind, Expression, QuantifiedAcce
 use heaplight_logic::{Op, Sort, Term, Terms};
 
 use super::access::{Amount, eval_access, eval_quantified_access};
-use super::assertions::{Slots, arms, slot_sorts, taken_apart};
+use super::assertions::{Slots, arms, for_conjuncts, slot_sorts, taken_apart};
 use super::evaluator::Evaluator;
 use crate::halt::Run;
 use crate::path::compression::compress;
@@ -177,6 +177,7 @@ fn produce_conjunction(
     conjuncts: &[Assertion],
     pass: &mut Production,
 ) -> Run {
+    let scope = &for_conjuncts(&path.decider.terms, scope, conjuncts);
     conjuncts.iter().try_for_each(|conjunct| produce(path, scope, conjunct, pass))
 }
 

@@ -1,6 +1,7 @@
 //! The executor against the real Z3, with every answer of the Prover audited.
 
 mod isolation;
+mod limits;
 mod marked;
 mod paths;
 

@@ -32,7 +32,17 @@ macro_rules! programs {
     )*};
 }
 
-programs!(definedness, permissions, predicates, functions, control, collections, quantified, wands);
+programs!(
+    definedness,
+    unrolling,
+    permissions,
+    predicates,
+    functions,
+    control,
+    collections,
+    quantified,
+    wands
+);
 
 #[test]
 fn a_loop_with_two_entries_is_undecided() {

@@ -60,3 +60,16 @@ fn what_one_arm_learns_or_holds_does_not_count_for_the_other() {
         assert_eq!([errors(&format!("b ==> ({fact})")), errors(fact)], [0, 1], "{arms}");
     }
 }
+
+#[test]
+fn many_optional_parts_become_conditional_chunks() {
+    let fields: String = (0..14).map(|it| format!("field f{it}: Int ")).collect();
+    let parts: Vec<_> = (0..14).map(|it| format!("(b[{it}] ==> acc(x.f{it}))")).collect();
+    let text = format!(
+        "{fields} predicate P(x: Ref, b: Seq[Bool]) {{ |b| == 14 && {} }}
+         method m(x: Ref, b: Seq[Bool]) requires P(x, b) {{ unfold P(x, b); fold P(x, b); x.f3 := 0 }}",
+        parts.join(" && ")
+    );
+    let outcome = verify(&text, Techniques::default(), false).0.outcome();
+    assert_eq!((outcome.diagnostics.len(), outcome.statistics.paths), (1, 2));
+}

@@ -55,11 +55,27 @@ impl Lowering<'_> {
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let id = *self.shapes.entry((shape.pieces, parameters.clone())).or_insert_with(|| {
             let pieces = Shape::of(wand, self.source, false).pieces;
-            self.target.wands.push(ivl::WandShape { parameters, pieces });
+            self.target.wands.push(ivl::WandShape {
+                parameters,
+                pieces,
+                promises: promised_by(wand),
+            });
             WandId(self.target.wands.len() - 1)
         });
         ivl::Location { resource: Resource::Wand(id), arguments, span: wand.span }
     }
+}
+
+fn promised_by(wand: &Expression) -> Vec<Resource> {
+    let mut resources = Vec::new();
+    wand.operands[1].visit(&mut |part| match (&part.kind, part.operands.first()) {
+        (Kind::Predicate(id), _) => resources.push(Resource::Predicate(*id)),
+        (Kind::Access, Some(Expression { kind: Kind::Field(id), .. })) => {
+            resources.push(Resource::Field(*id))
+        }
+        _ => {}
+    });
+    resources
 }
 
 /// A wand printed with holes.

@@ -35,7 +35,8 @@ impl Case<'_> {
                 unproven_state: None,
             });
         }
-        let (goal, formulas) = (self.goal(), Naming::new(self.viewer, &self.state.store));
+        let goal = self.goal();
+        let formulas = Naming::new(self.viewer, &self.state.store);
         let mut clues: Vec<Clue> = match &self.failure.obligation.claim {
             Some(claim) => self.whereabouts(claim)?.into_iter().map(|lead| lead.clue).collect(),
             None => self.sources_of_values(),
@@ -74,7 +75,8 @@ impl Case<'_> {
 
     fn headline(&self) -> String {
         let obligation = &self.failure.obligation;
-        let (culprit, goal) = (self.viewer.quote(obligation.culprit), obligation.goal);
+        let culprit = self.viewer.quote(obligation.culprit);
+        let goal = obligation.goal;
         let meaning = Naming::new(self.viewer, &self.state.store).show(goal);
         let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
         let terms = self.viewer.terms;

@@ -46,7 +46,8 @@ impl Case<'_> {
         match remedy {
             Remedy::Statement(line) => at_each(&line),
             Remedy::Unfold(instance) => {
-                let (open, close) = (format!("unfold {instance}"), format!("fold {instance}"));
+                let open = format!("unfold {instance}");
+                let close = format!("fold {instance}");
                 let mut fixes: Vec<Fix> = at_each(&open);
                 if let Some(&Anchor::Before(statement)) = anchors.first() {
                     let end = self.viewer.body().last().map_or(statement, |last| last.span);
@@ -76,9 +77,8 @@ impl Case<'_> {
             .filter(|step| step.depth == 0 && step.content.kind() != StepKind::Fail);
         let latest = ran.find_map(|step| spans().find(|span| span.start == step.span.start));
         let last = self.viewer.body().last().map(|statement| statement.span);
-        let anchors =
-            [failing.map(Anchor::Before), last.filter(|_| failing.is_none()).map(Anchor::After)];
-        anchors.into_iter().chain([latest.map(Anchor::After)]).flatten().collect()
+        let first = failing.map(Anchor::Before).or(last.map(Anchor::After));
+        first.into_iter().chain(latest.map(Anchor::After)).collect()
     }
 
     /// For the latest loop: the failed conjunct itself, the bound that the condition suggests, and
@@ -91,10 +91,11 @@ impl Case<'_> {
         if let ExpressionKind::Operation(operator, sides) = &*condition.kind
             && let [counter, bound] = &sides[..]
         {
-            let (counter, bound) = (self.viewer.quote(counter.span), self.viewer.quote(bound.span));
+            let counter = self.viewer.quote(counter.span);
+            let bound = self.viewer.quote(bound.span);
             let sign = if *operator == Operator::Greater { ">=" } else { "<=" };
-            let (limit, general) =
-                (format!("{counter} {sign} {bound}"), replace_word(&conjunct, &bound, &counter));
+            let limit = format!("{counter} {sign} {bound}");
+            let general = replace_word(&conjunct, &bound, &counter);
             clauses.extend([limit.clone(), general.clone(), format!("{limit} && {general}")]);
         }
         Some(Remedy::Invariant(span, clauses))
@@ -119,8 +120,10 @@ impl Case<'_> {
         let after_condition = rest.start
             + text.find(|it| it != ')' && it != ' ').map(|end| text[..end].trim_end().len())?
                 as u32;
-        let last = last.filter(|_| self.failure.obligation.claim.is_none());
-        let offset = last.map_or(after_condition, |last| self.end_of_line(last));
+        let offset = match last {
+            Some(last) if self.failure.obligation.claim.is_none() => self.end_of_line(last),
+            _ => after_condition,
+        };
         let new_line = format!("\n{} ", self.indentation(span));
         let next = self.text().get(offset as usize..)?.trim_start_matches(' ');
         let end = if next.starts_with(char::is_alphabetic) { &*new_line } else { "" };
@@ -131,7 +134,8 @@ impl Case<'_> {
     }
 
     fn fix(&self, lines: &[(Anchor, &str)]) -> Fix {
-        let (mut labels, mut insertions) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut insertions = Vec::new();
         for &(anchor, line) in lines {
             let (offset, text, side) = match anchor {
                 Anchor::Before(span) => {
@@ -171,7 +175,8 @@ impl Case<'_> {
 
 fn replace_word(text: &str, word: &str, replacement: &str) -> String {
     let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let (mut result, mut copied) = (String::new(), 0);
+    let mut result = String::new();
+    let mut copied = 0;
     for (index, _) in text.match_indices(word) {
         if !text[..index].ends_with(is_letter) && !text[index + word.len()..].starts_with(is_letter)
         {

@@ -36,7 +36,8 @@ impl Case<'_> {
 
     fn source(&self, index: usize, names: &str) -> Option<Clue> {
         let step = self.statement_of(index)?;
-        let (line, quote) = (self.viewer.line(step.span), self.viewer.quote(step.span));
+        let line = self.viewer.line(step.span);
+        let quote = self.viewer.quote(step.span);
         let text = match step.content.kind() {
             StepKind::Iterate => format!(
                 "The loop on line {line} may change {names}. All that is known afterwards \

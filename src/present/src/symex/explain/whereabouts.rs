@@ -1,6 +1,8 @@
 //! Looks for a missing permission: in the frames of loops, inside predicates and wands, and back
 //! along the path.
 
+use std::rc::Rc;
+
 use heaplight_ivl::Resource;
 use heaplight_logic::{Op, Term};
 use heaplight_semantics::{AttemptKind, Instruction};
@@ -151,22 +153,18 @@ impl Case<'_> {
     }
 
     fn promised(&self, claim: &Claim) -> Option<Lead> {
-        let name = self.viewer.terms.resource_name(claim.resource);
-        let mut wands = self.state.heap.chunks().filter(|chunk| !chunk.claim.has_one_value());
-        wands.find_map(|chunk| {
-            let wand = self.naming.assertion(&chunk.claim);
-            let mut words =
-                wand.split_once("--*")?.1.split(|it: char| !it.is_alphanumeric() && it != '_');
-            let text =
-                format!("The wand `{wand}` promises such a permission, but has not been applied.");
-            let remedy = Some(Remedy::Statement(format!("apply {wand}")));
-            words.any(|word| word == name).then(|| lead(text, chunk.origin, remedy))
-        })
+        let promises = |chunk: &&Rc<Chunk>| matches!(chunk.claim.resource, Resource::Wand(id) if self.viewer.shared.program[id].promises.contains(&claim.resource));
+        let chunk = self.state.heap.chunks().find(promises)?;
+        let wand = self.naming.assertion(&chunk.claim);
+        let text =
+            format!("The wand `{wand}` promises such a permission, but has not been applied.");
+        Some(lead(text, chunk.origin, Some(Remedy::Statement(format!("apply {wand}")))))
     }
 
     /// The latest step at which some of the location left the heap, and did not come back.
     fn last_loss(&mut self, claim: &Claim) -> Run<Option<Lead>> {
-        let (terms, now) = (self.viewer.terms, self.amount_in(&self.state.heap, claim)?);
+        let terms = self.viewer.terms;
+        let now = self.amount_in(&self.state.heap, claim)?;
         self.examiner.go_to(self.state);
         for index in (1..self.path.len()).rev() {
             let earlier = self.amount_in(&self.path[index - 1].content.state.heap, claim)?;
@@ -182,7 +180,8 @@ impl Case<'_> {
                 return Ok((self.path[index].content.kind() == StepKind::Consume)
                     .then(|| lead(text, conjunct, None)));
             };
-            let (line, quote) = (self.viewer.line(step.span), self.viewer.quote(step.span));
+            let line = self.viewer.line(step.span);
+            let quote = self.viewer.quote(step.span);
             let it = if now == terms.real(0) { "It" } else { "Part of it" };
             let text = match step.content.kind() {
                 StepKind::Iterate => return Ok(None),

@@ -101,9 +101,10 @@ impl Viewer<'_> {
     pub(in crate::symex) fn show_amount(&self, amount: Term) -> AmountView {
         let terms = self.terms;
         let share = terms.as_number(amount).and_then(ToPrimitive::to_f64);
-        let text = match share.filter(|_| self.shared.program.percentages) {
-            Some(_) => format!("{}%", terms.show(terms.multiply(terms.real(100), amount))),
-            None => terms.show(amount),
+        let text = if share.is_some() && self.shared.program.percentages {
+            format!("{}%", terms.show(terms.multiply(terms.real(100), amount)))
+        } else {
+            terms.show(amount)
         };
         AmountView { text, share }
     }
@@ -125,10 +126,9 @@ fn link(views: &mut [ChunkView], kind: StepKind) {
                 .iter()
                 .rfind(|view| has_grown(view) && (kind == StepKind::Merge || is_container(view)))
                 .map(|view| view.key);
-            views
-                .iter_mut()
-                .filter(|view| view.change == Change::Removed)
-                .for_each(|view| view.into = target);
+            for view in views.iter_mut().filter(|view| view.change == Change::Removed) {
+                view.into = target;
+            }
         }
         StepKind::Unfold | StepKind::Apply => {
             let wanted =
@@ -137,10 +137,9 @@ fn link(views: &mut [ChunkView], kind: StepKind) {
                 .iter()
                 .find(|view| has_shrunk(view) && view.kind == wanted)
                 .map(|view| view.key);
-            views
-                .iter_mut()
-                .filter(|view| view.change == Change::Added)
-                .for_each(|view| view.out_of = source);
+            for view in views.iter_mut().filter(|view| view.change == Change::Added) {
+                view.out_of = source;
+            }
         }
         _ => {}
     }

@@ -35,8 +35,8 @@ impl Viewer<'_> {
                 && !self.is_bookkeeping(fact)
                 && self.terms.constants(fact.term).iter().any(|symbol| symbols.contains(symbol))
         };
-        let (latest, mut seen) =
-            (state.facts().newest_first().take(MOST_SEARCHED), BTreeSet::new());
+        let latest = state.facts().newest_first().take(MOST_SEARCHED);
+        let mut seen = BTreeSet::new();
         let relevant = latest.filter(is_relevant).filter(|fact| seen.insert(fact.term));
         let mut facts: Vec<Fact> = relevant.take(MOST_FACTS).copied().collect();
         facts.reverse();
@@ -45,7 +45,8 @@ impl Viewer<'_> {
 
     /// The heap, then what is known of the variables and values.
     pub(super) fn formula(&self, state: &Checkpoint) -> String {
-        let (naming, chunks) = (Naming::new(*self, &state.store), self.visible_chunks(&state.heap));
+        let naming = Naming::new(*self, &state.store);
+        let chunks = self.visible_chunks(&state.heap);
         let mut subjects: Vec<Term> = naming.variables.iter().map(|variable| variable.1).collect();
         for chunk in chunks.iter().take(MOST_CHUNKS) {
             subjects.extend(chunk.claim.arguments.iter().chain([&chunk.value]));

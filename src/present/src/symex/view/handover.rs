@@ -16,7 +16,8 @@ pub(super) struct Handover<'a> {
 
 impl Presenter<'_> {
     pub(super) fn handover(&self, id: StepId) -> Option<Handover<'_>> {
-        let (step, path) = (self.trace().get(id)?, self.path_to(id));
+        let step = self.trace().get(id)?;
+        let path = self.path_to(id);
         let before = || self.trace().get(self.step_before(id)?);
         let (start, left) = match step.content.kind() {
             StepKind::Establish | StepKind::Package | StepKind::Apply => (before()?, step),
@@ -53,7 +54,8 @@ impl Handover<'_> {
 
     /// The footprint and the frame, as formulas.
     pub fn formulas(&self, viewer: Viewer, naming: &Naming) -> (String, String) {
-        let (mut footprint, mut frame) = (Vec::new(), Vec::new());
+        let mut footprint = Vec::new();
+        let mut frame = Vec::new();
         for chunk in viewer.visible_chunks(&self.start.heap) {
             let Some(rest) = self.left.find(chunk) else {
                 footprint.push(naming.chunk(chunk));

@@ -78,7 +78,10 @@ impl<'a> Naming<'a> {
 
     fn renamed(&self, term: Term) -> Term {
         self.terms.rewrite(term, |part| {
-            let name = self.names.get(&part).filter(|_| part != self.terms.null())?;
+            if part == self.terms.null() {
+                return None;
+            }
+            let name = self.names.get(&part)?;
             Some(self.terms.constant(&format!("{name}#source"), self.terms[part].sort))
         })
     }
@@ -104,9 +107,9 @@ impl<'a> Naming<'a> {
                 let mut wand = pieces[0].clone();
                 for ((text, &argument), piece) in texts.zip(arguments).zip(&pieces[1..]) {
                     // A whole permission is written without its amount.
-                    match wand.strip_suffix(", ").filter(|_| argument == self.terms.real(1)) {
-                        Some(start) => wand.truncate(start.len()),
-                        None => wand += &text,
+                    match wand.strip_suffix(", ") {
+                        Some(start) if argument == self.terms.real(1) => wand.truncate(start.len()),
+                        _ => wand += &text,
                     }
                     wand += piece;
                 }
@@ -131,10 +134,10 @@ impl<'a> Naming<'a> {
     /// As Viper writes it, such as `acc(x.f, 1/2)`.
     pub fn assertion(&self, claim: &Claim) -> String {
         let location = self.location(claim);
-        let access = match self.fraction(claim).filter(|_| claim.has_one_value()) {
-            Some(amount) => format!("acc({location}, {amount})"),
-            None if claim.is_field() => format!("acc({location})"),
-            None => location,
+        let access = match self.fraction(claim) {
+            Some(amount) if claim.has_one_value() => format!("acc({location}, {amount})"),
+            _ if claim.is_field() => format!("acc({location})"),
+            _ => location,
         };
         match self.range(claim) {
             Some((variables, condition)) => format!("∀ {variables}. {condition} ⇒ {access}"),
@@ -152,9 +155,11 @@ impl<'a> Naming<'a> {
     /// The value is left out where it is only known as a table.
     pub fn resource(&self, claim: &Claim, value: Option<Term>) -> String {
         let location = self.location(claim);
-        let text = match (claim.resource, value.filter(|_| !claim.is_quantified())) {
-            (Resource::Field(_), Some(value)) => format!("{location} ↦ {}", self.show(value)),
-            (Resource::Field(_), None) => format!("{location} ↦ _"),
+        let text = match (claim.resource, value) {
+            (Resource::Field(_), Some(value)) if !claim.is_quantified() => {
+                format!("{location} ↦ {}", self.show(value))
+            }
+            (Resource::Field(_), _) => format!("{location} ↦ _"),
             (Resource::Predicate(_), _) => location,
             (Resource::Wand(_), _) => format!("({})", location.replace("--*", "−∗")),
         };

@@ -77,7 +77,8 @@ impl Presenter<'_> {
 
 impl Outliner<'_> {
     fn block(&mut self, block: &[Statement]) {
-        let (mut previous, mut needs_start) = (None, true);
+        let mut previous = None;
+        let mut needs_start = true;
         for statement in block.iter().filter(|it| it.span.start < it.span.end) {
             let (start, inner): (Span, Vec<&[Statement]>) = match &*statement.kind {
                 StatementKind::If { condition, then, otherwise } => {
@@ -111,7 +112,9 @@ impl Outliner<'_> {
             {
                 self.place(statement.span, after, true);
             }
-            inner.into_iter().for_each(|block| self.block(block));
+            for block in inner {
+                self.block(block);
+            }
         }
     }
 

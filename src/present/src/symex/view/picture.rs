@@ -78,8 +78,9 @@ struct Painter<'a> {
 impl Presenter<'_> {
     pub fn picture(&self, id: StepId) -> Option<Picture> {
         let step = self.trace().get(id)?;
-        let (viewer, state, empty) =
-            (self.viewer_of(step)?, &step.content.state, Checkpoint::default());
+        let viewer = self.viewer_of(step)?;
+        let state = &step.content.state;
+        let empty = Checkpoint::default();
         let before = self.step_before(id).and_then(|id| self.trace().get(id));
         let before = before.map_or(&empty, |step| &step.content.state);
         let handover = self.handover(id);
@@ -91,7 +92,8 @@ impl Presenter<'_> {
             return Some(Picture { is_too_large: true, ..picture });
         }
 
-        let (mut grid, path) = (Grid::new(viewer), self.path_to(id));
+        let mut grid = Grid::new(viewer);
+        let path = self.path_to(id);
         let mut statement_start = &empty;
         for step in path.iter().skip(path.len().saturating_sub(MOST_STEPS)) {
             if size(&step.content.state) <= MOST_CHUNKS {
@@ -202,7 +204,8 @@ impl<'a> Painter<'a> {
 
     fn piece(&mut self, chunk: &Chunk, view: ChunkView, is_frame: bool) -> Piece {
         let is_field = chunk.claim.is_field() && !chunk.claim.is_quantified();
-        let target = self.object(chunk.value).map(|object| object.key).filter(|_| is_field);
+        let target =
+            if is_field { self.object(chunk.value).map(|object| object.key) } else { None };
         let null = self.viewer.terms.null();
         let value = if self.class(chunk.value) == self.class(null) { null } else { chunk.value };
         let naming = &self.naming;

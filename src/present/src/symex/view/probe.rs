@@ -42,8 +42,10 @@ impl<'a> Presenter<'a> {
 
     /// What a step has given up, or else what it has gained.
     pub fn moved(&self, id: StepId, given_up: bool) -> Option<Vec<Moved>> {
-        let (step, before) = (self.trace().get(id)?, self.trace().get(self.step_before(id)?)?);
-        let (viewer, mut heaps) = (self.viewer_of(step)?, [before, step]);
+        let step = self.trace().get(id)?;
+        let before = self.trace().get(self.step_before(id)?)?;
+        let viewer = self.viewer_of(step)?;
+        let mut heaps = [before, step];
         if !given_up {
             heaps.reverse();
         }
@@ -54,7 +56,8 @@ impl<'a> Presenter<'a> {
 
 impl Viewer<'_> {
     fn surplus(&self, chunk: &Chunk, other: &Heap) -> Option<Moved> {
-        let (terms, claim) = (&self.terms, &chunk.claim);
+        let terms = &self.terms;
+        let claim = &chunk.claim;
         let rest = other.find(chunk).map_or(terms.real(0), |rest| rest.claim.amount);
         let mut amount = terms.subtract(claim.amount, rest);
         if terms.as_number(amount).and_then(ToPrimitive::to_f64).is_some_and(|share| share <= 0.0) {
@@ -93,7 +96,8 @@ impl Probe<'_> {
 
     /// The references that the user's variables hold, each once.
     pub fn objects(&self) -> Vec<Value> {
-        let (terms, null) = (&self.viewer.terms, self.viewer.terms.null());
+        let terms = &self.viewer.terms;
+        let null = self.viewer.terms.null();
         let mut objects = Vec::new();
         for (name, value) in self.state.store.entries() {
             let is_object = terms[value].sort == terms[null].sort && value != null;

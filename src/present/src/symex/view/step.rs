@@ -17,7 +17,8 @@ const MOST_QUESTIONS: usize = 200;
 impl Presenter<'_> {
     pub fn step_view(&self, id: StepId) -> Option<StepView> {
         let step = self.trace().get(id)?;
-        let (viewer, state) = (self.viewer_of(step)?, &step.content.state);
+        let viewer = self.viewer_of(step)?;
+        let state = &step.content.state;
         let empty = Checkpoint::default();
         let before = self
             .step_before(id)
@@ -109,10 +110,8 @@ impl Viewer<'_> {
     }
 
     fn facts(&self, before: &Checkpoint, after: &Checkpoint) -> Vec<FactView> {
-        let (kept, first) = (
-            before.facts().shared_length(after.facts()),
-            after.facts().len().saturating_sub(MOST_FACTS),
-        );
+        let kept = before.facts().shared_length(after.facts());
+        let first = after.facts().len().saturating_sub(MOST_FACTS);
         let view = |(index, fact): (usize, Fact)| FactView {
             key: index as u32,
             text: self.terms.show(fact.term),

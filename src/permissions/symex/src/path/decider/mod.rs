@@ -3,6 +3,7 @@
 pub mod assume;
 pub mod hypothesis;
 pub mod knowledge;
+pub mod lemmas;
 pub mod literals;
 pub mod names;
 pub mod questions;

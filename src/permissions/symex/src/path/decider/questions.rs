@@ -41,6 +41,7 @@ pub enum Purpose {
     AmountAllowed,
     Injective,
     BranchImpossible,
+    CallMade,
     ChunkForLocation,
     ChunkEnough,
     ChunkUnaffected,

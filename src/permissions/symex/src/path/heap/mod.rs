@@ -6,7 +6,7 @@
 pub mod add;
 pub mod chunk;
 pub mod footprint;
-pub mod havoc;
+
 pub mod join;
 pub mod lookup;
 pub mod range;
@@ -14,4 +14,5 @@ pub mod read;
 pub mod separation;
 pub mod snapshot;
 pub mod table;
+pub mod update;
 pub mod withdrawal;

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use heaplight_ivl::Resource;
-use heaplight_logic::{Notation, Sort, Term};
+use heaplight_logic::{Notation, Op, Sort, Term};
 use heaplight_source::Span;
 
 use super::chunk::{Chunk, Claim, sum_at};
@@ -27,6 +27,7 @@ pub(super) fn summary(
 ) -> Term {
     if let [only] = chunks
         && only.claim.is_quantified()
+        && matches!(decider.terms[only.value].op, Op::Apply(_))
     {
         return only.value;
     }

@@ -110,8 +110,8 @@ impl Withdrawal {
         is_enough: bool,
     ) -> Run {
         let are_few = chunks.len() <= BUDGETS.probed_chunks;
-        if are_few && !self.rest.is_quantified() {
-            for chunk in chunks {
+        if !self.rest.is_quantified() {
+            for chunk in chunks.iter().filter(|chunk| are_few || chunk.claim.is_quantified()) {
                 if self.take_if_enough(decider, site, chunk, is_enough && chunks.len() == 1)? {
                     return Ok(());
                 }

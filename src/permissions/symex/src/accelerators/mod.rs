@@ -1,0 +1,4 @@
+//! What makes the rules faster or prove more, without being needed to understand them.
+
+pub(crate) mod joins;
+pub(crate) mod unrolling;
