@@ -1,4 +1,5 @@
 mod against_gcc;
+mod against_sanitizer;
 mod generator;
 mod verdicts;
 
