@@ -187,3 +187,22 @@ fn has_choice(expression: &Expression) -> bool {
     matches!(expression.kind, ExpressionKind::Conditional(_))
         || expression.operands().iter().any(has_choice)
 }
+
+/// One bit: the value lies in the range. A bound that always holds is left out.
+pub fn is_within(value: &Expression, range: Range) -> Expression {
+    use BinaryOperator::{And, GreaterEqual, LessEqual};
+    let number = |value: i128, scalar| Expression::constant(value as u64, scalar);
+    let known = Range::of(value);
+    if range.high < range.low || known.high < range.low || range.high < known.low {
+        return number(0, Scalar::BOOL);
+    }
+    let compare = |operator, bound| value.clone().binary(operator, number(bound, value.scalar));
+    match (known.low < range.low, known.high > range.high) {
+        (false, false) => number(1, Scalar::BOOL),
+        (true, false) => compare(GreaterEqual, range.low),
+        (false, true) => compare(LessEqual, range.high),
+        (true, true) => {
+            compare(GreaterEqual, range.low).binary(And, compare(LessEqual, range.high))
+        }
+    }
+}

@@ -29,6 +29,8 @@ pub enum Operation {
     Math(Rc<str>, Numeric),
     /// How `%f` prints a `double` with a precision: the character at an index, or at -1 the length.
     FixedPoint,
+    /// The number that a pointer becomes when it is cast to an integer.
+    Address,
     /// The result of the named standard function, which may depend on memory and the world.
     Result(Rc<str>),
     /// Anything else, with its noun phrase.
@@ -173,6 +175,7 @@ impl fmt::Display for Operation {
             }
             Operation::Math(name, ty) => write!(out, "{FLOATS} (`{name}` on `{}`)", ty.name()),
             Operation::FixedPoint => write!(out, "{FLOATS} (printing with `%f`)"),
+            Operation::Address => out.write_str("where an object lies in memory"),
             Operation::Result(name) => write!(out, "the result of `{name}`"),
             Operation::Other(phrase) => out.write_str(phrase),
         }

@@ -132,6 +132,8 @@ pub struct Object {
     pub name: Rc<str>,
     pub address: u64,
     pub size: u64,
+    /// A compiler puts it at a multiple of this.
+    pub alignment: u64,
     pub kind: ObjectKind,
     /// It is declared `const`.
     pub is_constant: bool,

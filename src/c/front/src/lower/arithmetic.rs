@@ -102,6 +102,11 @@ impl Lowerer<'_> {
         right: Value,
         span: Span,
     ) -> Checked<Value> {
+        if let (Type::Pointer(_), Type::Pointer(_)) = (&left.ty, &right.ty)
+            && !matches!(operator, Equal | NotEqual)
+        {
+            self.require_same_object(&left.expression, &right.expression, span);
+        }
         let ty = match (&left.ty, operator, &right.ty) {
             (Type::Integer(_), ShiftLeft | ShiftRight, Type::Integer(_)) => {
                 let Value { ty, expression } = promoted(left);

@@ -151,6 +151,7 @@ impl<'a> Lowerer<'a> {
             name,
             address: 0,
             size: 0,
+            alignment: self.layouts.alignment(ty).max(1),
             kind,
             is_constant: false,
             shape,

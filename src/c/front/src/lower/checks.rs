@@ -2,27 +2,10 @@
 
 use super::*;
 use crate::BinaryOperator::*;
-use crate::range::Range;
+use crate::range::{Range, is_within};
 
 fn number(value: i128, scalar: Scalar) -> Expression {
     Expression::constant(value as u64, scalar)
-}
-
-/// One bit: the value lies in the range. A bound that always holds is left out.
-pub fn is_within(value: &Expression, range: Range) -> Expression {
-    let known = Range::of(value);
-    if known.high < range.low || range.high < known.low {
-        return number(0, Scalar::BOOL);
-    }
-    let compare = |operator, bound| value.clone().binary(operator, number(bound, value.scalar));
-    match (known.low < range.low, known.high > range.high) {
-        (false, false) => number(1, Scalar::BOOL),
-        (true, false) => compare(GreaterEqual, range.low),
-        (false, true) => compare(LessEqual, range.high),
-        (true, true) => {
-            compare(GreaterEqual, range.low).binary(And, compare(LessEqual, range.high))
-        }
-    }
 }
 
 /// The constant `by` is not 0. Dividing the bounds rounds them towards zero, that is inwards.

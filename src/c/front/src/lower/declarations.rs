@@ -72,6 +72,8 @@ impl<'a> Lowerer<'a> {
         } else {
             let object = self.new_object(name, &declared.ty, kind);
             self.program[object].is_constant = declared.is_const;
+            let alignment = &mut self.program[object].alignment;
+            *alignment = declared.attributes.alignment.max(*alignment);
             Place::Memory(self.address_of(object))
         };
         Operand { ty: declared.ty.clone(), place, is_const: declared.is_const }

@@ -17,6 +17,7 @@ mod jumps;
 mod library;
 mod order;
 mod places;
+mod pointers;
 mod primitives;
 mod printing;
 mod records;

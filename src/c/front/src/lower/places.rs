@@ -2,7 +2,7 @@
 
 use super::types::BitField;
 use super::*;
-use crate::BinaryOperator::{Add, Advance, And, Or, ShiftLeft, ShiftRight};
+use crate::BinaryOperator::{Advance, And, Or, ShiftLeft, ShiftRight};
 
 #[derive(Clone)]
 pub struct Value {
@@ -66,14 +66,7 @@ impl<'a> Lowerer<'a> {
                 let pointer = self.value(pointer)?;
                 self.dereference(pointer, term.span)?
             }
-            Form::Index(left, right) => {
-                let (left, right) = self.pair(left, right)?;
-                if !matches!(left.ty, Type::Pointer(_)) && !matches!(right.ty, Type::Pointer(_)) {
-                    return invalid(term.span, "Only an array or a pointer can be indexed.");
-                }
-                let pointer = self.binary(Add, left, right, term.span)?;
-                self.dereference(pointer, term.span)?
-            }
+            Form::Index(array, index) => self.element(array, index, true, term.span)?,
             Form::Member(base, name) => self.member(base, *name)?,
             Form::Literal(name, initializer) => {
                 self.compound_literal(name, initializer, term.span)?

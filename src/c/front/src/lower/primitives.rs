@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
             ("__choose_byte", []) => {
                 let byte = self.input(&Type::INT, InputSource::Stdin(Read::Byte), span);
                 self.assume(
-                    checks::is_within(&byte.expression, Range { low: -1, high: 255 }),
+                    crate::range::is_within(&byte.expression, Range { low: -1, high: 255 }),
                     span,
                 );
                 byte
@@ -68,7 +68,7 @@ impl<'a> Lowerer<'a> {
             ("__byte_of_file", [stream]) => {
                 self.observe(caller, vec![stream.clone()], span);
                 let some = self.unknown_result(caller, &Type::INT, &[], span).expression;
-                let is_byte = checks::is_within(&some, Range { low: 0, high: 255 });
+                let is_byte = crate::range::is_within(&some, Range { low: 0, high: 255 });
                 let end = Expression::constant(u64::MAX, Scalar::INT);
                 Value { ty: Type::INT, expression: is_byte.select(some, end) }
             }
@@ -196,7 +196,7 @@ impl<'a> Lowerer<'a> {
     /// One bit: it is `stdin`, `stdout` or `stderr`.
     pub fn is_standard_stream(&self, stream: &Expression) -> Expression {
         let range = Range { low: STANDARD_STREAMS[0].1.into(), high: STANDARD_STREAMS[2].1.into() };
-        checks::is_within(stream, range)
+        crate::range::is_within(stream, range)
     }
 
     /// A stream that `fopen` gave is a byte on the heap, which `fclose` frees.

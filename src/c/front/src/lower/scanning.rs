@@ -302,7 +302,10 @@ impl Lowerer<'_> {
                 let number = self.input(&wide, source(64, Some(width as u8)), span).expression;
                 let power = 10i128.pow(width as u32);
                 self.assume(
-                    checks::is_within(&number, Range { low: 1 - power / 10, high: power - 1 }),
+                    crate::range::is_within(
+                        &number,
+                        Range { low: 1 - power / 10, high: power - 1 },
+                    ),
                     span,
                 );
                 number.convert(scalar)
@@ -354,7 +357,7 @@ impl Lowerer<'_> {
         for run in self.byte_sets[index].chunk_by(|one, next| one == next) {
             let high = low + run.len() as i128 - 1;
             if run[0] {
-                tests.push(checks::is_within(byte, Range { low, high }));
+                tests.push(crate::range::is_within(byte, Range { low, high }));
             }
             low = high + 1;
         }

@@ -237,7 +237,7 @@ impl<'a> Lowerer<'a> {
             None => {
                 let value = self.repeatable(value, term.span);
                 let lengths = range::Range { low: 1, ..range::Range::of_type(value.scalar) };
-                let is_positive = checks::is_within(&value, lengths);
+                let is_positive = crate::range::is_within(&value, lengths);
                 self.check(is_positive, Fault::BadArrayLength, vec![value.clone()], term.span);
                 let (ty, value) = (self.size_type(), value.convert(self.program.pointer));
                 self.produce(&ty, term.span, |target| Action::Assign { target, value }).expression

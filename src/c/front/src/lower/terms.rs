@@ -157,7 +157,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn address(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        match self.operand(term)? {
+        let operand = match &*term.form {
+            Form::Index(array, index) => Ok(self.element(array, index, false, term.span)?),
+            _ => self.operand(term)?,
+        };
+        match operand {
             Ok(Operand { ty, place: Place::Memory(expression), .. }) => {
                 Ok(Value { ty: ty.pointer(), expression })
             }
@@ -185,7 +189,11 @@ impl<'a> Lowerer<'a> {
         if ty == Type::Void {
             return self.effects(operand).map(|()| self.constant(0, &ty));
         }
-        let value = self.value(operand)?;
+        let mut value = self.value(operand)?;
+        if matches!((&value.ty, &ty), (Type::Pointer(_), Type::Integer(scalar)) if scalar.bits > 1)
+        {
+            value = self.expose(value, span);
+        }
         self.assignable(value, &ty, span)
     }
 

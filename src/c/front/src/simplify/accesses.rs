@@ -1,8 +1,7 @@
 //! The condition under which an access, or arithmetic on a pointer, is valid.
 
-use std::ops::RangeInclusive;
-
 use crate::BinaryOperator::*;
+use crate::range::{Range, is_within};
 use crate::*;
 
 /// A step of fewer bytes is not checked for leaving the region. It would take thousands of them,
@@ -41,46 +40,6 @@ pub fn either(left: Expression, right: Expression) -> Expression {
         (Some(_), _) | (_, Some(_)) => left,
         _ => left.binary(Or, right),
     }
-}
-
-/// The numbers that an expression can stand for, as far as its form shows.
-fn range(expression: &Expression) -> RangeInclusive<i128> {
-    let scalar = expression.scalar;
-    let magnitude = 1i128 << (scalar.bits - u8::from(scalar.signed));
-    let literal = |part: &Expression| part.as_constant().map(|bits| scalar.number(bits));
-    match &expression.kind {
-        ExpressionKind::Constant(bits) => scalar.number(*bits)..=scalar.number(*bits),
-        ExpressionKind::Convert(inner) if scalar.holds_all_of(inner.scalar) => range(inner),
-        ExpressionKind::Binary(And, parts) if let Some(mask @ 0..) = literal(&parts[1]) => 0..=mask,
-        ExpressionKind::Binary(Remainder, parts) if let Some(by @ 1..) = literal(&parts[1]) => {
-            if *range(&parts[0]).start() < 0 {
-                1 - by..=by - 1
-            } else {
-                0..=by - 1
-            }
-        }
-        _ if scalar.signed => -magnitude..=magnitude - 1,
-        _ => 0..=magnitude - 1,
-    }
-}
-
-/// Says that a number lies in a range, without the comparisons that its form settles.
-pub fn is_between(number: &Expression, wanted: RangeInclusive<i128>) -> Expression {
-    let possible = range(number);
-    if wanted.is_empty() || possible.start() > wanted.end() || possible.end() < wanted.start() {
-        return truth(false);
-    }
-    let compare = |operator, bound: i128| {
-        number.clone().binary(operator, Expression::constant(bound as u64, number.scalar))
-    };
-    let mut holds = truth(true);
-    if possible.start() < wanted.start() {
-        holds = compare(GreaterEqual, *wanted.start());
-    }
-    if possible.end() > wanted.end() {
-        holds = both(holds, compare(Less, wanted.end() + 1));
-    }
-    holds
 }
 
 impl Path {
@@ -146,7 +105,8 @@ impl Path {
     fn is_exact(&self) -> Expression {
         let most = 1i128 << (self.base.scalar.bits - 1);
         let fits = |step: &Step| {
-            is_between(&step.index, -most / step.stride.abs()..=(most - 1) / step.stride.abs())
+            let stride = step.stride.abs();
+            is_within(&step.index, Range { low: -most / stride, high: (most - 1) / stride })
         };
         self.steps.iter().map(fits).fold(truth(true), both)
     }
@@ -160,7 +120,7 @@ impl Path {
                 [] => return truth(self.constant >= 0 && room >= 0),
                 [Step { index, stride: stride @ 1.. }] => {
                     let least = -self.constant.div_euclid(*stride);
-                    return is_between(index, least..=room.div_euclid(*stride));
+                    return is_within(index, Range { low: least, high: room.div_euclid(*stride) });
                 }
                 _ => {}
             }
@@ -186,8 +146,8 @@ impl Path {
     /// The address still names the object of the base.
     pub fn stays_near(&self, program: &Program) -> Expression {
         let reach = |step: &Step| {
-            let range = range(&step.index);
-            range.start().abs().max(range.end().abs()).saturating_mul(step.stride.abs())
+            let Range { low, high } = Range::of(&step.index);
+            low.abs().max(high.abs()).saturating_mul(step.stride.abs())
         };
         let farthest = self.steps.iter().map(reach).fold(self.constant.abs(), i128::saturating_add);
         let margin = i128::from(program.space().margin());

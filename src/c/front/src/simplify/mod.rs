@@ -4,6 +4,8 @@ mod accesses;
 mod addresses;
 mod automata;
 mod edit;
+mod exposure;
+mod flows;
 mod leaks;
 mod library_state;
 mod lifetimes;
@@ -26,6 +28,7 @@ pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> C
     let reachable = unused::reachable_functions(&program, purpose);
     program = automata::rebuild(program, &reachable);
     mark_recursion(&mut program);
+    exposure::resolve(&mut program);
     let dangling = lifetimes::find_dangling(&mut program, purpose);
     program = program.normalized();
     program = library_state::drop_unused_library_state(program);

@@ -46,7 +46,9 @@ impl Generator {
             17 => format!("if ({test}) {p} = 0; if ({p}) *{p} = 1; else {p} = b;"),
             18 => format!("if ({test}) escape(&{p});"),
             // The sanitizer lets a local come back to life with each round.
-            19 if !is_in_loop => format!("{{ int c[2] = {{0}}; {p} = c; {p}[y & 1] = 1; }} {q} = b;"),
+            19 if !is_in_loop => {
+                format!("{{ int c[2] = {{0}}; {p} = c; {p}[y & 1] = 1; }} {q} = b;")
+            }
             19..22 => format!("{{ int *r = {p}; {p} = {q}; {q} = r; }}"),
             22..26 => {
                 let [then, otherwise] = [(); 2].map(|()| self.block(depth - 1, is_in_loop));

@@ -97,7 +97,7 @@ impl Machine {
         if fault != Fault::LostMemory {
             return Stop::Error(edge);
         }
-        match self.lost_blocks(program, program[program[edge].from].function) {
+        match self.lost_blocks(program, program[edge].from) {
             None => Stop::Lost(Cause::UnknownValue(self.latest_unknown)),
             Some(lost) if !lost.is_empty() => Stop::Error(edge),
             Some(_) if operands.is_empty() => Stop::Exited(edge),

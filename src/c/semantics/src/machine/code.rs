@@ -26,7 +26,7 @@ pub struct Code {
     /// How many of the registers are variables.
     pub(super) variables: usize,
     pub(super) globals: Vec<VariableId>,
-    /// Only stepping needs it.
+    /// Only stepping and the search for lost blocks need it.
     pub(super) liveness: Option<Liveness>,
 }
 

@@ -1,8 +1,8 @@
 //! Translates automata to [`Code`].
 
 use heaplight_c::{
-    Action, BinaryOperator, EdgeId, Expression, ExpressionKind, Liveness, LocationId, Program,
-    Scalar, UnaryOperator,
+    Action, BinaryOperator, EdgeId, Expression, ExpressionKind, Fault, Liveness, LocationId,
+    Program, Scalar, UnaryOperator,
 };
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,8 @@ struct Compiler<'a> {
 
 impl Code {
     pub fn new(program: &Program, mode: Mode) -> Code {
+        let seeks_lost_blocks =
+            program.edges.iter().any(|edge| edge.action.fault() == Some(Fault::LostMemory));
         let code = Code {
             mode,
             instructions: vec![Instruction::Stuck],
@@ -27,7 +29,7 @@ impl Code {
             locations: Vec::new(),
             variables: program.variables.len(),
             globals: program.variable_ids().filter(|&it| program[it].owner.is_none()).collect(),
-            liveness: (mode == Mode::Stepping).then(|| Liveness::of(program)),
+            liveness: (mode == Mode::Stepping || seeks_lost_blocks).then(|| Liveness::of(program)),
         };
         let mut compiler = Compiler {
             program,

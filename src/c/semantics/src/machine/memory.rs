@@ -41,8 +41,10 @@ pub enum Misuse {
     Freed(EdgeId),
     Dangling(EdgeId),
     /// The access has `bytes` bytes, from `offset` on, in the object that begins at `start`.
+    /// `origin` has allocated that.
     OutOfBounds {
         start: u64,
+        origin: Option<EdgeId>,
         size: u64,
         offset: i64,
         bytes: u64,
@@ -250,7 +252,13 @@ impl Memory {
         let offset = (position as i64 - self.space.margin() as i64).saturating_add(distance);
         if offset < 0 || bytes > object.size || offset as u64 > object.size - bytes {
             let start = self.space.start_of(self.space.number(pointer.bits));
-            return Err(Misuse::OutOfBounds { start, size: object.size, offset, bytes });
+            return Err(Misuse::OutOfBounds {
+                start,
+                origin: object.origin,
+                size: object.size,
+                offset,
+                bytes,
+            });
         }
         Ok((object, offset as u64))
     }

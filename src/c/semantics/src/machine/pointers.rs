@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use heaplight_c::{FunctionId, ObjectKind, Program, Storage};
+use heaplight_c::{FunctionId, LocationId, ObjectKind, Program, Storage};
 
 use super::{Life, Machine, Object, Value};
 
@@ -34,15 +34,16 @@ impl Machine {
     }
 
     /// The blocks on the heap that are not freed, by their addresses.
-    pub fn blocks(&self) -> impl Iterator<Item = (u64, &Object)> {
+    fn blocks(&self) -> impl Iterator<Item = (u64, &Object)> {
         let objects = self.memory.objects.iter().enumerate();
         let blocks = objects.filter(|(_, object)| object.life == Life::Alive(Storage::Heap));
         blocks.map(|(number, object)| (self.start_of(number).bits, object))
     }
 
-    /// The blocks to which no pointer leads, while the running thread is in `function`.
+    /// The blocks to which no pointer leads, while the running thread is at a location.
     /// None if the machine cannot tell.
-    pub fn lost_blocks(&self, program: &Program, function: FunctionId) -> Option<Vec<u64>> {
+    pub(super) fn lost_blocks(&self, program: &Program, at: LocationId) -> Option<Vec<u64>> {
+        let function = program[at].function;
         let callers = self.calls.iter().map(|&call| program[program[call].from].function);
         let active: BTreeSet<FunctionId> = callers.chain([function]).collect();
         let is_in_scope = |owner: Option<FunctionId>| owner.is_none_or(|it| active.contains(&it));
@@ -50,10 +51,20 @@ impl Machine {
         for (variable, &value) in
             program.variables.iter().zip(&self.registers[..self.code.variables])
         {
-            if is_in_scope(variable.owner) && variable.scalar.bits == program.pointer.bits {
+            let is_named = !variable.is_temporary || variable.owner.is_none();
+            if is_named
+                && is_in_scope(variable.owner)
+                && variable.scalar.bits == program.pointer.bits
+            {
                 roots.push(value);
             }
         }
+        // A temporary keeps a block only while the rest of its statement needs it.
+        let sites = self.calls.iter().map(|&call| program[call].to).chain([at]);
+        roots.extend(
+            sites.flat_map(|site| self.code.live(site)).map(|it| self.registers[it.index()]),
+        );
+        roots.extend(self.threads.iter().flat_map(|thread| thread.values()));
         for object in &program.objects {
             if !matches!(object.kind, ObjectKind::Local(owner) if !active.contains(&owner)) {
                 roots.push(Value::exact(object.address));

@@ -74,8 +74,8 @@ impl Thread {
 }
 
 impl Code {
-    fn live(&self, location: LocationId) -> &[VariableId] {
-        self.liveness.as_ref().expect("threads need stepping code").at(location)
+    pub(super) fn live(&self, location: LocationId) -> &[VariableId] {
+        self.liveness.as_ref().expect("the code was compiled for this").at(location)
     }
 
     /// The locals of a caller that are still needed after the call.

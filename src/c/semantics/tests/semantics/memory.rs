@@ -91,7 +91,8 @@ const SAFE: &[&str] = &[
 
 #[test]
 fn each_misuse_of_a_pointer_is_an_error_of_its_kind() {
-    let dangling = DANGLING.iter().map(|&text| (text, (|it| matches!(it, Misuse::Dangling(_))) as Expected));
+    let dangling =
+        DANGLING.iter().map(|&text| (text, (|it| matches!(it, Misuse::Dangling(_))) as Expected));
     for (text, is_expected) in MISUSES.iter().copied().chain(dangling) {
         for model in MODELS {
             let (stop, _, misuse) = run(text, &options(model, Property::ValidMemsafety));
@@ -133,6 +134,38 @@ fn a_large_index_never_lands_in_a_neighbour() {
                 assert!(matches!(stop, Stop::Error(_)), "{stop:?}: {text}");
             }
         }
+    }
+}
+
+#[test]
+fn an_array_inside_a_larger_object_has_bounds_of_its_own() {
+    let fault = |body| {
+        let text = format!(
+            "struct {{ int a[2], b; }} s; int m[2][3], *p; struct old {{ int n, rest[1]; }};
+             int main() {{ int i = 2; {body} }}"
+        );
+        run(&text, &Options::default()).1
+    };
+    assert_eq!(fault("s.a[i] = 1;"), Some(Fault::InvalidIndex));
+    assert_eq!(fault("return m[0][i + 1];"), Some(Fault::InvalidIndex));
+    assert_eq!(fault("p = &s.a[i]; m[1][i] = 1;"), None);
+    assert_eq!(fault("struct old *o = alloca(16); o->rest[i] = 1;"), None);
+}
+
+#[test]
+fn no_run_learns_where_an_object_lies() {
+    let stop =
+        |body| run(&format!("char a[3], b[3]; int main() {{ {body} }}"), &Options::default()).0;
+    for body in
+        ["assert((long)a % 4 == 0);", "long n = (long)a; assert(n < (long)b);", "assert(a < b);"]
+    {
+        assert!(matches!(stop(body), Stop::Lost(_)), "{body}");
+    }
+    for body in [
+        "long n = (long)a; *(char *)(n + 1) = 7; assert(a[1] == 7 && n != (long)b);",
+        "void *p = (void *)-3L; assert((int)(long)p * 2 == -6);",
+    ] {
+        assert_eq!(stop(body), Stop::Finished, "{body}");
     }
 }
 

@@ -46,7 +46,7 @@ fn a_statement_is_shown_as_it_was_written() {
 #[test]
 fn checks_speak_of_indices_sizes_and_offsets() {
     for shown in actions("a[i] = 0;", Property::ValidMemsafety) {
-        assert_eq!(shown[0], "[i >= 0 && i < 4]");
+        assert_eq!(shown[0], "[i >= 0 && i <= 3]");
     }
     for shown in actions("*p = 0;", Property::ValidMemsafety) {
         assert_eq!(shown[0], "[offset(p) < size(p) && offset(p) + 4 <= size(p)]");

@@ -1,0 +1,85 @@
+//! What only the types of the source tell about pointers: the bounds of an array inside a larger
+//! object, and the places where a program could learn how its objects are laid out.
+
+use super::*;
+use crate::BinaryOperator::{Add, Equal};
+use crate::range::{Range, is_within};
+
+impl<'a> Lowerer<'a> {
+    /// `array[index]`. Its address may be taken one element further than it may be accessed.
+    pub fn element(
+        &mut self,
+        array: &'a Term<'a>,
+        index: &'a Term<'a>,
+        is_accessed: bool,
+        span: Span,
+    ) -> Checked<Operand> {
+        let (first, length) = match self.operand(array)? {
+            Ok(operand) => {
+                let is_part = matches!(*array.form, Form::Member(..) | Form::Index(..));
+                let length = match &operand.ty {
+                    Type::Array(_, Some(length)) if is_part => length.as_constant(),
+                    _ => None,
+                };
+                (self.read(operand, array.span)?, length)
+            }
+            Err(value) => (value, None),
+        };
+        let first = if index.has_effects { self.settle(first, array.span)? } else { first };
+        let mut second = self.value(index)?;
+        if !matches!(first.ty, Type::Pointer(_)) && !matches!(second.ty, Type::Pointer(_)) {
+            return invalid(span, "Only an array or a pointer can be indexed.");
+        }
+        // Older programs give a length of 0 or 1 to a last member that they allocate more for.
+        if let (Some(length @ 2..), Type::Integer(_), Type::Pointer(element)) =
+            (length, &second.ty, &first.ty)
+            && self.options.asks(Check::Memory)
+            && self.mode == Mode::Running
+        {
+            let is_accessed = is_accessed && !matches!(**element, Type::Array(..));
+            let valid = Range { low: 0, high: i128::from(length) - i128::from(is_accessed) };
+            second.expression = self.repeatable(second.expression, span);
+            let operands = vec![second.expression.clone(), self.word(length)];
+            self.check(is_within(&second.expression, valid), Fault::InvalidIndex, operands, span);
+        }
+        let pointer = self.binary(Add, first, second, span)?;
+        self.dereference(pointer, span)
+    }
+
+    /// SV-COMP's tasks, and two versions that are compared, may rely on one layout.
+    fn hides_layout(&self) -> bool {
+        !self.options.has_simple_rules()
+            && self.options.purpose == Purpose::Reachability
+            && self.mode != Mode::Detached
+    }
+
+    /// A pointer that is about to be cast to an integer.
+    pub fn expose(&mut self, pointer: Value, span: Span) -> Value {
+        if !self.hides_layout() {
+            return pointer;
+        }
+        match pointer.expression.as_constant() {
+            Some(_) => pointer,
+            None => {
+                self.operate(Operation::Address, vec![pointer.expression], &self.size_type(), span)
+            }
+        }
+    }
+
+    /// C orders and subtracts only pointers into one object.
+    pub fn require_same_object(&mut self, left: &Expression, right: &Expression, span: Span) {
+        let is_plain = left.base() == right.base()
+            || left.base_object().is_some_and(|object| right.base_object() == Some(object))
+            || [left, right].iter().any(|side| side.base().as_constant().is_some());
+        if is_plain || !self.hides_layout() {
+            return;
+        }
+        let [left, right] = [left, right].map(|side| side.base().clone().query(Query::Object));
+        let same = self.location();
+        let different = self.location();
+        self.split(left.binary(Equal, right), same, different, span);
+        self.at = different;
+        self.give_up(&Type::Void, "Ordering or subtracting pointers to different objects", span);
+        self.at = same;
+    }
+}
