@@ -1,6 +1,8 @@
 //! What only the types of the source tell about pointers: the bounds of an array inside a larger
 //! object, and the places where a program could learn how its objects are laid out.
 
+use std::cell::Cell;
+
 use super::*;
 use crate::BinaryOperator::{Add, Equal};
 use crate::range::{Range, is_within};
@@ -14,17 +16,16 @@ impl<'a> Lowerer<'a> {
         is_accessed: bool,
         span: Span,
     ) -> Checked<Operand> {
-        let (first, length) = match self.operand(array)? {
-            Ok(operand) => {
-                let is_part = matches!(*array.form, Form::Member(..) | Form::Index(..));
-                let length = match &operand.ty {
-                    Type::Array(_, Some(length)) if is_part => length.as_constant(),
-                    _ => None,
-                };
-                (self.read(operand, array.span)?, length)
+        let length = Cell::new(None);
+        let first = self.in_order(array, &|this| {
+            let operand = this.operand(array)?;
+            if let Ok(Operand { ty: Type::Array(_, Some(own)), .. }) = &operand
+                && matches!(*array.form, Form::Member(..) | Form::Index(..))
+            {
+                length.set(own.as_constant());
             }
-            Err(value) => (value, None),
-        };
+            this.value_of(operand, array.span)
+        })?;
         let first = if index.has_effects { self.settle(first, array.span)? } else { first };
         let mut second = self.value(index)?;
         if !matches!(first.ty, Type::Pointer(_)) && !matches!(second.ty, Type::Pointer(_)) {
@@ -32,7 +33,7 @@ impl<'a> Lowerer<'a> {
         }
         // Older programs give a length of 0 or 1 to a last member that they allocate more for.
         if let (Some(length @ 2..), Type::Integer(_), Type::Pointer(element)) =
-            (length, &second.ty, &first.ty)
+            (length.get(), &second.ty, &first.ty)
             && self.options.asks(Check::Memory)
             && self.mode == Mode::Running
         {

@@ -17,12 +17,18 @@ impl<'a> Lowerer<'a> {
     }
 
     fn value_now(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        match self.operand(term)? {
+        let operand = self.operand(term)?;
+        self.value_of(operand, term.span)
+    }
+
+    /// The value of what [`Lowerer::operand`] gives.
+    pub fn value_of(&mut self, operand: Result<Operand, Value>, span: Span) -> Checked<Value> {
+        match operand {
             Ok(operand) => {
                 if !matches!(operand.ty, Type::Array(..) | Type::Function(_)) {
                     self.note_access(&operand, Access::Read);
                 }
-                self.read(operand, term.span)
+                self.read(operand, span)
             }
             Err(value) => Ok(value),
         }
