@@ -4,6 +4,8 @@ use heaplight_c::{Action, BinaryOperator, EdgeId, Expression, Fault, Program};
 use heaplight_c_semantics::machine::Misuse;
 use heaplight_source::Diagnostic;
 
+use crate::c_memory::{note_misuse, show_misuse};
+
 /// `values` are those of the error's operands in the run, as far as they are known.
 pub fn fault_diagnostic(
     program: &Program,
@@ -21,12 +23,16 @@ pub fn fault_diagnostic(
         |(operand, value): (&Expression, &Option<u64>)| Some(operand.scalar.number((*value)?));
     let numbers: Vec<i128> = operands.iter().zip(values).map_while(number).collect();
     let (id, headline) = headline(fault);
-    let message = match details(fault, operands, &numbers) {
-        Some(details) => format!("{headline}: {details}."),
-        None => format!("{headline}."),
-    };
-    let _ = misuse;
-    Diagnostic::error(id, program[error].span, message)
+    let message =
+        match details(fault, operands, &numbers).or(misuse.map(|it| show_misuse(program, it))) {
+            Some(details) => format!("{headline}: {details}."),
+            None => format!("{headline}."),
+        };
+    let diagnostic = Diagnostic::error(id, program[error].span, message);
+    match misuse {
+        Some(misuse) => note_misuse(program, misuse, diagnostic),
+        None => diagnostic,
+    }
 }
 
 /// The diagnostic's id, and the start of its message.
@@ -38,7 +44,9 @@ fn headline(fault: Fault) -> (&'static str, &'static str) {
         Fault::InvalidIndex => ("memory.index", "This index can lie outside its array"),
         Fault::StrayPointer => ("memory.pointer", "This pointer can end up far outside its object"),
         Fault::InvalidFree => ("memory.free", "This pointer may be one that cannot be freed"),
-        Fault::LostMemory => ("memory.lost", "The last pointer to a block can be lost here"),
+        Fault::LostMemory => {
+            ("memory.lost", "By this point, the last pointer to a block can be lost")
+        }
         Fault::Leak => ("memory.leak", "The program can end with a block that is not freed"),
         Fault::DivisionByZero => ("division.by.zero", "The divisor can be zero"),
         Fault::BadShift => ("shift.invalid", "This shift can be undefined"),

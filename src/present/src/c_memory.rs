@@ -2,7 +2,7 @@
 
 use heaplight_c::{Action, EdgeId, Program, Storage};
 use heaplight_c_semantics::machine::{Cause, Misuse};
-use heaplight_source::Sources;
+use heaplight_source::Diagnostic;
 
 /// A noun phrase for what kept the machine from following a run.
 pub fn show_cause(program: &Program, cause: Cause) -> String {
@@ -29,49 +29,57 @@ pub fn show_cause(program: &Program, cause: Cause) -> String {
     .into()
 }
 
-/// A sentence that says what is wrong with the pointer of an invalid access or `free`.
-pub fn show_misuse(program: &Program, sources: &Sources, misuse: Misuse) -> String {
-    let line = |edge: EdgeId| sources.position(program[edge].span.start).line;
+/// A clause that says what is wrong with the pointer of an invalid access or `free`.
+pub fn show_misuse(program: &Program, misuse: Misuse) -> String {
     match misuse {
-        Misuse::Null => "The pointer is null.".into(),
-        Misuse::Uninitialised => "The pointer has not been given a value.".into(),
-        Misuse::Wild => "The pointer leads to no object.".into(),
-        Misuse::Freed(edge) => format!("The block was freed in line {}.", line(edge)),
-        Misuse::Dangling(edge) => {
-            format!(
-                "The pointer leads to a local variable whose life ended in line {}.",
-                line(edge)
-            )
-        }
+        Misuse::Null => "the pointer is null",
+        Misuse::Uninitialised => "the pointer has not been given a value",
+        Misuse::Wild => "the pointer leads to no object",
+        Misuse::Freed(_) => "the block has already been freed",
+        Misuse::Dangling(_) => "the pointer leads to a local variable whose life has ended",
         Misuse::OutOfBounds { start, origin, size, offset, bytes } => {
-            let object = match (program.object_at(start), origin) {
+            let object = match (program.object_at(start), origin.and_then(|it| local(program, it)))
+            {
                 (Some(object), _) => format!("`{}`", program[object].name),
-                (None, Some(edge)) => allocated(program, edge, line(edge)),
-                (None, None) => "its object".into(),
+                (None, Some(name)) => format!("`{name}`"),
+                (None, None) => "a block".into(),
             };
             let accessed = match i128::from(offset) + i128::from(bytes) - 1 {
                 _ if bytes == 1 => format!("byte {offset}"),
                 last => format!("bytes {offset} to {last}"),
             };
-            let unit = if size == 1 { "byte" } else { "bytes" };
-            format!("The access is to {accessed} of {object}, which has {size} {unit}.")
+            let extent = match size {
+                0 => "no bytes".into(),
+                1 => "only byte 0".into(),
+                _ => format!("bytes 0 to {}", size - 1),
+            };
+            return format!("it goes to {accessed} of {object}, which has {extent}");
         }
-        Misuse::ReadOnly => {
-            "The pointer leads to a string literal, which cannot be changed.".into()
-        }
-        Misuse::NotOnHeap => "The pointer did not come from `malloc`.".into(),
-        Misuse::NotStart => "The pointer is not to the start of its block.".into(),
+        Misuse::ReadOnly => "the pointer leads to a string literal",
+        Misuse::NotOnHeap => "it did not come from `malloc`",
+        Misuse::NotStart => "it does not point to the start of its block",
     }
+    .into()
 }
 
-/// Names the object that an edge has allocated.
-fn allocated(program: &Program, edge: EdgeId, line: impl std::fmt::Display) -> String {
-    match program[edge].action {
-        Action::Allocate { target, storage: Storage::Stack, .. }
-            if !program[target].is_temporary =>
-        {
-            format!("`{}`", program[target].name.trim_start_matches('&'))
+/// Points to where the object's life began or ended, if that is part of the story.
+pub fn note_misuse(program: &Program, misuse: Misuse, diagnostic: Diagnostic) -> Diagnostic {
+    let (edge, note) = match misuse {
+        Misuse::Freed(edge) => (edge, "The block is freed here."),
+        Misuse::Dangling(edge) => (edge, "The variable's life ends here."),
+        Misuse::OutOfBounds { origin: Some(edge), .. } if local(program, edge).is_none() => {
+            (edge, "The block is allocated here.")
         }
-        _ => format!("the block from line {line}"),
-    }
+        _ => return diagnostic,
+    };
+    diagnostic.with_note(program[edge].span, note)
+}
+
+/// The name of the local variable that an edge allocates.
+fn local(program: &Program, edge: EdgeId) -> Option<&str> {
+    let Action::Allocate { target, storage: Storage::Stack, .. } = program[edge].action else {
+        return None;
+    };
+    let pointer = &program[target];
+    (!pointer.is_temporary).then(|| &pointer.name[usize::from(pointer.is_address_of_local)..])
 }
