@@ -55,7 +55,7 @@ pub fn show_misuse(program: &Program, misuse: Misuse) -> String {
             };
             return format!("it goes to {accessed} of {object}, which has {extent}");
         }
-        Misuse::ReadOnly => "the pointer leads to a string literal",
+        Misuse::ReadOnly => "the pointer leads to a string literal or a constant",
         Misuse::NotOnHeap => "it did not come from `malloc`",
         Misuse::NotStart => "it does not point to the start of its block",
     }

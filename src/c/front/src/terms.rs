@@ -3,8 +3,8 @@
 use heaplight_logic::{BitOperator, Op, Sort, Term, Terms};
 
 use crate::{
-    BinaryOperator, Expression, ExpressionKind, ObjectId, ObjectKind, Program, Query, Scalar,
-    UnaryOperator, VariableId,
+    BinaryOperator, Expression, ExpressionKind, ObjectId, Program, Query, Scalar, UnaryOperator,
+    VariableId,
 };
 
 /// The terms that an engine has for variables and memory.
@@ -95,8 +95,8 @@ impl Program {
             Query::Size => bits(header(), width - 2, 0),
             Query::IsOnHeap => terms.equal(bits(header(), width - 1, width - 1), word(1)),
             Query::IsReadOnly => {
-                let texts = self.objects.iter().filter(|it| it.kind == ObjectKind::Text);
-                terms.any(texts.map(|text| is_in(text.address)))
+                let constants = self.objects.iter().filter(|object| object.is_read_only());
+                terms.any(constants.map(|object| is_in(object.address)))
             }
         }
     }

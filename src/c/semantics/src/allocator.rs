@@ -57,33 +57,47 @@ impl Allocator {
         let scratch = program.read(self.scratch);
         let first = word(space.number(program.heap_start()));
         let last = word(space.first_foreign_region() - 1);
-        let start = next.clone().binary(ShiftLeft, word(space.region_bits.into()));
-        let start = start.binary(Or, word(space.margin()));
+        let start_of = |number: &Expression| {
+            let region = number.clone().binary(ShiftLeft, word(space.region_bits.into()));
+            region.binary(Or, word(space.margin()))
+        };
+        let start = start_of(&scratch);
 
-        // A proof that starts at a loop head does not know this otherwise.
-        let is_in_range = next.clone().binary(GreaterEqual, first);
-        let mut actions =
-            vec![assume(is_in_range.binary(And, next.clone().binary(LessEqual, last.clone())))];
+        // Once the regions are used up, any of them may come next.
+        let has_room = next.clone().binary(Less, last.clone());
+        let is_in_range = scratch.clone().binary(GreaterEqual, first);
+        let mut actions = vec![
+            approximate("the addresses of very many blocks"),
+            assign(self.scratch, has_room.clone().select(next.clone(), scratch.clone())),
+            assume(is_in_range.binary(And, scratch.binary(LessEqual, last))),
+        ];
         let fits = size.clone().binary(LessEqual, word(space.largest_object()));
         if self.keeps_headers {
+            // A proof that starts at a loop head must be told that the object is new. Only with
+            // 32 bits can a prover get to a state in which none is left.
+            let mut is_new = start.clone().query(Query::Size).binary(Equal, word(0));
+            if program.pointer.bits < 64 {
+                is_new = has_room.clone().select(is_new, Expression::constant(1, Scalar::BOOL));
+            }
             // The checks of memory have made sure that it fits.
-            let old_size = start.clone().query(Query::Size);
-            let mark = if storage == Storage::Heap { space.heap_bit() } else { 0 };
-            let header = if mark == 0 { size } else { size.binary(Or, word(mark)) };
-            actions.push(assume(old_size.binary(Equal, word(0))));
+            let header = match storage {
+                Storage::Heap => size.binary(Or, word(space.heap_bit())),
+                Storage::Stack => size,
+            };
+            actions.push(assume(is_new));
             actions.push(Action::SetHeader { address: start.clone(), header });
             actions.push(assign(target, start));
         } else if fits == Expression::constant(1, Scalar::BOOL) {
             actions.push(assign(target, start));
         } else {
             actions.push(approximate("the address of a very large block"));
-            actions.push(assign(target, fits.select(start, scratch.clone())));
+            let address = fits
+                .binary(And, has_room.clone())
+                .select(start_of(&next), program.read(self.scratch));
+            actions.push(assign(target, address));
             actions.push(assume(program.read(target).is_nonzero()));
         }
-        // Once the regions are used up, any of them may come next.
-        let following = next.clone().binary(Add, word(1));
-        actions.push(approximate("the addresses of very many blocks"));
-        actions.push(assign(self.next, next.binary(Less, last).select(following, scratch)));
+        actions.push(assign(self.next, has_room.select(next.clone().binary(Add, word(1)), next)));
         actions
     }
 

@@ -5,7 +5,7 @@
 //! outside an object still names that object. Null lies in region 0, which holds no object. Then
 //! come [`Program::objects`], and then those that [`super::Action::Allocate`] creates.
 
-use super::{ObjectId, ObjectKind, Program, Scalar};
+use super::{Object, ObjectId, Program, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AddressSpace {
@@ -25,7 +25,7 @@ pub enum Query {
     Size,
     /// One bit: its object is alive, and may be freed.
     IsOnHeap,
-    /// One bit: its object is a string literal.
+    /// One bit: its object is a string literal, or a global that is `const`.
     IsReadOnly,
 }
 
@@ -121,7 +121,7 @@ impl Program {
             Query::Offset => space.offset(pointer),
             Query::Size => header()? & !space.heap_bit(),
             Query::IsOnHeap => (header()? & space.heap_bit() != 0).into(),
-            Query::IsReadOnly => object.is_some_and(|it| it.kind == ObjectKind::Text).into(),
+            Query::IsReadOnly => object.is_some_and(Object::is_read_only).into(),
         })
     }
 }

@@ -141,6 +141,14 @@ pub struct Object {
     pub span: Span,
 }
 
+impl Object {
+    /// Nothing but the start function may write to it.
+    pub fn is_read_only(&self) -> bool {
+        self.kind == ObjectKind::Text
+            || self.is_constant && matches!(self.kind, ObjectKind::Global { .. })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ObjectKind {
     Global {

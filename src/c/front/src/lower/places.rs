@@ -210,7 +210,7 @@ impl<'a> Lowerer<'a> {
             }
             Place::Memory(address) => address,
             Place::Bits(address, field) => {
-                return Ok(extract(address.load(field.unit), field, scalar));
+                return Ok(extract(load_unit(&address, field), field, scalar));
             }
         };
         Ok(Value { ty: ty.decayed(), expression })
@@ -228,15 +228,30 @@ impl<'a> Lowerer<'a> {
             Place::Memory(destination) => {
                 Action::Copy { destination, source: value, size: self.size_of(&operand.ty, span)? }
             }
-            Place::Bits(address, BitField { unit, shift, width }) => {
+            Place::Bits(address, place @ BitField { unit, shift, width }) => {
                 let constant = |value| Expression::constant(value, unit);
                 let mask = (u64::MAX >> (64 - width)) << shift;
                 let field = value
                     .convert(unit)
                     .binary(ShiftLeft, constant(shift.into()))
                     .binary(And, constant(mask));
-                let others = address.clone().load(unit).binary(And, constant(!mask));
-                Action::Store { address, value: others.binary(Or, field) }
+                let others = load_unit(&address, place).binary(And, constant(!mask));
+                let value = others.binary(Or, field);
+                if used_bytes(place) < unit.bytes() {
+                    let value = self
+                        .copy(Value { ty: Type::Integer(unit), expression: value }, span)
+                        .expression;
+                    for index in 0..used_bytes(place) {
+                        let byte = value.clone().binary(ShiftRight, constant(8 * index));
+                        let address = address.clone().binary(Advance, self.word(index));
+                        self.emit(
+                            Action::Store { address, value: byte.convert(Scalar::BYTE) },
+                            span,
+                        );
+                    }
+                    return Ok(());
+                }
+                Action::Store { address, value }
             }
         };
         self.emit(action, span);
@@ -295,6 +310,23 @@ impl<'a> Lowerer<'a> {
         }
         Ok(operand)
     }
+}
+
+/// In a packed struct, the rest of a bit-field's unit may lie outside the object.
+fn used_bytes(field: BitField) -> u64 {
+    (field.shift + field.width).div_ceil(8).into()
+}
+
+fn load_unit(address: &Expression, field: BitField) -> Expression {
+    if used_bytes(field) == field.unit.bytes() {
+        return address.clone().load(field.unit);
+    }
+    let byte = |index| {
+        let address = address.clone().binary(Advance, Expression::constant(index, address.scalar));
+        let shift = Expression::constant(8 * index, field.unit);
+        address.load(Scalar::BYTE).convert(field.unit).binary(ShiftLeft, shift)
+    };
+    (1..used_bytes(field)).map(byte).fold(byte(0), |low, high| low.binary(Or, high))
 }
 
 /// The value of a bit-field in its unit. One that fits an `int` becomes an `int`.

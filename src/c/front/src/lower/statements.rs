@@ -17,7 +17,9 @@ impl<'a> Lowerer<'a> {
             Command::Block(statements) => {
                 self.in_scope(span, |this| this.statements(statements))?
             }
-            Command::If(branches, otherwise) => self.choose(branches, otherwise.as_ref(), span)?,
+            Command::If(branches, otherwise) => {
+                self.in_scope(span, |this| this.choose(branches, otherwise.as_ref(), span))?
+            }
             Command::Switch(value, body) => self.switch(value, body)?,
             Command::Loop(repeated) => self.in_scope(span, |this| this.repeat(repeated))?,
             Command::Goto(name) => self.goto(*name),

@@ -70,7 +70,7 @@ impl Flows {
     /// Visits the sources from which a pointer could get into a value.
     pub fn sources(value: &Expression, visitor: &mut dyn FnMut(Source)) {
         match &value.kind {
-            _ if value.scalar.bits < 32 => {}
+            _ if value.scalar == Scalar::BOOL => {}
             _ if let Some(source) = Source::of(value) => visitor(source),
             ExpressionKind::Load(_) | ExpressionKind::Query(..) => {}
             _ => {

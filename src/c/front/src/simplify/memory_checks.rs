@@ -11,16 +11,16 @@ struct Obligation {
 
 struct Collector<'a> {
     program: &'a Program,
-    /// Some pointer may lead to a string literal.
-    shares_literals: bool,
-    /// The start function gives the literals their bytes.
+    /// Some object is read-only.
+    has_constants: bool,
+    /// The start function gives the constants their bytes.
     is_in_start: bool,
     obligations: Vec<Obligation>,
 }
 
 /// The automata must be in order, with their objects placed.
 pub fn insert(program: &mut Program) {
-    let shares_literals = program.objects.iter().any(|object| object.kind == ObjectKind::Text);
+    let has_constants = program.objects.iter().any(Object::is_read_only);
     // For each edge, the conditions that are known to hold behind it.
     let mut known_after: Vec<Vec<Expression>> = vec![Vec::new(); program.edges.len()];
     for mut at in program.location_ids() {
@@ -32,7 +32,7 @@ pub fn insert(program: &mut Program) {
         };
         let is_in_start = program[at].function == program.start;
         let mut collector =
-            Collector { program, shares_literals, is_in_start, obligations: Vec::new() };
+            Collector { program, has_constants, is_in_start, obligations: Vec::new() };
         collector.action(&program[first].action);
         for Obligation { holds, failure } in collector.obligations {
             if !known.contains(&holds) {
@@ -189,13 +189,13 @@ impl Collector<'_> {
         };
         self.require_if(guard, path.is_inside(self.program, &bytes), failure.clone());
         if fault == Fault::InvalidWrite && !self.is_in_start {
-            let is_literal = match path.base.base_object() {
-                Some(object) => truth(self.program[object].kind == ObjectKind::Text),
-                None if self.shares_literals => path.base.query(Query::IsReadOnly),
+            let is_constant = match path.base.base_object() {
+                Some(object) => truth(self.program[object].is_read_only()),
+                None if self.has_constants => path.base.query(Query::IsReadOnly),
                 None => truth(false),
             };
-            let writes_literal = both(bytes.is_nonzero(), is_literal);
-            self.require_if(guard, writes_literal.unary(UnaryOperator::Not), failure);
+            let writes_constant = both(bytes.is_nonzero(), is_constant);
+            self.require_if(guard, writes_constant.unary(UnaryOperator::Not), failure);
         }
     }
 

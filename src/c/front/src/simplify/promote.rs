@@ -34,7 +34,16 @@ fn fixed_fill(action: &Action) -> Option<(ObjectId, std::ops::Range<u64>)> {
 
 pub fn promote(program: &mut Program, purpose: Purpose) {
     let mut uses = vec![Uses::default(); program.objects.len()];
-    program.edges.iter().for_each(|edge| note_action(&edge.action, &mut uses));
+    for edge in &program.edges {
+        note_action(&edge.action, &mut uses);
+        // The check of memory must see a write to a constant.
+        if let Action::Store { address, .. } | Action::Fill { address, .. } = &edge.action
+            && let Some(object) = address.base_object()
+        {
+            uses[object.index()].escapes |=
+                program[object].is_read_only() && program[edge.from].function != program.start;
+        }
+    }
     let mut cells: Cells = vec![BTreeMap::new(); uses.len()];
     let mut is_promoted = vec![false; uses.len()];
     for (object, uses) in program.object_ids().zip(uses) {

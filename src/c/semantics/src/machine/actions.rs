@@ -3,7 +3,7 @@
 use heaplight_c::{Action, EdgeId, Fault, FunctionId, InputSource, Program, Scalar, Storage};
 
 use super::code::Register;
-use super::{BUDGETS, Cause, Chooser, Life, Machine, Mode, Origin, Stop, Value};
+use super::{BUDGETS, Cause, Chooser, Life, Machine, Misuse, Mode, Origin, Stop, Value};
 
 impl Machine {
     /// The action's operands are in the registers from `first` on.
@@ -89,7 +89,7 @@ impl Machine {
                 memory.locate(pointer, signed(distance), size.bits).err()
             }
             (Fault::InvalidWrite, &[pointer, distance, size]) => {
-                memory.check_write(pointer, signed(distance), size.bits).err()
+                memory.locate(pointer, signed(distance), size.bits).err().or(Some(Misuse::ReadOnly))
             }
             (Fault::InvalidFree, &[pointer]) => memory.check_release(pointer, Storage::Heap).err(),
             _ => None,
@@ -109,7 +109,7 @@ impl Machine {
         if size == 0 {
             return Ok(());
         }
-        self.memory.check_write(pointer, 0, size).map_err(|misuse| self.undefined(misuse))?;
+        self.memory.check_write(pointer, size).map_err(|misuse| self.undefined(misuse))?;
         if !self.memory.fill(pointer.bits, size, byte) {
             return Err(Stop::Lost(Cause::TooMuchMemory));
         }
@@ -128,7 +128,7 @@ impl Machine {
         if size == 0 {
             return Ok(());
         }
-        let valid = self.memory.locate(from, 0, size).and(self.memory.check_write(to, 0, size));
+        let valid = self.memory.locate(from, 0, size).and(self.memory.check_write(to, size));
         valid.map_err(|misuse| self.undefined(misuse))?;
         if size > BUDGETS.bytes {
             return Err(Stop::Lost(Cause::TooMuchMemory));

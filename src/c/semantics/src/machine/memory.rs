@@ -22,7 +22,10 @@ pub enum Life {
     /// The region holds no object.
     Absent,
     Static,
+    /// A string literal.
     ReadOnly,
+    /// A global that is `const`. Only the automata's checks keep it from being written.
+    Constant,
     Alive(Storage),
     /// The edge has freed it, or has left its block.
     Ended(Storage, EdgeId),
@@ -173,7 +176,11 @@ impl Memory {
         self.objects.clear();
         self.objects.push(Object::new(0, Life::Absent, None));
         for object in &program.objects {
-            let life = if object.kind == ObjectKind::Text { Life::ReadOnly } else { Life::Static };
+            let life = match object.kind {
+                ObjectKind::Text => Life::ReadOnly,
+                _ if object.is_read_only() => Life::Constant,
+                _ => Life::Static,
+            };
             self.objects.push(Object::new(object.size, life, None));
         }
         self.foreign.clear();
@@ -264,8 +271,8 @@ impl Memory {
     }
 
     /// A literal gets its bytes once, before the program starts.
-    pub fn check_write(&self, pointer: Value, distance: i64, bytes: u64) -> Result<(), Misuse> {
-        match self.locate(pointer, distance, bytes)? {
+    pub fn check_write(&self, pointer: Value, bytes: u64) -> Result<(), Misuse> {
+        match self.locate(pointer, 0, bytes)? {
             (object, offset) if object.life == Life::ReadOnly && object.byte(offset) != BLANK => {
                 Err(Misuse::ReadOnly)
             }
@@ -296,7 +303,7 @@ impl Memory {
     }
 
     pub fn store(&mut self, pointer: Value, bytes: u64, value: Value) -> Result<(), Misuse> {
-        self.check_write(pointer, 0, bytes)?;
+        self.check_write(pointer, bytes)?;
         let bytes = (0..bytes as usize).map(|index| byte_of(value, index));
         self.change(pointer.bits, |object, offset| object.write(offset, bytes));
         Ok(())

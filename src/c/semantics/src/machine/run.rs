@@ -183,7 +183,7 @@ impl Machine {
                 _ => 0,
             },
             Query::IsOnHeap => (life == Life::Alive(Storage::Heap)).into(),
-            Query::IsReadOnly => (life == Life::ReadOnly).into(),
+            Query::IsReadOnly => matches!(life, Life::ReadOnly | Life::Constant).into(),
         };
         Value { bits, is_unknown: pointer.is_unknown, is_uninitialised: false }
     }

@@ -69,6 +69,7 @@ const DANGLING: &[&str] = &[
     "int main() { int *p; switch (1) { case 1: { int x = 1; p = &x; break; } } return *p; }",
     "int main() { int *p; for (int i = 0; p = &i, i < 1; i++); return *p; }",
     "int main() { int *p; { p = (int[]){1, 2}; } return *p; }",
+    "int main() { int *p, c = 1; if (c) p = (int[]){1, 2}; return *p; }",
     "int main() { int *p, n = 2; { int a[n]; a[0] = 1; p = a; } return *p; }",
     "int *f(int n) { int a[n]; a[0] = 1; return a; } int main() { return *f(2); }",
     "int *f(int n) { int x = n; return n ? f(n - 1) : &x; } int main() { return *f(2); }",
@@ -78,6 +79,8 @@ const DANGLING: &[&str] = &[
 
 const SAFE: &[&str] = &[
     "int main() { int a[3] = {0}, s = 0; for (int *p = a + 2; p >= a; p--) s += *p; return s; }",
+    "struct __attribute__((packed)) s { unsigned x : 20, y : 4; };
+     int main() { struct s a = {5, 9}, *p = &a; p->x = 1 << 19; assert(p->x >> 19 && p->y == 9); }",
     "int main() { free(0); free(malloc(0)); }",
     "int main() { int *p = 0; return p && *p; }",
     "int *g; int f() { int x = 1; g = &x; return *g; } int main() { return f() + f(); }",
@@ -153,6 +156,14 @@ fn an_array_inside_a_larger_object_has_bounds_of_its_own() {
 }
 
 #[test]
+fn a_constant_global_cannot_be_written() {
+    for write in ["((int *)t)[0] = 3;", "int *p = (int *)t; p[1] = 3;"] {
+        let text = format!("const int t[2] = {{1}}; int main() {{ {write} }}");
+        assert_eq!(run(&text, &Options::default()).2, Some(Misuse::ReadOnly), "{write}");
+    }
+}
+
+#[test]
 fn no_run_learns_where_an_object_lies() {
     let stop =
         |body| run(&format!("char a[3], b[3]; int main() {{ {body} }}"), &Options::default()).0;
@@ -162,7 +173,7 @@ fn no_run_learns_where_an_object_lies() {
         assert!(matches!(stop(body), Stop::Lost(_)), "{body}");
     }
     for body in [
-        "long n = (long)a; *(char *)(n + 1) = 7; assert(a[1] == 7 && n != (long)b);",
+        "size_t n = (size_t)a; *(char *)(n + 1) = 7; assert(a[1] == 7 && n != (size_t)b);",
         "void *p = (void *)-3L; assert((int)(long)p * 2 == -6);",
     ] {
         assert_eq!(stop(body), Stop::Finished, "{body}");

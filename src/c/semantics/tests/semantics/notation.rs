@@ -1,6 +1,6 @@
 //! Pointers and their checks are shown as C.
 
-use heaplight_c::{Options, Property};
+use heaplight_c::{Options, Overflow, Property};
 
 use crate::{MODELS, compile};
 
@@ -13,7 +13,12 @@ fn actions(body: &str, property: Property) -> Vec<Vec<String>> {
          int main() {{ f(a, &first, &g, **m); }}"
     );
     let show = |data_model| {
-        let options = Options { data_model, properties: vec![property], ..Options::default() };
+        let options = Options {
+            data_model,
+            properties: vec![property],
+            overflow: Some(Overflow::Wrap),
+            ..Options::default()
+        };
         let program = compile(&text, &options);
         let edges = program.edges_of(program.function_named("f").unwrap());
         edges.map(|edge| program.show_action(&edge.action)).collect()
