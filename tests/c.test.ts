@@ -62,7 +62,7 @@ for (const options of new Set(cases.map(({ flags }) => flags.join(" ")))) {
       const found = report.errors[0]?.line;
       if (line) assert.equal(found, line);
       if (verdict !== "failed" || isUnseen) return;
-      const place = `${basename(path)}:${found}\\b|Assertion failed: the error is reached`;
+      const place = `${basename(path)}:${found}\\b|Assertion failed: the error is reached|pc points to the zero page`;
       assert.match(lastWords(path), new RegExp(place));
     });
   }

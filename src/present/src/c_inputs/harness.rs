@@ -31,6 +31,9 @@ WEAK void __VERIFIER_assume(int holds) { if (!holds) exit(0); }
 WEAK void __CPROVER_assume(int holds) { if (!holds) exit(0); }
 "#;
 
+/// For a function that is called thousands of millions of times.
+const FAST: &str = "__attribute__((optimize(2), no_sanitize(\"address,undefined\")))\n";
+
 /// Each function that allocates, with its parameters, its arguments and the size that it asks for.
 const ALLOCATORS: [(&str, &str, &str, &str); 6] = [
     ("malloc", "size_t size", "size", "size"),
@@ -53,6 +56,7 @@ pub struct Harness {
 
 struct Writer<'a> {
     program: &'a Program,
+    bug: &'a Bug,
     parts: Vec<String>,
     flags: Vec<String>,
     caveats: Vec<&'static str>,
@@ -65,17 +69,13 @@ impl Harness {
         let fault = error.action.fault().unwrap_or(Fault::Assertion);
         let choices = &counterexample.choices[..];
         let parts = vec![HEADERS.into(), CONVENTIONS.into()];
-        let mut writer = Writer { program, parts, flags: flags_for(options), caveats: Vec::new() };
+        let mut writer =
+            Writer { program, bug, parts, flags: flags_for(options), caveats: Vec::new() };
         writer.standard_input(Typed::of(program, choices));
         writer.functions(choices);
         writer.allocations(choices);
         writer.uninitialised(&name_inputs(program, counterexample), fault);
         writer.warn_of(fault, choices, sources.text(error.span));
-        if super::skips_inputs(bug) {
-            writer
-                .caveats
-                .push("The run repeats the inputs of a loop far more often than this file does.");
-        }
         let path = &sources.file_at(error.span.start).name;
         let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = format!("{}.harness.c", file.rsplit_once('.').map_or(file, |(stem, _)| stem));
@@ -141,6 +141,10 @@ fn number(choice: &Choice) -> String {
 impl Writer<'_> {
     fn standard_input(&mut self, typed: Option<Typed>) {
         let Some(typed) = typed else { return };
+        if super::skips_inputs(self.bug) {
+            self.caveats
+                .push("The run repeats the input of a loop far more often than this text does.");
+        }
         let lines = typed.bytes.split_inclusive(|&byte| byte == b'\n');
         let lines: String = lines.map(|line| format!("\n    {}", quoted(line, '"'))).collect();
         let text = if lines.is_empty() { " \"\"" } else { &lines };
@@ -202,11 +206,34 @@ impl Writer<'_> {
             }
             _ => ("long long", "NEXT(values)".into()),
         };
-        let values = queue(results.iter().map(number));
+        let repetitions = self.repetitions(name);
+        let speed = if repetitions.is_empty() { "" } else { FAST };
+        let values = queue(results.iter().map(number)) + &repetitions;
         self.parts.push(format!(
             "{ty} function{index}(void) __asm__(\"{name}\");\n\
-             {ty} function{index}(void) {{\n{values}  return {result};\n}}\n"
+             {speed}{ty} function{index}(void) {{\n{values}  return {result};\n}}\n"
         ));
+    }
+
+    /// Where the run leaps over rounds of a loop, a function's results of the last round come again.
+    fn repetitions(&self, name: &str) -> String {
+        let calls_before = |end: usize| {
+            let choices = self.bug.run.choices.iter().take(end);
+            choices.filter(|choice| choice.source(self.program).name() == name).count()
+        };
+        let mut text = String::new();
+        for (index, leap) in self.bug.leaps.iter().enumerate() {
+            let end = calls_before(leap.choices);
+            let start = calls_before(leap.choices.saturating_sub(leap.choices_per_round));
+            if start < end {
+                text += &format!(
+                    "  static unsigned long long rounds{index} = {}u;\n  \
+                     if (next == {end} && rounds{index}) rounds{index}--, next = {start};\n",
+                    leap.rounds
+                );
+            }
+        }
+        text
     }
 
     fn allocations(&mut self, choices: &[Choice]) {
