@@ -208,7 +208,7 @@ impl Builder<'_> {
         let span = statement.span;
         match &*statement.command {
             Command::Empty => {}
-            Command::Term(_) => self.action(span),
+            Command::Expr(_) => self.action(span),
             Command::Declaration(declaration) => self.declaration(declaration, span, rest),
             Command::Block(statements) => {
                 self.0.add(Kind::Block, span);

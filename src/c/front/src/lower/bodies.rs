@@ -186,10 +186,10 @@ impl<'a> Lowerer<'a> {
         self.in_block(span, |this| {
             let (last, others) = definition.body.split_last().expect("no body is empty");
             this.statements(others)?;
-            if let Command::Return(Some(term)) = &*last.command
+            if let Command::Return(Some(expr)) = &*last.command
                 && this.program[end].incoming.is_empty()
             {
-                let value = this.value(term)?;
+                let value = this.value(expr)?;
                 return this.assignable(value, ty, span);
             }
             this.statements(std::slice::from_ref(last))?;

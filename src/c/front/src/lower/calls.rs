@@ -79,8 +79,8 @@ impl<'a> Lowerer<'a> {
 
     pub fn call(
         &mut self,
-        callee: &'a Term<'a>,
-        arguments: &'a [Term<'a>],
+        callee: &'a Expr<'a>,
+        arguments: &'a [Expr<'a>],
         is_used: bool,
         span: Span,
     ) -> Checked<Value> {
@@ -136,7 +136,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         name: &str,
         signature: &Signature,
-        terms: &'a [Term<'a>],
+        exprs: &'a [Expr<'a>],
         is_used: bool,
         span: Span,
     ) -> Checked<Call> {
@@ -144,13 +144,13 @@ impl<'a> Lowerer<'a> {
             return places::not_constant(span);
         }
         let declared = if signature.is_prototype { &signature.parameters[..] } else { &[] };
-        if terms.len() < declared.len()
-            || terms.len() > declared.len() && signature.is_prototype && !signature.is_variadic
+        if exprs.len() < declared.len()
+            || exprs.len() > declared.len() && signature.is_prototype && !signature.is_variadic
         {
-            return invalid(span, error::wrong_count(name, declared.len(), terms.len()));
+            return invalid(span, error::wrong_count(name, declared.len(), exprs.len()));
         }
-        let mut effects_left = terms.iter().filter(|term| term.has_effects).count();
-        let mut positions: Vec<_> = (0..terms.len()).collect();
+        let mut effects_left = exprs.iter().filter(|expr| expr.has_effects).count();
+        let mut positions: Vec<_> = (0..exprs.len()).collect();
         // GCC goes from right to left, so a harness hands out the inputs in that order.
         let is_reversed = effects_left > 1 && !self.options.has_simple_rules();
         if is_reversed {
@@ -158,23 +158,23 @@ impl<'a> Lowerer<'a> {
         }
         let mut arguments = Vec::new();
         for position in positions {
-            let term = &terms[position];
-            let value = self.argument(term, declared.get(position))?;
-            effects_left -= usize::from(term.has_effects);
-            arguments.push(if effects_left > 0 { self.settle(value, term.span)? } else { value });
+            let expr = &exprs[position];
+            let value = self.argument(expr, declared.get(position))?;
+            effects_left -= usize::from(expr.has_effects);
+            arguments.push(if effects_left > 0 { self.settle(value, expr.span)? } else { value });
         }
         if is_reversed {
             arguments.reverse();
         }
-        let spans = terms.iter().map(|term| term.span).collect();
+        let spans = exprs.iter().map(|expr| expr.span).collect();
         Ok(Call { arguments, spans, is_used, span })
     }
 
     /// Without a declared type, it gets the default promotions.
-    fn argument(&mut self, term: &'a Term<'a>, declared: Option<&Type>) -> Checked<Value> {
-        let value = arithmetic::promoted(self.value(term)?);
+    fn argument(&mut self, expr: &'a Expr<'a>, declared: Option<&Type>) -> Checked<Value> {
+        let value = arithmetic::promoted(self.value(expr)?);
         let promoted = if value.ty == Type::Float(4) { Type::Float(8) } else { value.ty.clone() };
-        self.assignable(value, declared.unwrap_or(&promoted), term.span)
+        self.assignable(value, declared.unwrap_or(&promoted), expr.span)
     }
 
     pub fn invoke(&mut self, callee: usize, call: Call) -> Checked<Value> {
@@ -250,8 +250,8 @@ impl<'a> Lowerer<'a> {
 
     fn call_pointer(
         &mut self,
-        callee: &'a Term<'a>,
-        arguments: &'a [Term<'a>],
+        callee: &'a Expr<'a>,
+        arguments: &'a [Expr<'a>],
         is_used: bool,
         span: Span,
     ) -> Checked<Value> {

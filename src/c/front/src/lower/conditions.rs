@@ -5,8 +5,8 @@ use super::*;
 
 impl<'a> Lowerer<'a> {
     /// Leaves for `yes` or `no`, with one branch for each operand of `&&` and `||`.
-    pub fn branch(&mut self, term: &'a Term<'a>, yes: LocationId, no: LocationId) -> Checked<()> {
-        match &*term.form {
+    pub fn branch(&mut self, expr: &'a Expr<'a>, yes: LocationId, no: LocationId) -> Checked<()> {
+        match &*expr.form {
             Form::Prefix(Prefix::Not, operand) => self.branch(operand, no, yes),
             Form::Infix(operator @ (Infix::And | Infix::Or), left, right) => {
                 let between = self.location();
@@ -19,16 +19,16 @@ impl<'a> Lowerer<'a> {
                 self.branch(right, yes, no)
             }
             _ => {
-                let condition = self.condition(term)?;
-                self.split(condition, yes, no, term.span);
+                let condition = self.condition(expr)?;
+                self.split(condition, yes, no, expr.span);
                 Ok(())
             }
         }
     }
 
-    fn condition(&mut self, term: &'a Term<'a>) -> Checked<Expression> {
-        let value = self.value(term)?;
-        self.truth(value, term.span)
+    fn condition(&mut self, expr: &'a Expr<'a>) -> Checked<Expression> {
+        let value = self.value(expr)?;
+        self.truth(value, expr.span)
     }
 
     pub fn split(&mut self, condition: Expression, yes: LocationId, no: LocationId, span: Span) {
@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `test ? then : otherwise` where nobody uses the value, and so none of either arm.
-    pub fn either_effect(&mut self, test: &'a Term<'a>, arms: [&'a Term<'a>; 2]) -> Checked<()> {
+    pub fn either_effect(&mut self, test: &'a Expr<'a>, arms: [&'a Expr<'a>; 2]) -> Checked<()> {
         let [yes, no, after] = [(); 3].map(|()| self.location());
         self.branch(test, yes, no)?;
         for (start, arm) in [yes, no].into_iter().zip(arms) {
@@ -82,11 +82,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Evaluates an operand that may be left out, if that adds no edge and reads nothing that
-    /// could be invalid or shared. Then the whole term needs no branch.
-    fn speculate(&mut self, term: &'a Term<'a>) -> Checked<(LocationId, Value, bool)> {
+    /// could be invalid or shared. Then the whole expression needs no branch.
+    fn speculate(&mut self, expr: &'a Expr<'a>) -> Checked<(LocationId, Value, bool)> {
         let entry = self.location();
         self.at = entry;
-        let value = self.value(term)?;
+        let value = self.value(expr)?;
         let mut is_harmless = self.at == entry && !value.expression.reads_memory();
         if self.options.purpose == Purpose::Equivalence {
             value.expression.for_each_variable(&mut |variable| {
@@ -99,9 +99,9 @@ impl<'a> Lowerer<'a> {
     pub fn logical(
         &mut self,
         is_and: bool,
-        left: &'a Term<'a>,
-        right: &'a Term<'a>,
-        whole: &Term,
+        left: &'a Expr<'a>,
+        right: &'a Expr<'a>,
+        whole: &Expr,
     ) -> Checked<Value> {
         let (first, fork) = (self.condition(left)?, self.at);
         let (entry, second, is_harmless) = self.speculate(right)?;
@@ -131,10 +131,10 @@ impl<'a> Lowerer<'a> {
 
     pub fn conditional(
         &mut self,
-        test: &'a Term<'a>,
-        then: Option<&'a Term<'a>>,
-        otherwise: &'a Term<'a>,
-        whole: &Term,
+        test: &'a Expr<'a>,
+        then: Option<&'a Expr<'a>>,
+        otherwise: &'a Expr<'a>,
+        whole: &Expr,
     ) -> Checked<Value> {
         let mut tested = self.value(test)?;
         if then.is_none() {
@@ -142,7 +142,7 @@ impl<'a> Lowerer<'a> {
         }
         let (condition, fork) = (self.truth(tested.clone(), test.span)?, self.at);
         let (yes, first, is_first_harmless) = match then {
-            Some(term) => self.speculate(term)?,
+            Some(expr) => self.speculate(expr)?,
             None => {
                 self.at = self.location();
                 (self.at, tested, true)

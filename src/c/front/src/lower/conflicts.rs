@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::syntax::Term;
+use crate::syntax::Expr;
 use crate::*;
 
 /// All orders of four steps. Of more, one order is tried, and nothing is proved.
@@ -50,7 +50,7 @@ pub enum Sequencing {
 /// A node of an expression. It takes effect after its operands.
 pub struct Step<'a> {
     pub node: *const (),
-    term: Option<&'a Term<'a>>,
+    expr: Option<&'a Expr<'a>>,
     pub sequencing: Sequencing,
     pub operands: Vec<Step<'a>>,
     pub own: Effects,
@@ -68,13 +68,13 @@ pub struct Plan<'a> {
 
 pub struct Choice<'a> {
     /// Each lists the steps in conflict. The first is the order of the first lowering.
-    pub orders: Vec<Vec<&'a Term<'a>>>,
+    pub orders: Vec<Vec<&'a Expr<'a>>>,
     pub is_complete: bool,
 }
 
 /// A step among those that C leaves in any order.
 struct Unordered<'a> {
-    term: Option<&'a Term<'a>>,
+    expr: Option<&'a Expr<'a>>,
     /// The steps from this index up to its own are inside it.
     first: usize,
     /// Several, for a step whose operands have a fixed order.
@@ -144,11 +144,11 @@ impl Effects {
 }
 
 impl<'a> Step<'a> {
-    pub fn new(node: *const (), term: Option<&'a Term<'a>>, sequencing: Sequencing) -> Step<'a> {
+    pub fn new(node: *const (), expr: Option<&'a Expr<'a>>, sequencing: Sequencing) -> Step<'a> {
         let own = Effects::default();
         Step {
             node,
-            term,
+            expr,
             sequencing,
             operands: Vec::new(),
             own,
@@ -236,13 +236,13 @@ impl<'a> Planner<'a, '_> {
         let first = steps.len();
         let mut parts = vec![self.effects_of(step)];
         for operand in &step.operands {
-            if step.sequencing == Sequencing::Fixed || operand.term.is_none() {
+            if step.sequencing == Sequencing::Fixed || operand.expr.is_none() {
                 parts.extend(self.plan_expression(operand));
             } else {
                 self.flatten(operand, steps);
             }
         }
-        steps.push(Unordered { term: step.term, first, parts });
+        steps.push(Unordered { expr: step.expr, first, parts });
     }
 
     fn choice(&self, steps: &[Unordered<'a>]) -> Option<Choice<'a>> {
@@ -272,8 +272,8 @@ impl<'a> Planner<'a, '_> {
             is_complete = false;
             orders.truncate(2);
         }
-        let terms = |order: Vec<usize>| order.into_iter().filter_map(|it| steps[it].term).collect();
-        Some(Choice { orders: orders.into_iter().map(terms).collect(), is_complete })
+        let exprs = |order: Vec<usize>| order.into_iter().filter_map(|it| steps[it].expr).collect();
+        Some(Choice { orders: orders.into_iter().map(exprs).collect(), is_complete })
     }
 
     fn effects_of(&mut self, step: &Step) -> Effects {

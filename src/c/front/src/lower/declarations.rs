@@ -15,8 +15,8 @@ impl<'a> Lowerer<'a> {
     pub fn declaration(&mut self, declaration: &'a Declaration<'a>) -> Checked<()> {
         let (specifiers, declarators) = match declaration {
             Declaration::Names { specifiers, declarators, .. } => (specifiers, declarators),
-            Declaration::StaticAssert(term) if self.constant_integer(term)? == 0 => {
-                return invalid(term.span, "This static assertion is false.");
+            Declaration::StaticAssert(expr) if self.constant_integer(expr)? == 0 => {
+                return invalid(expr.span, "This static assertion is false.");
             }
             Declaration::StaticAssert(_) => return Ok(()),
         };

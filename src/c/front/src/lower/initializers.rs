@@ -50,9 +50,9 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Checked<Type> {
         match initializer {
-            Initializer::Single(term) if !matches!(operand.ty, Type::Array(..)) => {
-                let value = self.value(term)?;
-                let value = self.assignable(value, &operand.ty, term.span)?;
+            Initializer::Single(expr) if !matches!(operand.ty, Type::Array(..)) => {
+                let value = self.value(expr)?;
+                let value = self.assignable(value, &operand.ty, expr.span)?;
                 self.write(&operand, value, span)?;
                 return Ok(operand.ty);
             }
@@ -74,10 +74,10 @@ impl<'a> Lowerer<'a> {
         let whole = Member { name: None, ty: operand.ty.clone(), offset: 0, bits: None };
         let length = match initializer {
             Initializer::List(items, _) => self.list(whole, items, &mut writes)?,
-            Initializer::Single(term) => match self.string_into(&whole, term, &mut writes)? {
+            Initializer::Single(expr) => match self.string_into(&whole, expr, &mut writes)? {
                 Some(length) => length,
                 None => {
-                    return invalid(term.span, "The initial values of an array stand in braces.");
+                    return invalid(expr.span, "The initial values of an array stand in braces.");
                 }
             },
         };
@@ -126,9 +126,9 @@ impl<'a> Lowerer<'a> {
         items: &'a [(Vec<Designator<'a>>, Initializer<'a>)],
         writes: &mut Writes,
     ) -> Checked<usize> {
-        if let [(designators, Initializer::Single(term))] = items
+        if let [(designators, Initializer::Single(expr))] = items
             && designators.is_empty()
-            && let Some(length) = self.string_into(&whole, term, writes)?
+            && let Some(length) = self.string_into(&whole, expr, writes)?
         {
             return Ok(length);
         }
@@ -167,24 +167,24 @@ impl<'a> Lowerer<'a> {
         initializer: &'a Initializer<'a>,
         writes: &mut Writes,
     ) -> Checked<()> {
-        let (Initializer::Single(Term { span, .. }) | Initializer::List(_, span)) = *initializer;
+        let (Initializer::Single(Expr { span, .. }) | Initializer::List(_, span)) = *initializer;
         let mut known: Option<Value> = None;
         loop {
             let Some(part) = levels.last().and_then(|level| self.next_part(level)) else {
                 return invalid(span, "There is no member or element left for this value.");
             };
-            let term = match initializer {
-                Initializer::Single(term) => term,
+            let expr = match initializer {
+                Initializer::Single(expr) => expr,
                 Initializer::List(items, _) => {
                     self.add_write(writes, part.clone(), None);
                     return self.list(part, items, writes).map(drop);
                 }
             };
-            if self.string_into(&part, term, writes)?.is_some() {
+            if self.string_into(&part, expr, writes)?.is_some() {
                 return Ok(());
             }
             if !matches!(part.ty, Type::Array(..)) {
-                let value = known.take().map_or_else(|| self.value(term), Ok)?;
+                let value = known.take().map_or_else(|| self.value(expr), Ok)?;
                 if part.ty.is_scalar() || part.ty == value.ty {
                     let value = self.assignable(value, &part.ty, span)?;
                     let value = match writes.has_effects {
@@ -205,20 +205,20 @@ impl<'a> Lowerer<'a> {
         writes.parts.push((part, value));
     }
 
-    /// If the term is a string and the part an array of characters, gives the length it needs.
+    /// If the expression is a string and the part an array of characters, gives the length it needs.
     fn string_into(
         &mut self,
         part: &Member,
-        term: &Term,
+        expr: &Expr,
         writes: &mut Writes,
     ) -> Checked<Option<usize>> {
-        let (Type::Array(element, length), Form::Text(pieces)) = (&part.ty, &*term.form) else {
+        let (Type::Array(element, length), Form::Text(pieces)) = (&part.ty, &*expr.form) else {
             return Ok(None);
         };
         if !matches!(**element, Type::Integer(Scalar { bits: 8, .. })) {
             return Ok(None);
         }
-        let bytes = terms::string_bytes(pieces, term.span)?;
+        let bytes = expressions::string_bytes(pieces, expr.span)?;
         let room = length.as_ref().and_then(Expression::as_constant).unwrap_or(u64::MAX);
         self.add_write(writes, part.clone(), None);
         for (&byte, index) in bytes.iter().zip(0..room) {
@@ -256,7 +256,7 @@ impl<'a> Lowerer<'a> {
             let (path, more) = self.designated(&ty, designator)?;
             if repeats > 0
                 && let Designator::Member(Name { span, .. })
-                | Designator::Index(Term { span, .. }, _) = designator
+                | Designator::Index(Expr { span, .. }, _) = designator
             {
                 return unsupported(*span, "A designator after a range");
             }
@@ -282,22 +282,22 @@ impl<'a> Lowerer<'a> {
         ty: &Type,
         designator: &'a Designator<'a>,
     ) -> Checked<(Vec<usize>, usize)> {
-        let (term, last) = match designator {
+        let (expr, last) = match designator {
             Designator::Member(name) => return Ok((self.member_path(ty, *name)?, 0)),
             Designator::Index(first, last) => (first, last),
         };
         let Type::Array(_, length) = ty else {
-            return invalid(term.span, "Only an array has elements.");
+            return invalid(expr.span, "Only an array has elements.");
         };
-        let first = self.constant_integer(term)?;
+        let first = self.constant_integer(expr)?;
         let last = last.as_ref().map_or(Ok(first), |last| self.constant_integer(last))?;
         let length = length.as_ref().and_then(Expression::as_constant).unwrap_or(1 << 24);
         if first < 0 || last < first || last >= length.into() {
-            return invalid(term.span, "This index lies outside the array.");
+            return invalid(expr.span, "This index lies outside the array.");
         }
         if last - first > LONGEST_RANGE {
             return unsupported(
-                term.span,
+                expr.span,
                 &format!("A range of more than {LONGEST_RANGE} elements"),
             );
         }

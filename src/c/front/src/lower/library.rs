@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
     pub fn special_form(
         &mut self,
         name: &str,
-        arguments: &'a [Term<'a>],
+        arguments: &'a [Expr<'a>],
         span: Span,
     ) -> Checked<Option<Value>> {
         Ok(Some(match (name, arguments) {
@@ -89,8 +89,8 @@ impl<'a> Lowerer<'a> {
             ("assert" | "__VERIFIER_assert" | "__VERIFIER_assume", _) => {
                 return invalid(span, error::wrong_count(name, 1, arguments.len()));
             }
-            ("__builtin_constant_p", [term]) => {
-                let value = self.detached(|this| this.value(term))?;
+            ("__builtin_constant_p", [expr]) => {
+                let value = self.detached(|this| this.value(expr))?;
                 self.constant(value.expression.as_constant().is_some().into(), &Type::INT)
             }
             ("__builtin_nan", [_]) => self.float(f64::NAN, &Type::Float(8)),
@@ -108,9 +108,9 @@ impl<'a> Lowerer<'a> {
     /// What glibc's headers expand `errno`, `stdin` and the macros of `ctype.h` to.
     pub fn library_operand(
         &mut self,
-        term: &'a Term<'a>,
+        expr: &'a Expr<'a>,
     ) -> Checked<Option<Result<Operand, Value>>> {
-        let called = |pointer: &Term<'a>| match &*pointer.form {
+        let called = |pointer: &Expr<'a>| match &*pointer.form {
             Form::Prefix(Prefix::Dereference, call)
                 if let Form::Call(callee, _) = &*call.form
                     && let Form::Name(name) = *callee.form
@@ -120,7 +120,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => "",
         };
-        Ok(match &*term.form {
+        Ok(match &*expr.form {
             Form::Name(name)
                 if let Some((_, number)) =
                     primitives::STANDARD_STREAMS.iter().find(|it| it.0 == *name)
@@ -137,9 +137,9 @@ impl<'a> Lowerer<'a> {
                     _ => return Ok(None),
                 };
                 let letter = self.value(index)?;
-                self.call_body(function, &[letter], term.span)?.map(Err)
+                self.call_body(function, &[letter], expr.span)?.map(Err)
             }
-            _ if called(term) == "__errno_location" => self.errno.clone().map(Ok),
+            _ if called(expr) == "__errno_location" => self.errno.clone().map(Ok),
             _ => None,
         })
     }

@@ -82,13 +82,13 @@ impl<'a> Lowerer<'a> {
     /// Evaluates an expression by `work`, once for each order that the plan has for it.
     pub fn in_order(
         &mut self,
-        term: &'a Term<'a>,
+        expr: &'a Expr<'a>,
         work: &dyn Fn(&mut Self) -> Checked<Value>,
     ) -> Checked<Value> {
-        if !term.has_effects && self.order.open.is_empty() && self.order.plan.is_none() {
+        if !expr.has_effects && self.order.open.is_empty() && self.order.plan.is_none() {
             return work(self);
         }
-        let sequencing = match &*term.form {
+        let sequencing = match &*expr.form {
             Form::Infix(Infix::And | Infix::Or, ..)
             | Form::Conditional(..)
             | Form::Comma(_)
@@ -96,7 +96,7 @@ impl<'a> Lowerer<'a> {
             Form::Call(..) => Sequencing::Call,
             _ => Sequencing::None,
         };
-        self.ordered(Step::new(node(term), Some(term), sequencing), term.span, work)
+        self.ordered(Step::new(node(expr), Some(expr), sequencing), expr.span, work)
     }
 
     /// Likewise for the expressions in a list of initial values.
@@ -177,17 +177,17 @@ impl<'a> Lowerer<'a> {
     /// Evaluates some operands now, and then the whole with their values.
     fn take_steps(
         &mut self,
-        steps: &[&'a Term<'a>],
+        steps: &[&'a Expr<'a>],
         work: &dyn Fn(&mut Self) -> Checked<Value>,
     ) -> Checked<Value> {
-        for &term in steps {
-            let value = self.value(term)?;
-            let value = self.freeze(value, term.span)?;
-            self.order.known.insert(node(term), value);
+        for &expr in steps {
+            let value = self.value(expr)?;
+            let value = self.freeze(value, expr.span)?;
+            self.order.known.insert(node(expr), value);
         }
         let value = work(self);
-        for &term in steps {
-            self.order.known.remove(&node(term));
+        for &expr in steps {
+            self.order.known.remove(&node(expr));
         }
         value
     }

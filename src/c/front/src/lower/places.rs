@@ -1,4 +1,4 @@
-//! Reading and writing the places that terms name.
+//! Reading and writing the places that expressions name.
 
 use super::types::BitField;
 use super::*;
@@ -52,26 +52,28 @@ impl Operand {
 }
 
 impl<'a> Lowerer<'a> {
-    /// The place that a term names, or else its value.
-    pub fn operand(&mut self, term: &'a Term<'a>) -> Checked<Result<Operand, Value>> {
-        if let Some(known) = self.library_operand(term)? {
+    /// The place that an expression names, or else its value.
+    pub fn operand(&mut self, expr: &'a Expr<'a>) -> Checked<Result<Operand, Value>> {
+        if let Some(known) = self.library_operand(expr)? {
             return Ok(known);
         }
-        Ok(Ok(match &*term.form {
-            Form::Name(name) => return self.named(name, term.span),
-            Form::Text(pieces) => {
-                self.text(terms::string_bytes(pieces, term.span)?, &pieces.join(" "), term.span)?
-            }
+        Ok(Ok(match &*expr.form {
+            Form::Name(name) => return self.named(name, expr.span),
+            Form::Text(pieces) => self.text(
+                expressions::string_bytes(pieces, expr.span)?,
+                &pieces.join(" "),
+                expr.span,
+            )?,
             Form::Prefix(Prefix::Dereference, pointer) => {
                 let pointer = self.value(pointer)?;
-                self.dereference(pointer, term.span)?
+                self.dereference(pointer, expr.span)?
             }
-            Form::Index(array, index) => self.element(array, index, true, term.span)?,
+            Form::Index(array, index) => self.element(array, index, true, expr.span)?,
             Form::Member(base, name) => self.member(base, *name)?,
             Form::Literal(name, initializer) => {
-                self.compound_literal(name, initializer, term.span)?
+                self.compound_literal(name, initializer, expr.span)?
             }
-            _ => return Ok(Err(self.computed(term, true)?)),
+            _ => return Ok(Err(self.computed(expr, true)?)),
         }))
     }
 
@@ -146,7 +148,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn member(&mut self, base: &'a Term<'a>, name: Name) -> Checked<Operand> {
+    fn member(&mut self, base: &'a Expr<'a>, name: Name) -> Checked<Operand> {
         let whole = self
             .operand(base)?
             .unwrap_or_else(|value| Operand::new(value.ty, Place::Memory(value.expression)));
@@ -175,17 +177,17 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A place that may be assigned to.
-    pub fn target(&mut self, term: &'a Term<'a>) -> Checked<Operand> {
-        match self.operand(term)? {
-            _ if self.mode == Mode::Initializing => not_constant(term.span),
+    pub fn target(&mut self, expr: &'a Expr<'a>) -> Checked<Operand> {
+        match self.operand(expr)? {
+            _ if self.mode == Mode::Initializing => not_constant(expr.span),
             Ok(Operand { ty: Type::Array(..), .. }) => {
-                invalid(term.span, "An array cannot be assigned as a whole.")
+                invalid(expr.span, "An array cannot be assigned as a whole.")
             }
             Ok(Operand { is_const: true, .. }) => {
-                invalid(term.span, "This is `const`, so it cannot be changed.")
+                invalid(expr.span, "This is `const`, so it cannot be changed.")
             }
             Ok(operand) if !matches!(operand.ty, Type::Void | Type::Function(_)) => Ok(operand),
-            _ => invalid(term.span, "This cannot be assigned to."),
+            _ => invalid(expr.span, "This cannot be assigned to."),
         }
     }
 

@@ -11,8 +11,8 @@ impl<'a> Lowerer<'a> {
     /// `array[index]`. Its address may be taken one element further than it may be accessed.
     pub fn element(
         &mut self,
-        array: &'a Term<'a>,
-        index: &'a Term<'a>,
+        array: &'a Expr<'a>,
+        index: &'a Expr<'a>,
         is_accessed: bool,
         span: Span,
     ) -> Checked<Operand> {

@@ -130,20 +130,20 @@ impl<'a> Lowerer<'a> {
             },
         };
         let name = declarator.name.map(|name| name.text.into());
-        let Some(term) = &declarator.width else {
+        let Some(expr) = &declarator.width else {
             let offset = placement.next_bit.div_ceil(8).next_multiple_of(alignment);
             placement.next_bit = (offset + size) * 8;
             placement.alignment = placement.alignment.max(alignment);
             placement.members.push(Member { name, ty, offset, bits: None });
             return Ok(());
         };
-        let width = match (&ty, self.constant_integer(term)?) {
+        let width = match (&ty, self.constant_integer(expr)?) {
             (Type::Integer(scalar), width) if (0..=scalar.bits.into()).contains(&width) => {
                 width as u64
             }
             _ => {
                 return invalid(
-                    term.span,
+                    expr.span,
                     "A bit-field must be an integer, and no wider than its type.",
                 );
             }
@@ -162,7 +162,7 @@ impl<'a> Lowerer<'a> {
             let Some((bits, shift)) =
                 units.into_iter().find(|(bits, shift)| shift + width <= *bits)
             else {
-                return unsupported(term.span, "A bit-field across nine bytes");
+                return unsupported(expr.span, "A bit-field across nine bytes");
             };
             let field = BitField {
                 unit: Scalar::unsigned(bits as u8),
@@ -185,7 +185,7 @@ impl<'a> Lowerer<'a> {
     pub fn enumeration(
         &mut self,
         tag: Option<Name<'a>>,
-        constants: Option<&'a [(Name<'a>, Option<Term<'a>>)]>,
+        constants: Option<&'a [(Name<'a>, Option<Expr<'a>>)]>,
         attributes: &'a [Attribute<'a>],
     ) -> Checked<Type> {
         let Some(constants) = constants else {
@@ -201,7 +201,7 @@ impl<'a> Lowerer<'a> {
             |scalar: Scalar, number: i128| scalar.number(scalar.truncate(number as u64)) == number;
         let (mut next, mut least, mut most) = (0, 0, 0);
         for (name, value) in constants {
-            let number = value.as_ref().map_or(Ok(next), |term| self.constant_integer(term))?;
+            let number = value.as_ref().map_or(Ok(next), |expr| self.constant_integer(expr))?;
             (next, least, most) = (number + 1, number.min(least), number.max(most));
             let candidates =
                 [Scalar::INT, Scalar::unsigned(32), Scalar { bits: 64, signed: number < 0 }];

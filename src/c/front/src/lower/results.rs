@@ -11,18 +11,18 @@ pub struct Results {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn give_back(&mut self, term: Option<&'a Term<'a>>, span: Span) -> Checked<()> {
+    pub fn give_back(&mut self, expr: Option<&'a Expr<'a>>, span: Span) -> Checked<()> {
         let (operand, end) = match &self.library_call {
             Some(call) => (call.result.clone(), call.end),
             None => (self.result_operand(), self.program[self.function()].exit),
         };
-        match (term, operand) {
-            (Some(term), Some(operand)) => {
-                let value = self.value(term)?;
-                let value = self.assignable(value, &operand.ty, term.span)?;
+        match (expr, operand) {
+            (Some(expr), Some(operand)) => {
+                let value = self.value(expr)?;
+                let value = self.assignable(value, &operand.ty, expr.span)?;
                 self.write(&operand, value, span)?;
             }
-            (Some(term), None) => self.effects(term)?,
+            (Some(expr), None) => self.effects(expr)?,
             (None, Some(_)) => self.leave_without_result(span),
             (None, None) => {}
         }

@@ -125,7 +125,7 @@ impl<'a> Lowerer<'a> {
                 ("aligned", _) => {
                     let alignment = match argument {
                         None => 16,
-                        Some(Subject::Term(term)) => self.constant_integer(term)? as u64,
+                        Some(Subject::Expr(expr)) => self.constant_integer(expr)? as u64,
                         Some(subject) => {
                             self.type_of(subject).map(|ty| self.layouts.alignment(&ty))?
                         }
@@ -138,14 +138,14 @@ impl<'a> Lowerer<'a> {
                     }
                     into.alignment = into.alignment.max(alignment);
                 }
-                ("mode", Some(Subject::Term(term))) if let Form::Name(mode) = *term.form => {
+                ("mode", Some(Subject::Expr(expr))) if let Form::Name(mode) = *expr.form => {
                     into.bits = Some(match mode.trim_matches('_') {
                         "QI" | "byte" => 8,
                         "HI" => 16,
                         "SI" => 32,
                         "DI" => 64,
                         "word" | "pointer" => self.program.pointer.bits,
-                        _ => return unsupported(term.span, "This mode"),
+                        _ => return unsupported(expr.span, "This mode"),
                     });
                 }
                 (
@@ -203,44 +203,44 @@ impl<'a> Lowerer<'a> {
         Ok(declared)
     }
 
-    fn array(&mut self, element: Type, length: Option<&'a Term<'a>>, span: Span) -> Checked<Type> {
+    fn array(&mut self, element: Type, length: Option<&'a Expr<'a>>, span: Span) -> Checked<Type> {
         if matches!(element, Type::Void | Type::Function(_)) {
             return invalid(
                 span,
                 format!("There are no arrays of `{}`.", self.layouts.show(&element)),
             );
         }
-        let Some(term) = length else { return Ok(Type::Array(Rc::new(element), None)) };
+        let Some(expr) = length else { return Ok(Type::Array(Rc::new(element), None)) };
         let value = if self.names.is_at_file_level() {
-            self.detached(|this| this.integer(term))?
+            self.detached(|this| this.integer(expr))?
         } else {
-            self.integer(term)?
+            self.integer(expr)?
         };
         let length = match value.as_constant().map(|bits| value.scalar.number(bits)) {
-            Some(..0) => return invalid(term.span, "The length of an array cannot be negative."),
+            Some(..0) => return invalid(expr.span, "The length of an array cannot be negative."),
             Some(length) => {
                 let element_size = self.layouts.fixed_size(&element).unwrap_or(1).max(1);
                 if length.saturating_mul(element_size.into())
                     >> (self.program.pointer.bits.min(48) - 1)
                     != 0
                 {
-                    return invalid(term.span, "This array is too large.");
+                    return invalid(expr.span, "This array is too large.");
                 }
                 self.word(length as u64)
             }
             None if self.names.is_at_file_level() => {
                 return invalid(
-                    term.span,
+                    expr.span,
                     "Outside a function, the length of an array must be a constant.",
                 );
             }
             None => {
-                let value = self.repeatable(value, term.span);
+                let value = self.repeatable(value, expr.span);
                 let lengths = range::Range { low: 1, ..range::Range::of_type(value.scalar) };
                 let is_positive = crate::range::is_within(&value, lengths);
-                self.check(is_positive, Fault::BadArrayLength, vec![value.clone()], term.span);
+                self.check(is_positive, Fault::BadArrayLength, vec![value.clone()], expr.span);
                 let (ty, value) = (self.size_type(), value.convert(self.program.pointer));
-                self.produce(&ty, term.span, |target| Action::Assign { target, value }).expression
+                self.produce(&ty, expr.span, |target| Action::Assign { target, value }).expression
             }
         };
         Ok(Type::Array(Rc::new(element), Some(length)))
@@ -286,7 +286,7 @@ impl<'a> Lowerer<'a> {
     pub fn type_of(&mut self, subject: &'a Subject<'a>) -> Checked<Type> {
         match subject {
             Subject::Type(name) => self.type_name(name),
-            Subject::Term(term) => self.detached(|this| match this.operand(term)? {
+            Subject::Expr(expr) => self.detached(|this| match this.operand(expr)? {
                 Ok(operand) => Ok(operand.ty),
                 Err(value) => Ok(value.ty),
             }),

@@ -12,7 +12,7 @@ impl<'a> Lowerer<'a> {
         self.labels(&statement.labels)?;
         match &*statement.command {
             Command::Empty => {}
-            Command::Term(term) => self.effects(term)?,
+            Command::Expr(expr) => self.effects(expr)?,
             Command::Declaration(declaration) => self.declaration(declaration)?,
             Command::Block(statements) => {
                 self.in_scope(span, |this| this.statements(statements))?
@@ -42,10 +42,10 @@ impl<'a> Lowerer<'a> {
             return places::not_constant(span);
         }
         self.in_block(span, |this| match statements.split_last() {
-            Some((last, others)) if let Command::Term(term) = &*last.command => {
+            Some((last, others)) if let Command::Expr(expr) = &*last.command => {
                 this.statements(others)?;
                 this.labels(&last.labels)?;
-                this.value(term)
+                this.value(expr)
             }
             _ => this.statements(statements).map(|()| this.constant(0, &Type::Void)),
         })
@@ -54,7 +54,7 @@ impl<'a> Lowerer<'a> {
     fn labels(&mut self, labels: &'a [Label<'a>]) -> Checked<()> {
         labels.iter().try_for_each(|label| match *label {
             Label::Named(name) => self.label(name),
-            Label::Case(Term { span, .. }, _) | Label::Default(span) => {
+            Label::Case(Expr { span, .. }, _) | Label::Default(span) => {
                 let target = self.landing(span);
                 let Some(cases) = &mut self.jumps.cases else {
                     return invalid(span, "This label belongs in a `switch`.");
@@ -77,7 +77,7 @@ impl<'a> Lowerer<'a> {
 
     fn choose(
         &mut self,
-        branches: &'a [(Term<'a>, Statement<'a>)],
+        branches: &'a [(Expr<'a>, Statement<'a>)],
         otherwise: Option<&'a Statement<'a>>,
         span: Span,
     ) -> Checked<()> {
@@ -121,10 +121,10 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn switch(&mut self, term: &'a Term<'a>, body: &'a Statement<'a>) -> Checked<()> {
-        let value = self.integer(term)?;
+    fn switch(&mut self, expr: &'a Expr<'a>, body: &'a Statement<'a>) -> Checked<()> {
+        let value = self.integer(expr)?;
         let value = self
-            .simple(Value { ty: Type::Integer(value.scalar), expression: value }, term.span)?
+            .simple(Value { ty: Type::Integer(value.scalar), expression: value }, expr.span)?
             .expression;
         let (dispatch, after) = (self.at, self.location());
         let outer = (self.jumps.break_to.replace(after), self.jumps.cases.replace(Vec::new()));
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
         let end = self.here();
         self.at = dispatch;
         let default = self.test_cases(&value, cases)?;
-        self.jumps.links.push((self.here(), default.unwrap_or(end), term.span));
+        self.jumps.links.push((self.here(), default.unwrap_or(end), expr.span));
         self.at = after;
         Ok(())
     }
@@ -160,8 +160,8 @@ impl<'a> Lowerer<'a> {
                     continue;
                 }
             };
-            let mut bound = |term| {
-                self.constant_integer(term)
+            let mut bound = |expr| {
+                self.constant_integer(expr)
                     .map(|number| Expression::constant(number as u64, value.scalar))
             };
             let least = bound(first)?;
@@ -205,8 +205,8 @@ impl<'a> Lowerer<'a> {
             return Ok(());
         }
         let operands = |index: usize| sections.get(index).into_iter().flatten().flatten();
-        let outputs = operands(0).map(|term| self.target(term)).collect::<Checked<Vec<_>>>()?;
-        let inputs = operands(1).map(|term| self.value(term)).collect::<Checked<Vec<_>>>()?;
+        let outputs = operands(0).map(|expr| self.target(expr)).collect::<Checked<Vec<_>>>()?;
+        let inputs = operands(1).map(|expr| self.value(expr)).collect::<Checked<Vec<_>>>()?;
         let mut writes = self.writable(&inputs);
         for output in &outputs {
             match (&output.place, &output.ty) {

@@ -31,7 +31,7 @@ impl<'a> Lowerer<'a> {
     pub fn variadic_form(
         &mut self,
         name: &str,
-        arguments: &'a [Term<'a>],
+        arguments: &'a [Expr<'a>],
         span: Span,
     ) -> Checked<Option<Value>> {
         let (list, value) = match (name, arguments) {
@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
         Ok(Some(self.constant(0, &Type::Void)))
     }
 
-    pub fn next_argument(&mut self, list: &'a Term<'a>, ty: Type, span: Span) -> Checked<Value> {
+    pub fn next_argument(&mut self, list: &'a Expr<'a>, ty: Type, span: Span) -> Checked<Value> {
         let list = self.target(list)?;
         if !ty.is_scalar() || !matches!(list.ty, Type::Pointer(_)) {
             return Ok(self.give_up(&ty, "This use of `va_arg`", span));

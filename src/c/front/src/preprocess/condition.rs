@@ -6,7 +6,7 @@ use super::Preprocessor;
 use crate::error::{Checked, malformed, unsupported};
 use crate::lexer::{Kind, Token};
 use crate::literal::{self, Number};
-use crate::syntax::{self, Form, Infix, Prefix, Term};
+use crate::syntax::{self, Expr, Form, Infix, Prefix};
 use crate::{BinaryOperator, Scalar, UnaryOperator};
 
 const SIGNED: Scalar = Scalar { bits: 64, signed: true };
@@ -37,18 +37,18 @@ impl<'a> Preprocessor<'a> {
 }
 
 /// An operand that is not reached still has a type, but may divide by zero.
-fn evaluate(term: &Term, is_reached: bool) -> Checked<(u64, Scalar)> {
+fn evaluate(expr: &Expr, is_reached: bool) -> Checked<(u64, Scalar)> {
     let truth = |holds: bool| (holds.into(), SIGNED);
-    let holds = |term| evaluate(term, is_reached).map(|(value, _)| value != 0);
-    Ok(match &*term.form {
+    let holds = |expr| evaluate(expr, is_reached).map(|(value, _)| value != 0);
+    Ok(match &*expr.form {
         Form::Name(_) => truth(false),
         Form::Number(text)
-            if let Number::Integer(value, scalar) = literal::number(text, term.span, 64, 64)? =>
+            if let Number::Integer(value, scalar) = literal::number(text, expr.span, 64, 64)? =>
         {
             (value, scalar)
         }
         Form::Character(text) => {
-            (Scalar::INT.convert(literal::character(text, term.span)?, SIGNED), SIGNED)
+            (Scalar::INT.convert(literal::character(text, expr.span)?, SIGNED), SIGNED)
         }
         Form::Prefix(Prefix::Plus, operand) => evaluate(operand, is_reached)?,
         Form::Prefix(Prefix::Not, operand) => truth(!holds(operand)?),
@@ -63,7 +63,7 @@ fn evaluate(term: &Term, is_reached: bool) -> Checked<(u64, Scalar)> {
             let ((left, first), (right, second)) =
                 (evaluate(left, is_reached)?, evaluate(right, is_reached)?);
             if is_reached && matches!(operator, Divide | Remainder) && right == 0 {
-                return malformed(term.span, "This condition divides by zero.");
+                return malformed(expr.span, "This condition divides by zero.");
             }
             let scalar = if matches!(operator, ShiftLeft | ShiftRight) || second.signed {
                 first
@@ -82,6 +82,6 @@ fn evaluate(term: &Term, is_reached: bool) -> Checked<(u64, Scalar)> {
             let signed = first.1.signed && second.1.signed;
             (if is_first { first.0 } else { second.0 }, Scalar { bits: 64, signed })
         }
-        _ => return malformed(term.span, "`#if` can compute only with integers."),
+        _ => return malformed(expr.span, "`#if` can compute only with integers."),
     })
 }

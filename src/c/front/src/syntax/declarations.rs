@@ -45,16 +45,16 @@ pub fn no_type_after<'a>(opening: Rule<'a, Option<Span>>) -> Rule<'a, ()> {
 pub fn subject<'a>(
     type_name: Rule<'a, Box<TypeName<'a>>>,
     opening: Rule<'a, Option<Span>>,
-    term: Rule<'a, Term<'a>>,
+    expr: Rule<'a, Expr<'a>>,
 ) -> Rule<'a, Subject<'a>> {
     type_name
         .map(Subject::Type)
-        .or(no_type_after(opening).ignore_then(term).map(Subject::Term))
+        .or(no_type_after(opening).ignore_then(expr).map(Subject::Expr))
         .boxed()
 }
 
 fn bare_subject<'a>(grammar: &Grammar<'a>) -> Rule<'a, Subject<'a>> {
-    subject(grammar.type_name.clone(), empty().to(None).boxed(), nested(grammar.term.clone()))
+    subject(grammar.type_name.clone(), empty().to(None).boxed(), nested(grammar.expr.clone()))
 }
 
 impl<'a> Rules<'a> {
@@ -168,7 +168,7 @@ fn initialized<'a>(
     initializer: Option<Initializer<'a>>,
 ) -> Declarator<'a> {
     let span = match &initializer {
-        Some(Initializer::Single(Term { span, .. }) | Initializer::List(_, span)) => {
+        Some(Initializer::Single(Expr { span, .. }) | Initializer::List(_, span)) => {
             declarator.span.to(*span)
         }
         None => declarator.span,

@@ -2,8 +2,8 @@
 //! parsing takes linear time.
 
 mod declarations;
+mod expressions;
 mod statements;
-mod terms;
 mod tokens;
 mod tree;
 
@@ -19,8 +19,8 @@ pub use tree::*;
 /// The rules that refer to one another.
 struct Grammar<'a> {
     /// With commas.
-    term: Rule<'a, Term<'a>>,
-    assignment: Rule<'a, Term<'a>>,
+    expr: Rule<'a, Expr<'a>>,
+    assignment: Rule<'a, Expr<'a>>,
     initializer: Rule<'a, Initializer<'a>>,
     type_name: Rule<'a, Box<TypeName<'a>>>,
     block: Rule<'a, Vec<Statement<'a>>>,
@@ -41,8 +41,8 @@ pub fn parse<'a>(tokens: Input<'a>) -> Checked<Unit<'a>> {
     })
 }
 
-pub fn parse_condition<'a>(tokens: Input<'a>, span: Span) -> Checked<Term<'a>> {
-    with_grammar(|grammar, _| run(grammar.term.clone(), &mut SimpleState(State::new(tokens)), span))
+pub fn parse_condition<'a>(tokens: Input<'a>, span: Span) -> Checked<Expr<'a>> {
+    with_grammar(|grammar, _| run(grammar.expr.clone(), &mut SimpleState(State::new(tokens)), span))
 }
 
 /// The rules hold one another weakly, so they work only while `user` runs, and then are freed.
@@ -55,14 +55,14 @@ fn with_grammar<'a, T>(user: impl FnOnce(&Grammar<'a>, &declarations::Rules<'a>)
             owners.1 = Some(recursive(|block| {
                 let assignment = assignment.boxed();
                 let grammar = Grammar {
-                    term: terms::with_commas(assignment.clone()),
-                    initializer: terms::initializer(assignment.clone()),
+                    expr: expressions::with_commas(assignment.clone()),
+                    initializer: expressions::initializer(assignment.clone()),
                     assignment,
                     type_name: type_name.boxed(),
                     block: block.boxed(),
                 };
                 let declarations = declarations::Rules::new(&grammar);
-                for_assignment = Some(terms::assignment(&grammar));
+                for_assignment = Some(expressions::assignment(&grammar));
                 for_type_name = Some(declarations.type_name.clone());
                 let block = statements::block(&grammar, &declarations);
                 built = Some((grammar, declarations));

@@ -28,7 +28,8 @@ fn scoped<'a, T: 'a>(opening: Rule<'a, Span>, inner: Rule<'a, T>) -> Rule<'a, T>
 
 fn label<'a>(grammar: &Grammar<'a>, declarations: &Rules<'a>) -> Rule<'a, Label<'a>> {
     let named = name_where("", |token, _| token.kind == Kind::Name).then_ignore(word(":"));
-    let case = terms::range(grammar.assignment.clone()).delimited_by(word("case"), required(":"));
+    let case =
+        expressions::range(grammar.assignment.clone()).delimited_by(word("case"), required(":"));
     choice((
         named.then_ignore(declarations.attributes.clone()).map(Label::Named),
         case.map(|(first, last)| Label::Case(first, last)),
@@ -42,8 +43,8 @@ fn command<'a>(
     declarations: &Rules<'a>,
     statement: Rule<'a, Statement<'a>>,
 ) -> Rule<'a, Command<'a>> {
-    let term = &grammar.term;
-    let condition = parenthesized(term.clone());
+    let expr = &grammar.expr;
+    let condition = parenthesized(expr.clone());
     let branch = word("if").ignore_then(condition.clone()).then(statement.clone()).boxed();
     let last = word("else")
         .then(name_where("", |token, _| token.text != "if").rewind())
@@ -52,14 +53,14 @@ fn command<'a>(
     let simple = choice([
         declarations.declaration.clone().map(Command::Declaration).boxed(),
         word(";").map(|_| Command::Empty).boxed(),
-        term.clone().then_ignore(required(";")).map(Command::Term).boxed(),
+        expr.clone().then_ignore(required(";")).map(Command::Expr).boxed(),
     ]);
     let jump = choice([
-        word("return").ignore_then(term.clone().or_not()).map(Command::Return).boxed(),
+        word("return").ignore_then(expr.clone().or_not()).map(Command::Return).boxed(),
         word("goto").ignore_then(name()).map(Command::Goto).boxed(),
         word("goto")
             .then(word("*"))
-            .then(term.clone())
+            .then(expr.clone())
             .map(|_| Command::Unsupported("A computed `goto`"))
             .boxed(),
         word("break").map(|_| Command::Break).boxed(),
@@ -90,7 +91,7 @@ fn loops<'a>(
     simple: Rule<'a, Command<'a>>,
     body: Rule<'a, Statement<'a>>,
 ) -> Rule<'a, Loop<'a>> {
-    let test = required("while").ignore_then(parenthesized(grammar.term.clone()));
+    let test = required("while").ignore_then(parenthesized(grammar.expr.clone()));
     let test = test.map_with(|condition, context| (condition, span_of(context))).boxed();
     let plain = |(condition, head), body, tests_first| Loop {
         setup: None,
@@ -105,7 +106,7 @@ fn loops<'a>(
         command: Box::new(command),
         span: span_of(context),
     });
-    let optional = grammar.term.clone().or_not();
+    let optional = grammar.expr.clone().or_not();
     let clauses = parenthesized(
         setup.then(optional.clone()).then_ignore(required(";")).then(optional).boxed(),
     );
@@ -143,7 +144,7 @@ fn assembly<'a>(grammar: &Grammar<'a>) -> Rule<'a, Command<'a>> {
     let operand = within("[", name(), "]")
         .or_not()
         .then(strings())
-        .ignore_then(within("(", grammar.term.clone(), ")").or_not());
+        .ignore_then(within("(", grammar.expr.clone(), ")").or_not());
     let section = word(":").ignore_then(list(operand.or(name().map(|_| None)).boxed()));
     let inner = strings().then(section.repeated().collect());
     let inner =

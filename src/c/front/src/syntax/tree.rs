@@ -1,4 +1,4 @@
-//! The syntax tree. Its expressions are called terms, to tell them from those of the automata.
+//! The syntax tree. An [`Expr`] is as written, while an [`crate::Expression`] is checked and pure.
 
 use heaplight_source::{Span, limits};
 
@@ -38,7 +38,7 @@ pub struct Definition<'a> {
 
 pub enum Declaration<'a> {
     Names { specifiers: Vec<Specifier<'a>>, declarators: Vec<Declarator<'a>>, span: Span },
-    StaticAssert(Term<'a>),
+    StaticAssert(Expr<'a>),
 }
 
 pub enum Specifier<'a> {
@@ -53,7 +53,7 @@ pub enum Specifier<'a> {
     },
     Enum {
         tag: Option<Name<'a>>,
-        constants: Option<Vec<(Name<'a>, Option<Term<'a>>)>>,
+        constants: Option<Vec<(Name<'a>, Option<Expr<'a>>)>>,
         attributes: Vec<Attribute<'a>>,
     },
     TypeOf(Subject<'a>),
@@ -72,14 +72,14 @@ pub struct Declarator<'a> {
     /// From the name outwards: `*a[3]` is an array, then a pointer.
     pub layers: Vec<Layer<'a>>,
     pub attributes: Vec<Attribute<'a>>,
-    pub width: Option<Term<'a>>,
+    pub width: Option<Expr<'a>>,
     pub initializer: Option<Initializer<'a>>,
     pub span: Span,
 }
 
 pub enum Layer<'a> {
     Pointer { is_const: bool },
-    Array(Option<Term<'a>>),
+    Array(Option<Expr<'a>>),
     Function { parameters: Vec<TypeName<'a>>, is_variadic: bool },
 }
 
@@ -92,18 +92,18 @@ pub struct TypeName<'a> {
 /// What `sizeof` and its like are applied to.
 pub enum Subject<'a> {
     Type(Box<TypeName<'a>>),
-    Term(Term<'a>),
+    Expr(Expr<'a>),
 }
 
 pub enum Initializer<'a> {
-    Single(Term<'a>),
+    Single(Expr<'a>),
     List(Vec<(Vec<Designator<'a>>, Initializer<'a>)>, Span),
 }
 
 pub enum Designator<'a> {
     Member(Name<'a>),
     /// With the last index, if it is a range.
-    Index(Term<'a>, Option<Term<'a>>),
+    Index(Expr<'a>, Option<Expr<'a>>),
 }
 
 pub struct Statement<'a> {
@@ -115,31 +115,31 @@ pub struct Statement<'a> {
 pub enum Label<'a> {
     Named(Name<'a>),
     /// With the last value, if it is a range.
-    Case(Term<'a>, Option<Term<'a>>),
+    Case(Expr<'a>, Option<Expr<'a>>),
     Default(Span),
 }
 
 pub enum Command<'a> {
     Empty,
-    Term(Term<'a>),
+    Expr(Expr<'a>),
     Declaration(Declaration<'a>),
     Block(Vec<Statement<'a>>),
     /// A whole chain of `else if`, and the last `else`.
-    If(Vec<(Term<'a>, Statement<'a>)>, Option<Statement<'a>>),
-    Switch(Term<'a>, Statement<'a>),
+    If(Vec<(Expr<'a>, Statement<'a>)>, Option<Statement<'a>>),
+    Switch(Expr<'a>, Statement<'a>),
     Loop(Loop<'a>),
     Goto(Name<'a>),
     Break,
     Continue,
-    Return(Option<Term<'a>>),
+    Return(Option<Expr<'a>>),
     Assembly(Assembly<'a>),
     Unsupported(&'static str),
 }
 
 pub struct Loop<'a> {
     pub setup: Option<Statement<'a>>,
-    pub condition: Option<Term<'a>>,
-    pub step: Option<Term<'a>>,
+    pub condition: Option<Expr<'a>>,
+    pub step: Option<Expr<'a>>,
     pub body: Statement<'a>,
     pub tests_first: bool,
     /// The part before the body.
@@ -149,10 +149,10 @@ pub struct Loop<'a> {
 pub struct Assembly<'a> {
     pub template: Vec<&'a str>,
     /// Outputs, inputs, clobbers and labels, as far as they are given.
-    pub sections: Vec<Vec<Option<Term<'a>>>>,
+    pub sections: Vec<Vec<Option<Expr<'a>>>>,
 }
 
-pub struct Term<'a> {
+pub struct Expr<'a> {
     pub form: Box<Form<'a>>,
     pub span: Span,
     pub has_effects: bool,
@@ -164,30 +164,30 @@ pub enum Form<'a> {
     Number(&'a str),
     Character(&'a str),
     Text(Vec<&'a str>),
-    Prefix(Prefix, Term<'a>),
+    Prefix(Prefix, Expr<'a>),
     /// `++` and `--`.
     Step {
         operator: BinaryOperator,
-        target: Term<'a>,
+        target: Expr<'a>,
         is_postfix: bool,
     },
-    Infix(Infix, Term<'a>, Term<'a>),
-    Assign(Option<BinaryOperator>, Term<'a>, Term<'a>),
-    Conditional(Term<'a>, Option<Term<'a>>, Term<'a>),
-    Comma(Vec<Term<'a>>),
-    Call(Term<'a>, Vec<Term<'a>>),
-    Index(Term<'a>, Term<'a>),
+    Infix(Infix, Expr<'a>, Expr<'a>),
+    Assign(Option<BinaryOperator>, Expr<'a>, Expr<'a>),
+    Conditional(Expr<'a>, Option<Expr<'a>>, Expr<'a>),
+    Comma(Vec<Expr<'a>>),
+    Call(Expr<'a>, Vec<Expr<'a>>),
+    Index(Expr<'a>, Expr<'a>),
     /// `p->x` is read as `(*p).x`.
-    Member(Term<'a>, Name<'a>),
-    Cast(Box<TypeName<'a>>, Term<'a>),
+    Member(Expr<'a>, Name<'a>),
+    Cast(Box<TypeName<'a>>, Expr<'a>),
     Literal(Box<TypeName<'a>>, Initializer<'a>),
     SizeOf(Subject<'a>),
     AlignOf(Subject<'a>),
     OffsetOf(Box<TypeName<'a>>, Vec<Designator<'a>>),
-    NextArgument(Term<'a>, Box<TypeName<'a>>),
+    NextArgument(Expr<'a>, Box<TypeName<'a>>),
     Block(Vec<Statement<'a>>),
     Unsupported(&'static str),
-    /// Stands for a term past the limit, so that no deeper tree is ever built.
+    /// Stands for an expression past the limit, so that no deeper tree is ever built.
     TooDeep,
 }
 
@@ -207,15 +207,15 @@ pub enum Infix {
     Or,
 }
 
-impl<'a> Term<'a> {
-    pub fn new(form: Form<'a>, span: Span) -> Term<'a> {
+impl<'a> Expr<'a> {
+    pub fn new(form: Form<'a>, span: Span) -> Expr<'a> {
         use Form::*;
         let mut has_effects = matches!(
             form,
             Step { .. } | Assign(..) | Call(..) | Literal(..) | Block(_) | NextArgument(..)
         );
         let mut depth = 0;
-        let mut include = |part: &Term| {
+        let mut include = |part: &Expr| {
             has_effects |= part.has_effects;
             depth = depth.max(part.depth + 1);
         };
@@ -236,14 +236,14 @@ impl<'a> Term<'a> {
             _ => {}
         }
         let form = Box::new(if depth > limits::NESTING { TooDeep } else { form });
-        Term { form, span, has_effects, depth }
+        Expr { form, span, has_effects, depth }
     }
 }
 
 impl Initializer<'_> {
     pub fn has_effects(&self) -> bool {
         match self {
-            Initializer::Single(term) => term.has_effects,
+            Initializer::Single(expr) => expr.has_effects,
             Initializer::List(items, _) => items.iter().any(|(_, item)| item.has_effects()),
         }
     }

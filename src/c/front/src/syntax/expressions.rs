@@ -7,8 +7,8 @@ use crate::{BinaryOperator, UnaryOperator};
 
 /// What follows an operand.
 enum Suffix<'a> {
-    Call(Vec<Term<'a>>),
-    Index(Term<'a>),
+    Call(Vec<Expr<'a>>),
+    Index(Expr<'a>),
     Member(Name<'a>),
     Arrow(Name<'a>),
     Step(BinaryOperator),
@@ -16,27 +16,27 @@ enum Suffix<'a> {
 
 /// What follows the binary operators.
 enum Tail<'a> {
-    Assign(Option<BinaryOperator>, Term<'a>),
-    Conditional(Option<Term<'a>>, Term<'a>),
+    Assign(Option<BinaryOperator>, Expr<'a>),
+    Conditional(Option<Expr<'a>>, Expr<'a>),
 }
 
-fn located<'a>(form: Rule<'a, Form<'a>>) -> Rule<'a, Term<'a>> {
-    form.map_with(|form, context| Term::new(form, span_of(context))).boxed()
+fn located<'a>(form: Rule<'a, Form<'a>>) -> Rule<'a, Expr<'a>> {
+    form.map_with(|form, context| Expr::new(form, span_of(context))).boxed()
 }
 
-pub fn with_commas<'a>(assignment: Rule<'a, Term<'a>>) -> Rule<'a, Term<'a>> {
+pub fn with_commas<'a>(assignment: Rule<'a, Expr<'a>>) -> Rule<'a, Expr<'a>> {
     let rest = word(",").ignore_then(assignment.clone()).repeated().collect::<Vec<_>>();
     let joined = assignment.then(rest).map_with(|(first, mut parts), context| {
         if parts.is_empty() {
             return first;
         }
         parts.insert(0, first);
-        Term::new(Form::Comma(parts), span_of(context))
+        Expr::new(Form::Comma(parts), span_of(context))
     });
     joined.boxed()
 }
 
-pub fn assignment<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
+pub fn assignment<'a>(grammar: &Grammar<'a>) -> Rule<'a, Expr<'a>> {
     let unary = unary(grammar);
     let infix = token("", |token, _| match token.text {
         "&&" => Some(Infix::And),
@@ -48,7 +48,7 @@ pub fn assignment<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
         text => arithmetic(text).filter(|operator| !operator.is_comparison()).map(Some),
     });
     let right = nested(grammar.assignment.clone());
-    let middle = nested(grammar.term.clone()).or_not().delimited_by(word("?"), required(":"));
+    let middle = nested(grammar.expr.clone()).or_not().delimited_by(word("?"), required(":"));
     let tail = choice((
         assign.then(right.clone()).map(|(operator, value)| Tail::Assign(operator, value)),
         middle.then(right).map(|(then, otherwise)| Tail::Conditional(then, otherwise)),
@@ -61,7 +61,7 @@ pub fn assignment<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
             Some(Tail::Assign(operator, value)) => Form::Assign(operator, left, value),
             Some(Tail::Conditional(then, otherwise)) => Form::Conditional(left, then, otherwise),
         };
-        Term::new(form, span_of(context))
+        Expr::new(form, span_of(context))
     });
     whole.boxed()
 }
@@ -89,12 +89,12 @@ fn arithmetic(text: &str) -> Option<BinaryOperator> {
     ALL.into_iter().find(|operator| operator.symbol() == text)
 }
 
-fn by_precedence<'a>((first, rest): (Term<'a>, Vec<(Infix, Term<'a>)>)) -> Term<'a> {
-    let join = |right: Term<'a>, (left, operator): (Term<'a>, Infix)| {
+fn by_precedence<'a>((first, rest): (Expr<'a>, Vec<(Infix, Expr<'a>)>)) -> Expr<'a> {
+    let join = |right: Expr<'a>, (left, operator): (Expr<'a>, Infix)| {
         let span = left.span.to(right.span);
-        Term::new(Form::Infix(operator, left, right), span)
+        Expr::new(Form::Infix(operator, left, right), span)
     };
-    let mut waiting: Vec<(Term, Infix)> = Vec::new();
+    let mut waiting: Vec<(Expr, Infix)> = Vec::new();
     let last = rest.into_iter().fold(first, |mut current, (operator, next)| {
         while let Some(tighter) =
             waiting.pop_if(|(_, left)| left.precedence() >= operator.precedence())
@@ -111,7 +111,7 @@ fn step<'a>() -> Rule<'a, BinaryOperator> {
     word("++").to(BinaryOperator::Add).or(word("--").to(BinaryOperator::Subtract)).boxed()
 }
 
-fn unary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
+fn unary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Expr<'a>> {
     let suffixes = suffixes(grammar);
     let cast = within("(", grammar.type_name.clone(), ")");
     let prefix = token("", |token, _| match token.text {
@@ -126,7 +126,7 @@ fn unary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
     let rule = recursive(|unary| {
         let operand = nested(unary.boxed());
         let prefixed = prefix.then(operand.clone()).map_with(
-            |(prefix, operand): (_, Term<'a>), context: &mut Context<'a, '_>| {
+            |(prefix, operand): (_, Expr<'a>), context: &mut Context<'a, '_>| {
                 if let (Prefix::Address, Form::Name(text)) = (prefix, &*operand.form) {
                     context.state().addressed.push(text);
                 }
@@ -141,9 +141,9 @@ fn unary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
             |(name, rest), context| {
                 let span = span_of(context);
                 match rest {
-                    Ok(operand) => Term::new(Form::Cast(name, operand), span),
+                    Ok(operand) => Expr::new(Form::Cast(name, operand), span),
                     Err((list, suffixes)) => {
-                        with_suffixes((Term::new(Form::Literal(name, list), span), suffixes))
+                        with_suffixes((Expr::new(Form::Literal(name, list), span), suffixes))
                     }
                 }
             },
@@ -167,7 +167,7 @@ fn unary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
     rule.boxed()
 }
 
-fn primary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
+fn primary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Expr<'a>> {
     let leaf = token("an expression", |token, state| {
         let form = match token.kind {
             Kind::Name if !state.is_type(token.text) => Form::Name(token.text),
@@ -175,18 +175,18 @@ fn primary<'a>(grammar: &Grammar<'a>) -> Rule<'a, Term<'a>> {
             Kind::Character => Form::Character(token.text),
             _ => return None,
         };
-        Some(Term::new(form, token.span))
+        Some(Expr::new(form, token.span))
     });
     let inner =
-        nested(grammar.term.clone()).or(located(grammar.block.clone().map(Form::Block).boxed()));
+        nested(grammar.expr.clone()).or(located(grammar.block.clone().map(Form::Block).boxed()));
     let grouped = declarations::no_type_after(word("(").map(Some).boxed()).ignore_then(within(
         "(",
         inner.boxed(),
         ")",
     ));
-    let grouped = grouped.map_with(|mut term: Term<'a>, context| {
-        term.span = span_of(context);
-        term
+    let grouped = grouped.map_with(|mut expr: Expr<'a>, context| {
+        expr.span = span_of(context);
+        expr
     });
     let path = name().map(Designator::Member).then(designators(grammar.assignment.clone()));
     let offset = grammar.type_name.clone().then_ignore(required(",")).then(path).map(
@@ -218,7 +218,7 @@ fn suffixes<'a>(grammar: &Grammar<'a>) -> Rule<'a, Vec<(Suffix<'a>, Span)>> {
         within("(", list(nested(grammar.assignment.clone())), ")").map(Suffix::Call).boxed(),
         word("->").ignore_then(name()).map(Suffix::Arrow).boxed(),
         word(".").ignore_then(name()).map(Suffix::Member).boxed(),
-        within("[", nested(grammar.term.clone()), "]").map(Suffix::Index).boxed(),
+        within("[", nested(grammar.expr.clone()), "]").map(Suffix::Index).boxed(),
         step().map(Suffix::Step).boxed(),
     ]);
     let suffix =
@@ -226,7 +226,7 @@ fn suffixes<'a>(grammar: &Grammar<'a>) -> Rule<'a, Vec<(Suffix<'a>, Span)>> {
     suffix.repeated().collect().boxed()
 }
 
-fn with_suffixes<'a>((base, suffixes): (Term<'a>, Vec<(Suffix<'a>, Span)>)) -> Term<'a> {
+fn with_suffixes<'a>((base, suffixes): (Expr<'a>, Vec<(Suffix<'a>, Span)>)) -> Expr<'a> {
     suffixes.into_iter().fold(base, |base, (suffix, end)| {
         let start = base.span;
         let form = match suffix {
@@ -234,26 +234,26 @@ fn with_suffixes<'a>((base, suffixes): (Term<'a>, Vec<(Suffix<'a>, Span)>)) -> T
             Suffix::Index(index) => Form::Index(base, index),
             Suffix::Member(name) => Form::Member(base, name),
             Suffix::Arrow(name) => {
-                Form::Member(Term::new(Form::Prefix(Prefix::Dereference, base), start), name)
+                Form::Member(Expr::new(Form::Prefix(Prefix::Dereference, base), start), name)
             }
             Suffix::Step(operator) => Form::Step { operator, target: base, is_postfix: true },
         };
-        Term::new(form, start.to(end))
+        Expr::new(form, start.to(end))
     })
 }
 
 /// `first`, or `first ... last`.
-pub fn range<'a>(bound: Rule<'a, Term<'a>>) -> Rule<'a, (Term<'a>, Option<Term<'a>>)> {
+pub fn range<'a>(bound: Rule<'a, Expr<'a>>) -> Rule<'a, (Expr<'a>, Option<Expr<'a>>)> {
     bound.clone().then(word("...").ignore_then(bound).or_not()).boxed()
 }
 
-fn designators<'a>(assignment: Rule<'a, Term<'a>>) -> Rule<'a, Vec<Designator<'a>>> {
+fn designators<'a>(assignment: Rule<'a, Expr<'a>>) -> Rule<'a, Vec<Designator<'a>>> {
     let index = within("[", range(nested(assignment)), "]")
         .map(|(first, last)| Designator::Index(first, last));
     word(".").ignore_then(name()).map(Designator::Member).or(index).repeated().collect().boxed()
 }
 
-pub fn initializer<'a>(assignment: Rule<'a, Term<'a>>) -> Rule<'a, Initializer<'a>> {
+pub fn initializer<'a>(assignment: Rule<'a, Expr<'a>>) -> Rule<'a, Initializer<'a>> {
     let rule = recursive(|initializer| {
         let designated = designators(assignment.clone()).then_ignore(word("=").or_not());
         let items =

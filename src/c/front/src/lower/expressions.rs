@@ -1,4 +1,4 @@
-//! The values and side effects of terms. `order.rs` has the orders other than left to right.
+//! The values and side effects of expressions. `order.rs` has the orders other than left to right.
 
 use super::types::BitField;
 use super::*;
@@ -12,13 +12,13 @@ pub fn string_bytes(pieces: &[&str], span: Span) -> Checked<Vec<u8>> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn value(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        self.in_order(term, &|this| this.value_now(term))
+    pub fn value(&mut self, expr: &'a Expr<'a>) -> Checked<Value> {
+        self.in_order(expr, &|this| this.value_now(expr))
     }
 
-    fn value_now(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        let operand = self.operand(term)?;
-        self.value_of(operand, term.span)
+    fn value_now(&mut self, expr: &'a Expr<'a>) -> Checked<Value> {
+        let operand = self.operand(expr)?;
+        self.value_of(operand, expr.span)
     }
 
     /// The value of what [`Lowerer::operand`] gives.
@@ -34,49 +34,49 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// For a term whose value nobody uses.
-    pub fn effects(&mut self, term: &'a Term<'a>) -> Checked<()> {
+    /// For an expression whose value nobody uses.
+    pub fn effects(&mut self, expr: &'a Expr<'a>) -> Checked<()> {
         let work = |this: &mut Self| {
-            match &*term.form {
+            match &*expr.form {
                 Form::Step { .. } | Form::Assign(..) | Form::Call(..) | Form::Comma(_) => {
-                    this.computed(term, false)?;
+                    this.computed(expr, false)?;
                 }
-                Form::Conditional(test, Some(then), otherwise) if term.has_effects => {
+                Form::Conditional(test, Some(then), otherwise) if expr.has_effects => {
                     this.either_effect(test, [then, otherwise])?
                 }
                 _ => {
                     // Its reads of memory must still be valid.
-                    let value = this.value_now(term)?;
+                    let value = this.value_now(expr)?;
                     if value.ty.is_scalar() {
-                        this.settle(value, term.span)?;
+                        this.settle(value, expr.span)?;
                     }
                 }
             }
             Ok(this.constant(0, &Type::Void))
         };
-        self.in_order(term, &work).map(drop)
+        self.in_order(expr, &work).map(drop)
     }
 
-    pub fn integer(&mut self, term: &'a Term<'a>) -> Checked<Expression> {
-        let value = self.value(term)?;
+    pub fn integer(&mut self, expr: &'a Expr<'a>) -> Checked<Expression> {
+        let value = self.value(expr)?;
         match value.ty {
             Type::Integer(_) => Ok(arithmetic::promoted(value).expression),
             other => invalid(
-                term.span,
+                expr.span,
                 format!("This must be an integer, but is `{}`.", self.layouts.show(&other)),
             ),
         }
     }
 
-    pub fn constant_integer(&mut self, term: &'a Term<'a>) -> Checked<i128> {
-        let value = self.detached(|this| this.integer(term))?;
+    pub fn constant_integer(&mut self, expr: &'a Expr<'a>) -> Checked<i128> {
+        let value = self.detached(|this| this.integer(expr))?;
         value.as_constant().map_or_else(
-            || invalid(term.span, "This must be a constant."),
+            || invalid(expr.span, "This must be a constant."),
             |bits| Ok(value.scalar.number(bits)),
         )
     }
 
-    pub fn pair(&mut self, left: &'a Term<'a>, right: &'a Term<'a>) -> Checked<(Value, Value)> {
+    pub fn pair(&mut self, left: &'a Expr<'a>, right: &'a Expr<'a>) -> Checked<(Value, Value)> {
         let mut first = self.value(left)?;
         if right.has_effects {
             first = self.settle(first, left.span)?;
@@ -84,10 +84,10 @@ impl<'a> Lowerer<'a> {
         Ok((first, self.value(right)?))
     }
 
-    /// A term that names no place.
-    pub fn computed(&mut self, term: &'a Term<'a>, is_used: bool) -> Checked<Value> {
-        let span = term.span;
-        match &*term.form {
+    /// An expression that names no place.
+    pub fn computed(&mut self, expr: &'a Expr<'a>, is_used: bool) -> Checked<Value> {
+        let span = expr.span;
+        match &*expr.form {
             Form::Number(text) => self.number(text, span),
             Form::Character(text) => Ok(self.constant(literal::character(text, span)?, &Type::INT)),
             Form::Prefix(Prefix::Address, operand) => self.address(operand),
@@ -98,10 +98,10 @@ impl<'a> Lowerer<'a> {
                 .pair(left, right)
                 .and_then(|(left, right)| self.binary(*operator, left, right, span)),
             Form::Infix(operator, left, right) => {
-                self.logical(*operator == Infix::And, left, right, term)
+                self.logical(*operator == Infix::And, left, right, expr)
             }
             Form::Conditional(test, then, otherwise) => {
-                self.conditional(test, then.as_ref(), otherwise, term)
+                self.conditional(test, then.as_ref(), otherwise, expr)
             }
             Form::Assign(operator, target, value) => {
                 self.assign(*operator, target, value, is_used, span)
@@ -113,14 +113,14 @@ impl<'a> Lowerer<'a> {
             Form::Call(callee, arguments) => self.call(callee, arguments, is_used, span),
             Form::Cast(name, operand) => self.cast(name, operand, span),
             Form::Block(statements) => self.block_value(statements, span),
-            _ => self.rare(term),
+            _ => self.rare(expr),
         }
     }
 
-    fn rare(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        let expression = match &*term.form {
+    fn rare(&mut self, expr: &'a Expr<'a>) -> Checked<Value> {
+        let expression = match &*expr.form {
             Form::SizeOf(subject) => {
-                self.type_of(subject).and_then(|ty| self.size_of(&ty, term.span))?
+                self.type_of(subject).and_then(|ty| self.size_of(&ty, expr.span))?
             }
             Form::AlignOf(subject) => {
                 self.type_of(subject).map(|ty| self.word(self.layouts.alignment(&ty)))?
@@ -132,23 +132,23 @@ impl<'a> Lowerer<'a> {
                     part = self.follow(part, &path);
                 }
                 let Place::Memory(offset) = part.place else {
-                    return invalid(term.span, "A bit-field has no offset.");
+                    return invalid(expr.span, "A bit-field has no offset.");
                 };
                 offset
             }
             Form::NextArgument(list, name) => {
                 let ty = self.type_name(name)?;
-                return self.next_argument(list, ty, term.span);
+                return self.next_argument(list, ty, expr.span);
             }
             Form::Unsupported(what) => {
                 return Ok(self.approximate(
                     &Type::Void.pointer(),
                     &what.to_lowercase(),
                     Vec::new(),
-                    term.span,
+                    expr.span,
                 ));
             }
-            _ => return error::too_deep(term.span),
+            _ => return error::too_deep(expr.span),
         };
         Ok(Value { ty: self.size_type(), expression })
     }
@@ -162,20 +162,20 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn address(&mut self, term: &'a Term<'a>) -> Checked<Value> {
-        let operand = match &*term.form {
-            Form::Index(array, index) => Ok(self.element(array, index, false, term.span)?),
-            _ => self.operand(term)?,
+    fn address(&mut self, expr: &'a Expr<'a>) -> Checked<Value> {
+        let operand = match &*expr.form {
+            Form::Index(array, index) => Ok(self.element(array, index, false, expr.span)?),
+            _ => self.operand(expr)?,
         };
         match operand {
             Ok(Operand { ty, place: Place::Memory(expression), .. }) => {
                 Ok(Value { ty: ty.pointer(), expression })
             }
-            _ => invalid(term.span, "This has no address."),
+            _ => invalid(expr.span, "This has no address."),
         }
     }
 
-    fn sequence(&mut self, parts: &'a [Term<'a>], is_used: bool) -> Checked<Value> {
+    fn sequence(&mut self, parts: &'a [Expr<'a>], is_used: bool) -> Checked<Value> {
         let (last, others) = parts.split_last().expect("a comma has operands");
         others.iter().try_for_each(|part| self.effects(part))?;
         if is_used {
@@ -188,7 +188,7 @@ impl<'a> Lowerer<'a> {
     fn cast(
         &mut self,
         name: &'a TypeName<'a>,
-        operand: &'a Term<'a>,
+        operand: &'a Expr<'a>,
         span: Span,
     ) -> Checked<Value> {
         let ty = self.type_name(name)?;
@@ -206,8 +206,8 @@ impl<'a> Lowerer<'a> {
     fn assign(
         &mut self,
         operator: Option<BinaryOperator>,
-        target: &'a Term<'a>,
-        source: &'a Term<'a>,
+        target: &'a Expr<'a>,
+        source: &'a Expr<'a>,
         is_used: bool,
         span: Span,
     ) -> Checked<Value> {
@@ -229,7 +229,7 @@ impl<'a> Lowerer<'a> {
     fn step(
         &mut self,
         operator: BinaryOperator,
-        target: &'a Term<'a>,
+        target: &'a Expr<'a>,
         is_postfix: Option<bool>,
         span: Span,
     ) -> Checked<Value> {
