@@ -1,14 +1,11 @@
 // Installs the tools that a machine with only rustup and Node lacks.
 
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { output, run } from "./shell.ts";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
-
-/** Tools go here, so that they replace none of the user's own. */
-const TOOLS = resolve("target/tools");
 
 export function installBuildTools(): void {
   if (!output("cargo", "--version")) {
@@ -17,17 +14,6 @@ export function installBuildTools(): void {
   }
   const libraries = output("rustc", "--print", "target-libdir", "--target", WASM_TARGET);
   if (!libraries || !existsSync(libraries)) run("rustup", "target", "add", WASM_TARGET);
-
-  process.env.PATH = join(TOOLS, "bin") + delimiter + process.env.PATH;
-  const lock = readFileSync("Cargo.lock", "utf8");
-  const bindgen = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(lock)?.[1];
-  if (output("wasm-bindgen", "--version") !== `wasm-bindgen ${bindgen}`) {
-    installCrate(`wasm-bindgen-cli@${bindgen}`, "wasm-bindgen");
-  }
-}
-
-function installCrate(crate: string, binary: string): void {
-  run("cargo", "install", "--locked", "--root", TOOLS, "--bin", binary, crate);
 }
 
 export function findProgram(...names: string[]): string | undefined {

@@ -31,5 +31,6 @@ function compile(profile: string, ...features: string[]): string {
 }
 
 function bind(binary: string, name: string): void {
-  run("wasm-bindgen", "--target", "web", "--out-dir", "pkg", "--out-name", name, binary);
+  const tool = ["--manifest-path", "scripts/bindgen/Cargo.toml", "--target-dir", "target/bindgen"];
+  run("cargo", "run", "--quiet", "--locked", ...tool, "--", binary, "pkg", name);
 }

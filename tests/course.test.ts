@@ -28,7 +28,7 @@ test("a folder of submissions is graded", () => {
     ],
   );
   assert.equal(status, 1);
-  assert.match(heaplight(...command).stdout, /line 4: `assume`.*1 of 3 solved/s);
+  assert.match(heaplight(...command).stdout, /line 4: `assume false`.*1 of 3 solved/s);
 });
 
 test("--explain says where a permission went", () => {

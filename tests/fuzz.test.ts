@@ -20,7 +20,6 @@ initSync({ module: readFileSync("pkg/heaplight_bg.wasm") });
 const z3 = await startZ3(loadZ3Factory(), await compileZ3());
 let questionsLeft = 0;
 const verifier = new Verifier({
-  readFile: () => undefined,
   evaluate(script) {
     if (questionsLeft-- <= 0) throw "stopped";
     return z3(script.replace(/(?<=:rlimit )\d+/g, "20000"));

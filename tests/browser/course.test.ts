@@ -67,7 +67,7 @@ test("a state answers a question, and a vacuous proof gets a warning", async (t)
 test("a program with a fixed line is shared as an exercise", async (t) => {
   const fragment = fragmentOf({ "a.vpr": "method m() { assert false }" });
   const page = await openPage(t, fragment, { permissions: ["clipboard-read", "clipboard-write"] });
-  for (const action of ["Fix the selected lines", "Copy as an exercise"]) {
+  for (const action of ["Fix the selected lines", "Copy exercise link"]) {
     await button(page, "Share").click();
     await button(page, action).click();
   }
@@ -103,7 +103,7 @@ test("an exercise in C is solved only if some run reaches its fixed code", async
   const page = await openPage(t, fragmentOf({ "a.c": task }, {}, { exercise: fragment.slice(1) }));
   await page.locator("[data-exercise=open]").waitFor();
   await replaceProgram(page, task.replace("x++", "x = 0"));
-  await page.locator("[data-exercise=refused]", { hasText: "No run was found" }).waitFor();
+  await page.locator("[data-exercise=refused]", { hasText: "not be shown to end" }).waitFor();
   await replaceProgram(page, task.replace("< 3", "< 4"));
   await page.locator("[data-exercise=solved]").waitFor();
 });

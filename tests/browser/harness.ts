@@ -93,7 +93,7 @@ export async function replaceProgram(page: Page, text: string): Promise<void> {
 
 export async function shareLink(page: Page): Promise<string> {
   await page.getByRole("button", { name: "Share" }).click();
-  const address = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  const address = await page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
   await page.keyboard.press("Escape");
   return address;
 }

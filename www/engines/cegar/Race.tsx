@@ -29,6 +29,7 @@ export function Race() {
     contestant("right"),
     options,
     programs,
+    library,
   ]);
   return <Contest key={key} hasStarted={round > 0} onRestart={() => setRound(round + 1)} />;
 }
