@@ -45,7 +45,7 @@ export function readExamples(): ExampleFile[] {
 
 /** Wraps a paragraph to the width of an editor on a laptop. */
 function comment(paragraph: string, editors: number): string {
-  const line = new RegExp(`(.{1,${editors === 1 ? 56 : 36}})(?: |$)`, "g");
+  const line = new RegExp(`(.{1,${editors === 1 ? 48 : 32}})(?: |$)`, "g");
   return paragraph.replace(line, "// $1\n");
 }
 

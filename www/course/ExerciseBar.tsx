@@ -45,7 +45,7 @@ export function ExerciseBar({ task }: { task: Request }) {
           </>
         ) : (
           <>
-            <strong>Exercise.</strong> Make it verify, and leave the shaded lines as they are.
+            <strong>Exercise.</strong> Make it verify, but keep the shaded lines.
           </>
         )}
       </p>

@@ -81,7 +81,7 @@ impl Collector<'_> {
         }
         let fragments = fragments(text);
         if fragments.is_empty() {
-            return Err("It is no program, no hand-in, and has no link.".into());
+            return Err("It is neither a program nor a hand-in, and has no link.".into());
         }
         for fragment in fragments {
             let link = Link::decode(fragment).map_err(|error| error.to_string())?;
