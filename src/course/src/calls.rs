@@ -27,6 +27,17 @@ impl<'a> Calls<'a> {
                 graph.add_edge(nodes[caller], nodes[callee], ());
             }
         }
+        // A function that is named without a call can be called through a pointer, by itself too.
+        // Chalice names a method before `>` in the type of a token.
+        for (position, pair) in outline.tokens.windows(2).enumerate() {
+            for member in calls.named_at(position) {
+                if !matches!(pair[1].text, "(" | ">")
+                    && calls.members[member].1.meaning == Meaning::Method
+                {
+                    graph.add_edge(nodes[member], nodes[member], ());
+                }
+            }
+        }
         calls.graph = graph;
         calls
     }

@@ -31,6 +31,9 @@ const ENDERS: [&str; 16] = [
     "__builtin_exit",
 ];
 
+/// Without another thread, these can only wait for ever.
+const WAITERS: [&str; 4] = ["pthread_mutex_lock", "pthread_join", "pthread_cond_wait", "sem_wait"];
+
 pub(super) fn check(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> {
     let mut findings = Vec::new();
     if !answer.task.allows(Allowance::Jumps) {
@@ -78,6 +81,9 @@ fn skips_fixed_code(answer: &Answer, calls: &Calls, node: &Node) -> bool {
 fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> {
     let (outline, task) = (answer.outline, &answer.task.outline);
     let mut enders: BTreeSet<String> = ENDERS.map(String::from).into();
+    if task.tokens.iter().all(|token| token.text != "pthread_create") {
+        enders.extend(WAITERS.map(String::from));
+    }
     for file in library {
         Language::C
             .read_outline(file, library, |outline| add_enders(outline, |_| true, &mut enders));

@@ -37,6 +37,7 @@ pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
         let is_given = match task.is_parsed {
             true => {
                 answer.member_in_task(owner(subject, place)).is_some()
+                    && !own.is_empty()
                     && given.iter().any(|it| are_alike(it, &own))
             }
             false => !own.is_empty() && own.iter().all(|action| answer.is_fixed(action.span)),
