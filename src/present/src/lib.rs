@@ -5,6 +5,7 @@ pub mod c_faults;
 pub mod c_inputs;
 pub mod c_memory;
 pub mod cegar;
+pub mod chalice;
 pub mod remarks;
 pub mod runs;
 pub mod symex;

@@ -50,7 +50,7 @@ export function Threads({ run }: { run: Run }) {
         </div>
         <div class="state-column" key={latest.query.threads}>
           <Parties parties={view.parties} />
-          <LockOrder view={view} hasFailed={step.failure?.includes("be above") ?? false} />
+          <LockOrder view={view} />
         </div>
       </div>
     </>
@@ -145,7 +145,7 @@ function PartyCard({ party }: { party: Party }) {
   );
 }
 
-function LockOrder({ view, hasFailed }: { view: ThreadsView; hasFailed: boolean }) {
+function LockOrder({ view }: { view: ThreadsView }) {
   const held = new Set(view.locks.map(({ object }) => object));
   return (
     <Panel title="Lock order">
@@ -164,7 +164,7 @@ function LockOrder({ view, hasFailed }: { view: ThreadsView; hasFailed: boolean 
           </li>
         ))}
         {view.unordered.map(([first, second]) => (
-          <li key={`${first} ${second}`} class={`unordered ${hasFailed ? "failed" : ""}`}>
+          <li key={`${first} ${second}`} class={`unordered ${view.orderFails ? "failed" : ""}`}>
             <code>{first}</code> and <code>{second}</code> are in no known order.
           </li>
         ))}

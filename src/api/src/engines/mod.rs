@@ -11,7 +11,7 @@ mod equiv;
 mod explain;
 pub(crate) mod permissions;
 mod symex;
-mod threads;
+
 #[cfg(feature = "all-engines")]
 mod vcg;
 

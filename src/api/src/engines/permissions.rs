@@ -18,14 +18,17 @@ pub(crate) fn lower(
     sources: &mut Sources,
     read_file: ReadFile,
 ) -> Result<Program, Refusal> {
-    if language != Language::Chalice {
-        let program = heaplight_viper::compile(sources, read_file)?;
-        return Ok(Program { trusts_termination: options.trust_termination, ..program });
-    }
-    if !HAS_ALL_ENGINES {
-        return Err(missing());
-    }
+    let program = match language {
+        Language::Chalice if !HAS_ALL_ENGINES => return Err(missing()),
+        Language::Chalice => {
+            heaplight_present::chalice::compile(sources, chalice_options(options))?.program
+        }
+        _ => heaplight_viper::compile(sources, read_file)?,
+    };
+    Ok(Program { trusts_termination: options.trust_termination, ..program })
+}
+
+pub(super) fn chalice_options(options: &Options) -> heaplight_chalice::Options {
     let Options { check_leaks, defaults, auto_fold, .. } = *options;
-    let options = heaplight_chalice::Options { check_leaks, defaults, auto_fold };
-    heaplight_chalice::compile(sources, options)
+    heaplight_chalice::Options { check_leaks, defaults, auto_fold }
 }

@@ -1,5 +1,6 @@
 //! Symbolic execution of Viper and Chalice.
 
+use heaplight_present::chalice::threads::{Threads, ThreadsView};
 use heaplight_present::symex::Presenter;
 use heaplight_present::symex::explain::{Doubt, Explanation, Fix, Ruling, Support};
 use heaplight_present::symex::view::{Outline, PathView, Picture, StepView};
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::explain::Workshop;
-use super::threads::{Threads, ThreadsView};
+
 use super::{Adapter, Engine, HAS_ALL_ENGINES, Launch, permissions};
 use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
@@ -79,7 +80,11 @@ impl Adapter for Symex {
         let verification =
             Verification::new(program, launch.sources.clone(), launch.solver, settings)
                 .reusing(launch.reuse);
-        Ok(Symex { workshop, verification, threads: Threads::new(launch.sources.clone(), options) })
+        Ok(Symex {
+            workshop,
+            verification,
+            threads: Threads::new(launch.sources.clone(), permissions::chalice_options(options)),
+        })
     }
 
     fn inspect(&mut self, query: SymexQuery) -> Result<SymexAnswer, Interrupt> {

@@ -29,16 +29,23 @@ pub struct Options {
     pub auto_fold: bool,
 }
 
-/// Compiles the first file of the sources.
-pub fn compile(sources: &mut Sources, options: Options) -> Result<Program, Refusal> {
-    compile_with_events(sources, options).map(|(program, _)| program)
+pub struct Compiled {
+    pub program: Program,
+    pub events: Vec<events::Event>,
 }
 
-fn compile_with_events(
+/// For callers that show nothing to people: each message is left in its debug form.
+pub fn compile(sources: &mut Sources, options: Options) -> Result<Program, Refusal> {
+    compile_with(sources, options, |message, _| format!("{message:?}")).map(|it| it.program)
+}
+
+/// Compiles the first file of the sources.
+pub fn compile_with(
     sources: &Sources,
     options: Options,
-) -> Result<(Program, Vec<events::Event>), Refusal> {
-    lower::lower(&checked(sources)?, sources, options)
+    words: events::Words,
+) -> Result<Compiled, Refusal> {
+    lower::lower(&checked(sources)?, sources, options, words)
 }
 
 /// The first file of the sources, with its names resolved and its types checked.

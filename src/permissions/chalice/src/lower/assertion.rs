@@ -6,6 +6,7 @@ use super::Lowering;
 use super::amounts::is_surely_positive;
 use super::locks::{Level, ThreadView};
 use super::scope::{Fraction, Keeper, Scope};
+use crate::events::Reason;
 use crate::typed::{Amount, Guarded, MU, Term, TermKind, resources};
 
 impl Lowering<'_> {
@@ -74,10 +75,9 @@ impl Lowering<'_> {
     /// That a level is above each of the others, naming the two that might not be in order.
     pub(super) fn lock_order(&self, at: At, lower: &[Level], upper: &Level) -> Vec<Assertion> {
         let ordered = |(position, lower): (usize, &Level)| {
-            let (low, high) = (&lower.description, &upper.description);
-            let reason = format!("The level of {high} might not be above {low}.");
+            let reason = Reason::NotAbove { high: upper.origin.clone(), low: lower.origin.clone() };
             let shown = if position == 0 { at } else { at.hidden() };
-            shown.demand(at.less(&lower.value, &upper.value), "lock.order", reason)
+            self.demand(shown, at.less(&lower.value, &upper.value), reason)
         };
         lower.iter().rev().enumerate().map(ordered).collect()
     }
@@ -87,16 +87,18 @@ impl Lowering<'_> {
         let (quiet, amount) = (at.hidden(), self.amount(written, scope));
         let mut parts = Vec::new();
         if !is_surely_positive(written) && !matches!(*amount.kind, ExpressionKind::Wildcard) {
-            let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
-            parts.push(quiet.demand(at.is_positive(&amount), "permission.not.positive", reason));
+            parts.push(self.demand(
+                quiet,
+                at.is_positive(&amount),
+                Reason::AmountNotPositive(claim.span),
+            ));
         }
         let (location, element) = self.place(claim, scope);
         if claim.predicate().is_some() && !subject.is_this() {
-            let reason = format!("{} might be null.", self.quote(subject.span));
-            parts.push(quiet.demand(
+            parts.push(self.demand(
+                quiet,
                 at.is_nonzero(&location.arguments[0]),
-                "receiver.null",
-                reason,
+                Reason::Null(subject.span),
             ));
         }
         let level = self.level_of_channel(claim, &location);
@@ -114,9 +116,8 @@ impl Lowering<'_> {
         let flexible = matches!(scope.fraction, Fraction::Any);
         if self.features.counting && written.is_amount(Amount::Star) && !flexible {
             let fraction = self.is_fraction(at, &at.held(location));
-            let reason = "Counting permissions are not enough for `rd*`.";
             let fraction =
-                quiet.demand(for_each(at, element, fraction), "insufficient.permission", reason);
+                self.demand(quiet, for_each(at, element, fraction), Reason::CountsAreNoFraction);
             // What comes out of a predicate is a fraction only if a fraction is unfolded.
             let inhaled = match scope.keeper {
                 Keeper::Predicate => access.clone(),
@@ -191,12 +192,8 @@ impl Lowering<'_> {
                 pattern,
                 body: at.boolean(false),
             };
-            let reason = format!("A permission to `{name}` might be left over, and would leak.");
-            quiet.demand(
-                at.implies(provided.clone(), at.expression(kind, Type::Bool)),
-                "leak",
-                reason,
-            )
+            let is_empty = at.implies(provided.clone(), at.expression(kind, Type::Bool));
+            self.demand(quiet, is_empty, Reason::Leak(Name::clone(name)))
         };
         quiet.either_way(quiet.separate(Vec::new()), quiet.separate(all.map(none_left).collect()))
     }

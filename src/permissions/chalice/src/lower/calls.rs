@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use heaplight_ivl::{At, Expression, MethodId, Name, StatementKind, Type};
+use heaplight_ivl::{At, Expression, MethodId, Name, StatementKind, Type, written_name};
 
 use super::emit::Group;
-use super::locks::{Level, Lock, Start, ThreadView};
+use super::locks::{Level, Lock, Start, ThreadView, changed_lock};
 use super::scope::{Fraction, Past, Scope};
-use super::{Lowering, lower_type, shown, variable};
-use crate::events::Action;
+use super::{Lowering, lower_type, variable};
+use crate::events::{self, Attempt, LockChange, Reason, Step};
 use crate::typed::{Call, JOINABLE, Local, Moment, Routine, Term, TermKind, mentions};
 
 /// A fork that has surely happened, and whose token is still in its variable.
@@ -22,10 +22,9 @@ pub struct KnownFork {
 impl Lowering<'_> {
     pub(super) fn call(&mut self, at: At, call: &Call, targets: &[Local]) {
         let method = &self.program.methods[call.method.0];
-        let sentence = format!("Call `{}`, of which only the contract is known.", method.name);
         self.group(
             at,
-            Group::saying(sentence).failing("call.failed", "This call might fail."),
+            Group::showing(Step::Call(method.name.clone())).failing(Attempt::Call),
             |this| {
                 let arguments = this.arguments(at, &call.arguments);
                 this.require_object(at, &call.arguments[0], &arguments[0]);
@@ -60,8 +59,7 @@ impl Lowering<'_> {
         self.prepare(at, pre, &scope);
         self.bound_fraction(at, pre, &scope);
         let has_debt = self.hands_over_debt(at, pre, &scope);
-        let reason = "Its messages may carry debts, so it must really be handed one of the debts that it asks for.";
-        self.require(at, has_debt, "credit.unused", reason);
+        self.require(at, has_debt, Reason::NoDebtHandedOver);
         let places_thread = thread.is_some() && self.effects[id.0].waits;
         if self.features.eval
             || places_thread
@@ -69,14 +67,16 @@ impl Lowering<'_> {
         {
             scope.past = Past::Heap(self.label(at));
         }
-        let (attempt, taker) = match thread {
-            Some(_) => ("fork.precondition", "the new thread".into()),
-            None => ("call.precondition", format!("`{}`", method.name)),
+        let name = method.name.clone();
+        let group = match thread {
+            Some(_) => {
+                Group::showing(Step::PreconditionToThread).failing(Attempt::ForkPrecondition(name))
+            }
+            None => Group::showing(Step::PreconditionToCallee(name.clone()))
+                .failing(Attempt::CallPrecondition(name)),
         };
         scope.thread = thread.unwrap_or_else(|| self.view(at));
         scope.joiner = self.implies_order(id).then(|| scope.thread.clone());
-        let group = Group::saying(format!("The precondition goes to {taker}."))
-            .failing(attempt, format!("The precondition of `{}` might not hold.", method.name));
         self.give(at, pre, &scope, group);
         scope
     }
@@ -89,12 +89,7 @@ impl Lowering<'_> {
             self.forget_releases(at);
         }
         let scope = scope.with_thread(self.view(at));
-        self.take(
-            at,
-            post,
-            &scope,
-            format!("`{}` returns, and its postcondition comes back.", method.name),
-        );
+        self.take(at, post, &scope, Step::PostconditionFromCallee(method.name.clone()));
         for (position, (term, lock)) in changes.iter().zip(&locks).enumerate() {
             let (object, listed) = (at.variable(&lock.object), self.expression(term, &scope));
             self.assume(at, at.equal(&object, &listed));
@@ -113,22 +108,18 @@ impl Lowering<'_> {
         };
         let mode = at.variable(&self.arbitrary(at, "$mode", Type::Int));
         let level = self.unknown(at, "level", Type::Perm);
-        let (quote, line) = (self.quote(term.span), self.line(at.0));
-        let description =
-            format!("that of {quote}, whose lock `{}` may change on line {line}", method.name);
-        self.change_lock(at, [object, mode, level], description.into())
+        self.change_lock(
+            at,
+            [object, mode, level],
+            changed_lock(at, term, LockChange::ByCallee(method.name.clone())),
+        )
     }
 
     pub(super) fn fork(&mut self, at: At, call: &Call, target: Option<&Local>) {
         let method = &self.program.methods[call.method.0];
         self.check_forked_external(at, method);
-        let group = Group::saying(format!("Start a new thread that runs `{}`.", method.name))
-            .failing("fork.failed", "This fork might fail.")
-            .doing(
-                Action::Fork(method.name.clone()),
-                target.map_or("", |token| shown(&token.name)),
-            );
-        self.group(at, group, |this| {
+        let token = target.map(|token| written_name(&token.name).into());
+        self.event(at, Step::Fork { method: method.name.clone(), token }, Attempt::Fork, |this| {
             let mut arguments = this.arguments(at, &call.arguments);
             this.require_object(at, &call.arguments[0], &arguments[0]);
             if target.is_some() {
@@ -143,6 +134,7 @@ impl Lowering<'_> {
                 let (token, depth) = (target.name.clone(), this.member.depth);
                 this.member.forks.push(KnownFork { token, depth, scope });
             }
+            target.map_or(at.null(), |token| at.variable(&variable(token)))
         });
     }
 
@@ -179,34 +171,43 @@ impl Lowering<'_> {
     }
 
     pub(super) fn join(&mut self, at: At, term: &Term, id: MethodId, targets: &[Local]) {
-        let (method, quote) = (&self.program.methods[id.0], self.quote(term.span));
-        let group =
-            Group::saying(format!("Wait for the thread of {quote} to finish `{}`.", method.name))
-                .failing("join.failed", "This join might fail, or wait for ever.")
-                .doing(Action::Join(method.name.clone()), &quote);
-        self.group(at, group, |this| {
-            let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
-            let joinable = at.field(JOINABLE, &token);
-            let quiet = at.hidden();
-            let owned = quiet.access(joinable.clone(), at.rational(1));
-            let reason =
-                format!("{quote} might be joined already, or not be this thread's to join.");
-            let can_join =
-                quiet.separate(vec![owned, quiet.read(joinable.clone(), Type::Bool).into()]);
-            this.emit(
-                quiet,
-                StatementKind::Assert(quiet.explained("token.not.joinable", reason, can_join)),
-            );
-            this.require_joinable_here(at, term, &token);
-            this.emit(at.hidden(), StatementKind::Write(joinable, at.boolean(false)));
-            let results = this.results(at, &method.results);
-            let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);
-            (scope.old_thread, scope.thread) = (this.other_thread(at), this.other_thread(at));
-            scope.joiner = None;
-            let sentence = "The postcondition comes back from the thread.".into();
-            this.take(at, &method.contract.postconditions, &scope, sentence);
-            this.assign_all(at, targets, &results);
-        });
+        let method = &self.program.methods[id.0];
+        self.event(
+            at,
+            Step::Join { method: method.name.clone(), token: term.span },
+            Attempt::Join,
+            |this| {
+                let token = this.arguments(at, std::slice::from_ref(term)).remove(0);
+                let joinable = at.field(JOINABLE, &token);
+                let quiet = at.hidden();
+                let owned = quiet.access(joinable.clone(), at.rational(1));
+                let can_join =
+                    quiet.separate(vec![owned, quiet.read(joinable.clone(), Type::Bool).into()]);
+                this.emit(
+                    quiet,
+                    StatementKind::Assert(this.explained(
+                        quiet,
+                        Reason::NotJoinable(term.span),
+                        can_join,
+                    )),
+                );
+                this.require_joinable_here(at, term, &token);
+                this.emit(at.hidden(), StatementKind::Write(joinable, at.boolean(false)));
+                let results = this.results(at, &method.results);
+                let mut scope = this.fork_scope(at, &token, id).binding(&method.results, &results);
+                (scope.old_thread, scope.thread) = (this.other_thread(at), this.other_thread(at));
+                scope.joiner = None;
+
+                this.take(
+                    at,
+                    &method.contract.postconditions,
+                    &scope,
+                    Step::PostconditionFromThread,
+                );
+                this.assign_all(at, targets, &results);
+                token
+            },
+        );
     }
 
     fn fork_scope(&mut self, at: At, token: &Expression, id: MethodId) -> Scope {
@@ -233,7 +234,7 @@ impl Lowering<'_> {
         let thread = at.variable(&self.arbitrary(at, "$thread", Type::Int));
         let level = self.symbol(at, "waitlevelOf", vec![thread.clone()], Type::Perm);
         Rc::new(ThreadView {
-            levels: vec![Level::new(level, "the other thread's `waitlevel`")],
+            levels: vec![Level::new(level, events::Level::OtherThread)],
             start: Start::Other(thread.clone()),
             epoch: Some(thread),
             ..ThreadView::default()
@@ -258,8 +259,7 @@ impl Lowering<'_> {
 
     pub(super) fn require_object(&mut self, at: At, term: &Term, value: &Expression) {
         if !term.is_this() {
-            let reason = format!("{} might be null.", self.quote(term.span));
-            self.require(at, at.is_nonzero(value), "receiver.null", reason);
+            self.require(at, at.is_nonzero(value), Reason::Null(term.span));
         }
     }
 }

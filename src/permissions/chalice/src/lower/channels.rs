@@ -1,12 +1,12 @@
 //! Messages, and the credits and debts that make sure that each `receive` gets one.
 
-use heaplight_ivl::{At, Expression, Name, Operator, Type, Variable};
+use heaplight_ivl::{At, Expression, Name, Operator, Type, Variable, is_generated, written_name};
 
+use super::Lowering;
 use super::emit::Group;
 use super::locks::Level;
 use super::scope::{Fraction, Keeper, Scope};
-use super::{Lowering, shown};
-use crate::events::{self, Action};
+use crate::events::{self, Attempt, Channel, Reason, Step};
 use crate::typed::{Class, Guarded, Local, Term, TermKind, resources};
 
 /// A part of the balance of a channel. The parts for one channel add up.
@@ -15,7 +15,7 @@ pub struct Account {
     pub channel: Variable,
     pub class: usize,
     balance: Variable,
-    pub quote: Name,
+    pub shown: Channel,
     /// The variable that names the channel, until that is assigned.
     pub known_as: Option<Name>,
 }
@@ -48,14 +48,20 @@ impl<'a> Lowering<'a> {
         for account in self.member.thread.accounts.clone() {
             let channel = at.variable(&account.channel);
             let owes = at.is_negative(&self.balance_of(at, &account));
-            levels.push(self.debt_level(at, owes, &channel, &account.quote));
+            levels.push(self.debt_level(at, owes, &channel, account.shown));
         }
         levels
     }
 
-    fn debt_level(&mut self, at: At, owes: Expression, channel: &Expression, quote: &str) -> Level {
+    fn debt_level(
+        &mut self,
+        at: At,
+        owes: Expression,
+        channel: &Expression,
+        shown: Channel,
+    ) -> Level {
         let value = at.choose(owes, self.channel_level(at, channel), at.rational(0));
-        Level::new(value, format!("that of {quote}, to which this thread still owes a message"))
+        Level::new(value, events::Level::Debt(shown))
     }
 
     /// The level that a `credit` adds to `waitlevel`, unless it cannot be a debt.
@@ -67,7 +73,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let owes = at.all([self.guard(credit, scope), at.is_negative(&count)]);
-        Some(self.debt_level(at, owes, &channel, &self.quote(operands[0].span)))
+        Some(self.debt_level(at, owes, &channel, Channel::Written(operands[0].span)))
     }
 
     pub(super) fn move_credits(&mut self, claims: &[Term], scope: &Scope, direction: Operator) {
@@ -83,19 +89,15 @@ impl<'a> Lowering<'a> {
                 None if !guard.is(true) => at.choose(guard.clone(), parts[0].clone(), at.null()),
                 _ => parts[0].clone(),
             };
-            let quote = match channel.as_variable().filter(|it| !it.name.starts_with('$')) {
-                Some(variable) => format!("`{}`", shown(&variable.name)),
-                None => self.quote(credit.part.operands[0].span),
+            let step = Step::MoveCredit {
+                credit: at.0,
+                channel: shown(&credit.part.operands[0], &channel),
+                is_gained: direction == Operator::Add,
+                is_conditional: !guard.is(true),
             };
-            let change = if direction == Operator::Add { "added to" } else { "subtracted from" };
-            let proviso = if guard.is(true) { "" } else { ", if its condition holds" };
-            let sentence = format!(
-                "{} is {change} this thread's balance of {quote}{proviso}.",
-                self.quote(at.0)
-            );
             let count = at.choose(guard, parts[1].clone(), at.int(0));
-            self.group(at, Group::saying(sentence), |it| {
-                it.book(at, &credit.part.operands[0], channel, direction, count, quote)
+            self.group(at, Group::showing(step), |it| {
+                it.book(at, &credit.part.operands[0], channel, direction, count)
             });
         }
     }
@@ -107,7 +109,6 @@ impl<'a> Lowering<'a> {
         channel: Expression,
         direction: Operator,
         count: Expression,
-        quote: String,
     ) {
         let known_as = channel.as_variable().map(|variable| variable.name.clone());
         let accounts = &self.member.thread.accounts;
@@ -121,6 +122,7 @@ impl<'a> Lowering<'a> {
                 );
             }
             None => {
+                let shown = shown(term, &channel);
                 let channel = self.record(at, events::CREDIT_CHANNEL, channel);
                 let balance = self.record(
                     at,
@@ -131,7 +133,7 @@ impl<'a> Lowering<'a> {
                     channel,
                     class: class_index(term),
                     balance,
-                    quote: quote.into(),
+                    shown,
                     known_as,
                 });
             }
@@ -151,59 +153,53 @@ impl<'a> Lowering<'a> {
                     &self.balance(at, &parts[0], class_index(&credit.part.operands[0])),
                 ),
             );
-            let reason =
-                format!("There might not be enough credit for {}.", self.quote(credit.part.span));
-            self.require(at, enough, "insufficient.credit", reason);
+            self.require(at, enough, Reason::NotEnoughCredit(credit.part.span));
         }
     }
 
     pub(super) fn send(&mut self, at: At, terms: &[Term]) {
-        let (class, quote) = (self.class_of(&terms[0]), self.quote(terms[0].span));
-        let group = Group::saying(format!(
-            "Send a message along {quote}. That earns one credit, or pays one debt."
-        ))
-        .failing("send.failed", "This message might not be sendable.")
-        .doing(Action::Send, &quote);
-        self.group(at, group, |this| {
+        let (class, channel) = (self.class_of(&terms[0]), terms[0].span);
+        self.event(at, Step::Send(channel), Attempt::Send, |this| {
             let values = this.arguments(at, terms);
             this.require_object(at, &terms[0], &values[0]);
-            this.book(at, &terms[0], values[0].clone(), Operator::Add, at.int(1), quote.clone());
+            this.book(at, &terms[0], values[0].clone(), Operator::Add, at.int(1));
             let scope = message_scope(class, &values);
             this.prepare(at, &class.invariants, &scope);
-            let group =
-                Group::saying(format!("The `where` clause goes into {quote} with the message."))
-                    .failing(
-                        "send.where",
-                        format!("The `where` clause of `{}` might not hold.", class.name),
-                    );
+            let group = Group::showing(Step::WhereClauseToChannel(channel))
+                .failing(Attempt::WhereClause(class.name.clone()));
             this.give(at, &class.invariants, &scope, group);
+            values[0].clone()
         });
     }
 
     pub(super) fn receive(&mut self, at: At, channel: &Term, targets: &[Local]) {
-        let (class, quote) = (self.class_of(channel), self.quote(channel.span));
-        let sentence = format!("Wait for a message on {quote}. That spends one credit.");
-        let group = Group::saying(sentence)
-            .failing("receive.failed", "This `receive` might wait for ever.")
-            .doing(Action::Receive, &quote);
-        self.group(at, group, |this| {
+        let class = self.class_of(channel);
+        self.event(at, Step::Receive(channel.span), Attempt::Receive, |this| {
             let mut values = this.arguments(at, std::slice::from_ref(channel));
             this.require_object(at, channel, &values[0]);
             let credit = at.is_positive(this.balance(at, &values[0], class_index(channel)));
-            let reason =
-                format!("This thread might have no credit for {quote}, so nobody has to send.");
-            this.require(at, credit, "insufficient.credit", reason);
+            this.require(at, credit, Reason::NoCreditToReceive(channel.span));
             this.require_above_wait_level(at, channel, &values[0]);
-            this.book(at, channel, values[0].clone(), Operator::Subtract, at.int(1), quote.clone());
+            this.book(at, channel, values[0].clone(), Operator::Subtract, at.int(1));
             values.extend(this.results(at, &class.message.as_deref().unwrap_or_default()[1..]));
-            let sentence = format!("The `where` clause comes out of {quote} with the message.");
-            this.take(at, &class.invariants, &message_scope(class, &values), sentence);
+            let step = Step::WhereClauseFromChannel(channel.span);
+            this.take(at, &class.invariants, &message_scope(class, &values), step);
+            let channel = this.copy(at, values[0].clone());
             this.assign_all(at, targets, &values[1..]);
+            channel
         });
     }
 
     pub(super) fn class_of(&self, object: &Term) -> &'a Class {
         &self.program.classes[class_index(object)]
+    }
+}
+
+/// A channel under the name that the method has for it, if any, and else as the term has it.
+fn shown(term: &Term, value: &Expression) -> Channel {
+    match value.as_variable().filter(|it| !is_generated(&it.name)) {
+        Some(variable) => Channel::Variable(written_name(&variable.name).into()),
+        None => Channel::Written(term.span),
     }
 }
 

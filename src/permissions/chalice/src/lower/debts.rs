@@ -13,31 +13,35 @@ use heaplight_ivl::{Assertion, At, Expression};
 
 use super::Lowering;
 use super::scope::{Keeper, Scope};
+use crate::events::Reason;
 use crate::typed::{Class, Term, resources};
 
 impl Lowering<'_> {
     /// What a `credit` must meet where it stands.
     pub(super) fn credit(&mut self, claim: &Term, scope: &Scope) -> Assertion {
         let (at, channel) = (At(claim.span).hidden(), &claim.operands[0]);
-        let (quote, count) = (self.quote(claim.span), self.expression(&claim.operands[1], scope));
+        let count = self.expression(&claim.operands[1], scope);
         let value = self.expression(channel, scope);
         let defined = self.sharing(at, vec![count.clone()], |_, _| at.is_nonzero(&value));
-        let reason = format!("{} might be null.", self.quote(channel.span));
-        let mut demands = vec![at.demand(defined, "receiver.null", reason)];
+        let mut demands = vec![self.demand(at, defined, Reason::Null(channel.span))];
         let may_owe = match scope.keeper {
             Keeper::Thread => return at.separate(demands),
             Keeper::Message => channel.is_this() || claim.is_written_as_debt(),
             Keeper::Monitor | Keeper::Predicate => false,
         };
         if !may_owe && claim.may_be_debt() {
-            let reason =
-                format!("{quote} might be a debt, which nobody would have to take out and pay.");
-            demands.push(at.demand(at.is_nonnegative(&count), "debt.stranded", reason));
+            demands.push(self.demand(
+                at,
+                at.is_nonnegative(&count),
+                Reason::DebtStranded(claim.span),
+            ));
         }
         if carries_debts(self.class_of(channel)) {
-            let reason =
-                format!("{quote} must stay with a thread, as the channel's messages carry debts.");
-            demands.push(at.demand(at.at_most(&count, &at.int(0)), "credit.unused", reason));
+            demands.push(self.demand(
+                at,
+                at.at_most(&count, &at.int(0)),
+                Reason::CreditStranded(claim.span),
+            ));
         }
         at.separate(demands)
     }
@@ -46,8 +50,7 @@ impl Lowering<'_> {
     pub(super) fn check_balances(&mut self, at: At) {
         for account in self.member.thread.accounts.clone() {
             let paid = at.is_nonnegative(&self.balance_of(at, &account));
-            let reason = format!("It might still owe a message to {}.", account.quote);
-            self.require(at, paid, "debt.left", reason);
+            self.require(at, paid, Reason::DebtLeft(account.shown));
         }
         self.require_no_idle_credit(at, None);
     }
@@ -62,11 +65,7 @@ impl Lowering<'_> {
             excuses
                 .extend(awaited.map(|channel| at.equal(channel, &at.variable(&account.channel))));
             excuses.extend(self.member.has_debt.iter().map(|has_debt| at.not(has_debt.clone())));
-            let reason = format!(
-                "A message on {} may carry a debt, so a credit for it must be spent first.",
-                account.quote
-            );
-            self.require(at, at.any(excuses), "credit.unused", reason);
+            self.require(at, at.any(excuses), Reason::CreditUnused(account.shown));
         }
     }
 

@@ -3,33 +3,27 @@
 use heaplight_ivl::*;
 
 use super::{Lowering, Record};
-use crate::events::{Action, Event};
+use crate::events::{Attempt, Event, Message, Reason, Step};
 
-/// How a group of statements is shown, and how a failure in it is worded.
+/// How a group of statements is shown, and what a failure in it has attempted.
 #[derive(Default)]
 pub struct Group {
-    sentence: Option<Name>,
-    attempt: Option<Wording>,
+    step: Option<Step>,
+    attempt: Option<Attempt>,
     unchecked: bool,
-    event: Option<(Action, String)>,
 }
 
 impl Group {
-    pub fn saying(sentence: impl Into<Name>) -> Group {
-        Group { sentence: Some(sentence.into()), ..Group::default() }
+    pub fn showing(step: Step) -> Group {
+        Group { step: Some(step), ..Group::default() }
     }
 
     pub fn silent() -> Group {
         Group::default()
     }
 
-    pub fn failing(self, id: &str, sentence: impl Into<Name>) -> Group {
-        Group { attempt: Some(Wording::new(id, sentence)), ..self }
-    }
-
-    /// Lists the step among the program's events.
-    pub fn doing(self, action: Action, subject: &str) -> Group {
-        Group { event: Some((action, subject.trim_matches('`').into())), ..self }
+    pub fn failing(self, attempt: Attempt) -> Group {
+        Group { attempt: Some(attempt), ..self }
     }
 
     /// For the parts of a contract, which is checked to be well defined at its own member.
@@ -54,19 +48,48 @@ impl Lowering<'_> {
     pub(super) fn group<Output>(
         &mut self,
         at: At,
-        Group { sentence, attempt, unchecked, event }: Group,
+        Group { step, attempt, unchecked }: Group,
         work: impl FnOnce(&mut Self) -> Output,
     ) -> Output {
         let start = self.member.output.len();
         let output = work(self);
         let body = self.member.output.split_off(start);
-        if let (Some(sentence), Some((action, subject))) = (sentence.clone(), event) {
-            self.events.push(Event { span: at.0, sentence, action, subject });
-        }
+        let sentence = step.map(|step| self.say(Message::Step(&step)));
+        let attempt = attempt.map(|it| Wording::new(it.id(), self.say(Message::Attempt(&it))));
         if sentence.is_some() || !body.is_empty() {
             self.emit(at, StatementKind::Lowered(Lowered { sentence, attempt, unchecked, body }));
         }
         output
+    }
+
+    /// A step that deals with the thread, monitor or channel that the work gives.
+    pub(super) fn event(
+        &mut self,
+        at: At,
+        step: Step,
+        attempt: Attempt,
+        work: impl FnOnce(&mut Self) -> Expression,
+    ) -> Expression {
+        self.group(at, Group::showing(step.clone()).failing(attempt), |this| {
+            let value = work(this);
+            let party = this.arbitrary(at, "$party", Type::Ref);
+            this.assign(at, &party, value.clone());
+            this.events.push(Event { span: at.0, step, party: party.name });
+            value
+        })
+    }
+
+    fn say(&self, message: Message) -> Name {
+        (self.words)(message, self.sources).into()
+    }
+
+    /// An assertion that gives this reason if it fails.
+    pub(super) fn explained(&self, at: At, reason: Reason, body: Assertion) -> Assertion {
+        at.explained(reason.id(), self.say(Message::Reason(&reason)), body)
+    }
+
+    pub(super) fn demand(&self, at: At, fact: Expression, reason: Reason) -> Assertion {
+        self.explained(at, reason, at.fact(fact))
     }
 
     pub(super) fn assume(&mut self, at: At, fact: Expression) {
@@ -75,9 +98,9 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn require(&mut self, at: At, fact: Expression, id: &str, reason: impl Into<Name>) {
+    pub(super) fn require(&mut self, at: At, fact: Expression, reason: Reason) {
         if !fact.is(true) {
-            self.emit(at.hidden(), StatementKind::Assert(at.hidden().demand(fact, id, reason)));
+            self.emit(at.hidden(), StatementKind::Assert(self.demand(at.hidden(), fact, reason)));
         }
     }
 

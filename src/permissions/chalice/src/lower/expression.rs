@@ -5,6 +5,7 @@ use heaplight_ivl::{
 use super::locks::{Level, all_below, none_above, same_highest};
 use super::scope::{Fraction, Past, Scope};
 use super::{Lowering, lower_type};
+use crate::events::{self, Reason};
 use crate::typed::{Amount, Local, Term, TermKind, resources};
 
 impl Lowering<'_> {
@@ -71,11 +72,15 @@ impl Lowering<'_> {
         let operands = self.expressions(&term.operands, scope);
         match operator {
             Operator::And => at.balanced(operator, &operands),
-            Operator::Range if scope.state.is_none() => self.sharing(at, operands, |_, ends| {
-                ordered_ends(at, &ends, at.operation(operator, ends.clone(), lower_type(&term.ty)))
+            Operator::Range if scope.state.is_none() => self.sharing(at, operands, |this, ends| {
+                this.ordered_ends(
+                    at,
+                    &ends,
+                    at.operation(operator, ends.clone(), lower_type(&term.ty)),
+                )
             }),
             Operator::Take | Operator::Drop if scope.state.is_none() => {
-                self.sharing(at, operands, |_, operands| slice(at, operator, operands))
+                self.sharing(at, operands, |this, operands| this.slice(at, operator, operands))
             }
             _ => at.operation(operator, operands, lower_type(&term.ty)),
         }
@@ -102,7 +107,7 @@ impl Lowering<'_> {
         match term.kind {
             TermKind::WaitLevel => scope.thread.levels.clone(),
             TermKind::Old if is_wait_level(term) => scope.old_thread.levels.clone(),
-            _ => vec![Level::new(self.expression(term, scope), self.quote(term.span))],
+            _ => vec![Level::new(self.expression(term, scope), events::Level::Written(term.span))],
         }
     }
 
@@ -147,11 +152,8 @@ impl Lowering<'_> {
         self.sharing(at, arguments, |this, arguments| {
             let inside = Scope::of(&function.parameters, &arguments, Fraction::Any);
             let needed = this.assertions(at.hidden(), &function.contract.preconditions, &inside);
-            let reason = format!("The precondition of `{}` might not hold.", function.name);
-            at.asserting(
-                at.hidden().explained("function.precondition", reason, needed),
-                apply(arguments),
-            )
+            let reason = Reason::FunctionPrecondition(function.name.clone());
+            at.asserting(this.explained(at.hidden(), reason, needed), apply(arguments))
         })
     }
 
@@ -206,7 +208,7 @@ impl Lowering<'_> {
         let body = if universal { at.implies(in_range, body) } else { at.all([in_range, body]) };
         let quantifier = at.quantifier(universal, variables, body);
         if is_range && scope.state.is_none() {
-            let checked = ordered_ends(At(sequence.span), &members, at.hidden().boolean(true));
+            let checked = self.ordered_ends(At(sequence.span), &members, at.hidden().boolean(true));
             return at.all([checked, quantifier]);
         }
         quantifier
@@ -245,35 +247,36 @@ impl Lowering<'_> {
         }
         opened
     }
-}
 
-/// Chalice, unlike the permission language, wants the count to lie within the sequence.
-fn slice(at: At, operator: Operator, operands: Vec<Expression>) -> Expression {
-    let (sequence, count) = (&operands[0], &operands[1]);
-    let length = at.operation(Operator::Size, vec![sequence.clone()], ivl::Type::Int);
-    let within = at.all([at.is_nonnegative(count), at.at_most(count, &length)]);
-    let reason = "The bound of this slice might lie outside the sequence.";
-    let count = at.asserting(at.hidden().demand(within, "slice.bounds", reason), count.clone());
-    at.arithmetic(operator, sequence.clone(), count)
-}
+    /// Chalice, unlike the permission language, wants the count to lie within the sequence.
+    fn slice(&self, at: At, operator: Operator, operands: Vec<Expression>) -> Expression {
+        let (sequence, count) = (&operands[0], &operands[1]);
+        let length = at.operation(Operator::Size, vec![sequence.clone()], ivl::Type::Int);
+        let within = at.all([at.is_nonnegative(count), at.at_most(count, &length)]);
 
-/// The value, once it is checked that a range does not run backwards, as Chalice demands.
-fn ordered_ends(at: At, ends: &[Expression], value: Expression) -> Expression {
-    let is_ordered = match (&*ends[0].kind, &*ends[1].kind) {
-        (ExpressionKind::Number(low), ExpressionKind::Number(high)) => low <= high,
-        (ExpressionKind::Number(low), ExpressionKind::Operation(Operator::Size, _)) => {
-            *low == 0.into()
-        }
-        _ => false,
-    };
-    if is_ordered {
-        return value;
+        let count =
+            at.asserting(self.demand(at.hidden(), within, Reason::SliceBounds), count.clone());
+        at.arithmetic(operator, sequence.clone(), count)
     }
-    let reason = "The start of this range might be greater than its end.";
-    at.asserting(
-        at.hidden().demand(at.at_most(&ends[0], &ends[1]), "range.reversed", reason),
-        value,
-    )
+
+    /// The value, once it is checked that a range does not run backwards, as Chalice demands.
+    fn ordered_ends(&self, at: At, ends: &[Expression], value: Expression) -> Expression {
+        let is_ordered = match (&*ends[0].kind, &*ends[1].kind) {
+            (ExpressionKind::Number(low), ExpressionKind::Number(high)) => low <= high,
+            (ExpressionKind::Number(low), ExpressionKind::Operation(Operator::Size, _)) => {
+                *low == 0.into()
+            }
+            _ => false,
+        };
+        if is_ordered {
+            return value;
+        }
+
+        at.asserting(
+            self.demand(at.hidden(), at.at_most(&ends[0], &ends[1]), Reason::ReversedRange),
+            value,
+        )
+    }
 }
 
 pub fn is_wait_level(term: &Term) -> bool {

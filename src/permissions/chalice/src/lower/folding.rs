@@ -11,6 +11,7 @@ use super::emit::Group;
 use super::nesting::{Unfolded, unfolding};
 use super::scope::{Fraction, Keeper, Scope};
 use super::transfer::permissions;
+use crate::events::{Attempt, Reason};
 use crate::typed::{Amount, Term, TermKind, mentions, resources};
 
 /// How many predicates deep a share of a field is looked for.
@@ -42,8 +43,7 @@ impl<'a> Lowering<'a> {
         if !claim.operands[1].is_full() {
             self.refuse_credits(at, predicate);
         }
-        let failing =
-            Group::silent().failing("fold.failed", "This predicate might not be foldable.");
+        let failing = Group::silent().failing(Attempt::Fold);
         let inside = self.group(at, failing, |this| {
             if this.options.auto_fold
                 || this.features.counting
@@ -73,8 +73,7 @@ impl<'a> Lowering<'a> {
         if self.is_chosen(claim) {
             let mut whole = claim.clone();
             whole.operands[1] = Term::full_amount(claim.span);
-            let failing =
-                Group::silent().failing("unfold.failed", "This predicate might not be held.");
+            let failing = Group::silent().failing(Attempt::Unfold);
             access.amount =
                 self.group(at, failing, |this| this.read_amount(at, claim, false, &[whole], scope));
         }
@@ -87,8 +86,7 @@ impl<'a> Lowering<'a> {
         let (body, written) = (self.body(predicate), &claim.operands[1]);
         if self.features.counting || self.features.levels || self.may_overlap_itself(predicate) {
             // Its receiver may be found through the very predicate that is unfolded.
-            let failing =
-                Group::silent().failing("unfold.failed", "This predicate might not be held.");
+            let failing = Group::silent().failing(Attempt::Unfold);
             let receiver = access.location.arguments[0].clone();
             access.location.arguments[0] =
                 self.group(at, failing, |this| this.evaluate(at, receiver));
@@ -120,11 +118,10 @@ impl<'a> Lowering<'a> {
     pub(super) fn foldable(&mut self, claim: &Term, scope: &Scope) -> Access {
         let (at, mut access) = (At(claim.span), self.access(claim, scope));
         if !is_surely_positive(&claim.operands[1]) {
-            let reason = format!("The amount in {} might not be positive.", self.quote(claim.span));
-            let positive = at.hidden().demand(
+            let positive = self.demand(
+                at.hidden(),
                 at.is_positive(&access.amount),
-                "permission.not.positive",
-                reason,
+                Reason::AmountNotPositive(claim.span),
             );
             access.amount = at.asserting(positive, access.amount);
         }

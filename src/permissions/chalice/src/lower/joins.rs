@@ -14,6 +14,7 @@ use super::assertion::{Element, for_each};
 use super::emit::Group;
 use super::locks::{Level, Start, ThreadView, all_below};
 use super::scope::{Past, Scope};
+use crate::events::{self, Attempt, Reason, Step};
 use crate::typed::{self, JOINABLE, Routine, Term, TermKind, mentions, resources};
 
 impl Lowering<'_> {
@@ -53,7 +54,7 @@ impl Lowering<'_> {
         if !self.may_wait(ty) {
             return at.boolean(true);
         }
-        let level = [Level::new(self.thread_level(at, token), "")];
+        let level = [Level::unnamed(self.thread_level(at, token))];
         at.all([all_below(at, &view.levels, &level), self.ranks_above(at, &view.start, token)])
     }
 
@@ -62,19 +63,13 @@ impl Lowering<'_> {
         if !self.may_wait(&term.ty) {
             return;
         }
-        let quote = self.quote(term.span);
-        let level = Level::new(self.thread_level(at, token), format!("the thread of {quote}"));
+
+        let level = Level::new(self.thread_level(at, token), events::Level::Thread(term.span));
         let view = self.view(at);
         let mut demands = self.lock_order(at.hidden(), &view.levels, &level);
-        let reason = format!("The thread of {quote} might be this one, or be waiting to join it.");
-        demands.push(at.hidden().demand(
-            self.ranks_above(at, &view.start, token),
-            "lock.order",
-            reason,
-        ));
-        let sentence =
-            format!("Check that the thread of {quote} needs nothing that this one holds or owes.");
-        self.group(at, Group::saying(sentence), |this| {
+        let ranks_above = self.ranks_above(at, &view.start, token);
+        demands.push(self.demand(at.hidden(), ranks_above, Reason::JoinCycle(term.span)));
+        self.group(at, Group::showing(Step::CheckJoinOrder(term.span)), |this| {
             this.emit(at.hidden(), StatementKind::Assert(at.hidden().separate(demands)))
         });
         self.require_no_idle_credit(at, None);
@@ -121,42 +116,27 @@ impl Lowering<'_> {
             return None;
         }
         let fact = self.may_join(at, scope.joiner.as_ref()?, &tokens.ty, token);
-        let reason = format!(
-            "The thread of {} might need a lock or a message that is held or owed here.",
-            self.quote(tokens.span)
-        );
-        Some(at.demand(for_each(at, element, fact), "lock.order", reason))
+        Some(self.demand(at, for_each(at, element, fact), Reason::TokenBelowWaitLevel(tokens.span)))
     }
 
     /// Nobody has to join a thread, and nobody could release its locks. So it ends with no debt
     /// and no lock, whatever its contract says.
     pub(super) fn end_thread(&mut self, at: At, id: MethodId) {
         let Some(fork) = self.effects[id.0].forked_at else { return };
-        let (method, line) = (&self.program.methods[id.0], self.line(fork));
-        let name = &method.name;
-        let failing = format!(
-            "`{name}` is forked on line {line}, and a thread must pay its debts before it ends."
-        );
-        self.group(at, Group::silent().failing("method.debt", failing), |this| {
-            this.check_balances(at)
-        });
+        let method = &self.program.methods[id.0];
+        let attempt = Attempt::ThreadDebt { method: method.name.clone(), fork };
+        self.group(at, Group::silent().failing(attempt), |this| this.check_balances(at));
         if method.contract.lock_changes.is_empty() {
             return;
         }
-        let failing = format!(
-            "`{name}` is forked on line {line}, and a thread must release its locks before it ends."
-        );
-        self.group(at, Group::silent().failing("method.lockchange", failing), |this| {
+        let attempt = Attempt::ThreadLocks { method: method.name.clone(), fork };
+        self.group(at, Group::silent().failing(attempt), |this| {
             for lock in this.member.thread.locks.clone() {
                 let object = at.variable(&lock.object);
                 let was_free =
                     at.all([at.is_nonzero(&object), at.is_zero(&this.entry_mode(at, &object))]);
                 let is_free = at.is_zero(&this.present_mode(at, &object));
-                let reason = format!(
-                    "It might still hold {}.",
-                    lock.description.trim_start_matches("that of ")
-                );
-                this.require(at, at.implies(was_free, is_free), "lock.kept", reason);
+                this.require(at, at.implies(was_free, is_free), Reason::LockKept(lock.origin));
             }
         });
     }

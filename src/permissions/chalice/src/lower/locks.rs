@@ -11,8 +11,8 @@ use heaplight_ivl::{At, Expression, Name, Type, Variable};
 
 use super::Lowering;
 use super::channels::Account;
-use crate::events;
-use crate::typed::MU;
+use crate::events::{self, LockChange, Reason};
+use crate::typed::{MU, Term};
 
 #[derive(Clone, Default)]
 pub struct Thread {
@@ -34,7 +34,7 @@ pub struct Lock {
     pub mode: Variable,
     /// 0 once the lock is given up, or the entry is overridden.
     pub level: Variable,
-    pub description: Name,
+    pub origin: events::Level,
     /// The variable that named the object when it was acquired, until that is assigned.
     pub acquired_as: Option<Name>,
     pub branch: usize,
@@ -43,7 +43,7 @@ pub struct Lock {
 #[derive(Clone)]
 pub struct Level {
     pub value: Expression,
-    pub description: Name,
+    pub origin: events::Level,
 }
 
 /// A thread as an assertion sees it.
@@ -67,9 +67,19 @@ pub enum Start {
 }
 
 impl Level {
-    pub fn new(value: Expression, description: impl Into<Name>) -> Level {
-        Level { value, description: description.into() }
+    pub fn new(value: Expression, origin: events::Level) -> Level {
+        Level { value, origin }
     }
+
+    /// A level that no error names.
+    pub fn unnamed(value: Expression) -> Level {
+        Level::new(value, events::Level::Bottom)
+    }
+}
+
+/// Where the level of a lock comes from, once a statement has changed it.
+pub fn changed_lock(at: At, object: &Term, change: LockChange) -> events::Level {
+    events::Level::Lock { object: object.span, change, statement: at.0 }
 }
 
 impl Lowering<'_> {
@@ -88,7 +98,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn entry_view(&mut self, at: At) -> Rc<ThreadView> {
-        let level = self.features.levels.then(|| Level::new(self.entry_level(at), CALLERS));
+        let level =
+            self.features.levels.then(|| Level::new(self.entry_level(at), events::Level::Entry));
         Rc::new(ThreadView {
             levels: level.into_iter().collect(),
             start: Start::Own,
@@ -121,11 +132,10 @@ impl Lowering<'_> {
 
     pub(super) fn lock_levels(&self, at: At) -> Vec<Level> {
         let thread = &self.member.thread;
-        let base = thread.base.iter().map(|base| Level::new(at.variable(base), CALLERS));
-        let own = thread
-            .locks
-            .iter()
-            .map(|it| Level::new(at.variable(&it.level), it.description.clone()));
+        let base =
+            thread.base.iter().map(|base| Level::new(at.variable(base), events::Level::Entry));
+        let own =
+            thread.locks.iter().map(|it| Level::new(at.variable(&it.level), it.origin.clone()));
         base.chain(own).collect()
     }
 
@@ -182,13 +192,13 @@ impl Lowering<'_> {
         &mut self,
         at: At,
         [object, mode, level]: [Expression; 3],
-        description: Name,
+        origin: events::Level,
     ) -> Lock {
         let lock = Lock {
             object: self.record(at, events::LOCK_OBJECT, object),
             mode: self.record(at, events::LOCK_MODE, mode),
             level: self.record(at, events::LOCK_LEVEL, level),
-            description,
+            origin,
             acquired_as: None,
             branch: self.member.branch,
         };
@@ -201,7 +211,7 @@ impl Lowering<'_> {
         &mut self,
         at: At,
         entry: [Expression; 3],
-        description: Name,
+        origin: events::Level,
     ) -> Lock {
         let object = &entry[0];
         for lock in self.member.thread.locks.clone() {
@@ -217,7 +227,7 @@ impl Lowering<'_> {
             let untouched = at.is_zero(&self.entry_mode(at, object));
             self.assign(at, &base, at.choose(untouched, at.variable(&base), lowered));
         }
-        self.add_lock(at, entry, description)
+        self.add_lock(at, entry, origin)
     }
 
     /// What holds for every entry, for one whose values are arbitrary.
@@ -250,14 +260,10 @@ impl Lowering<'_> {
             ]);
             let excused = listed.iter().map(|listed| at.equal(&object, listed));
             let fine = at.any([at.is_zero(&object)].into_iter().chain(excused).chain([kept]));
-            let lock = lock.description.trim_start_matches("that of ");
-            let reason = format!("No `lockchange` clause covers {lock}.");
-            self.require(at, fine, "lock.changed", reason);
+            self.require(at, fine, Reason::LockChanged(lock.origin));
         }
     }
 }
-
-const CALLERS: &str = "the `waitlevel` that the method began with";
 
 /// That a level is the object's `mu`, as far as that can be read.
 pub fn is_level_of(at: At, object: &Expression, level: &Expression) -> Expression {

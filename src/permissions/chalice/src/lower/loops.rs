@@ -5,10 +5,11 @@ use heaplight_ivl::{Assertion, At, Expression, Moment, Resource, StatementKind, 
 use num_bigint::BigInt;
 
 use super::emit::Group;
-use super::locks::{Level, Lock, Thread, same_highest};
+use super::locks::{Level, Lock, Thread, changed_lock, same_highest};
 use super::scope::Scope;
 use super::transfer::reads_predicate;
 use super::{Lowering, lower_type};
+use crate::events::{Attempt, LockChange};
 use crate::typed::{Amount, Contract, Guarded, Statement, Term, TermKind, resources};
 
 impl Lowering<'_> {
@@ -71,8 +72,7 @@ impl Lowering<'_> {
         let is_chosen = chosen.is_some();
         self.member.fraction = chosen.or(self.member.fraction.take());
         let scope = self.scope(at);
-        let failing = Group::silent()
-            .failing("invariant.not.established", "The loop invariant might not hold on entry.");
+        let failing = Group::silent().failing(Attempt::EstablishInvariant);
         self.group(at, failing, |this| {
             this.prepare(at, &contract.invariants, &scope);
             this.require_no_idle_credit(at, None);
@@ -80,16 +80,9 @@ impl Lowering<'_> {
                 this.bound_fraction(at, &contract.invariants, &scope);
             }
         });
-        let failing = "The loop's `lockchange` must also list the locks that changed before it.";
-        let entries = self.restate_locks(at, &contract.lock_changes, failing);
-        let line = self.line(at.0);
-        let add = |(term, entry): (&Term, _)| {
-            let description = format!(
-                "that of {}, whose lock the loop on line {line} may change",
-                self.quote(term.span)
-            );
-            self.add_lock(at, entry, description.into())
-        };
+        let entries = self.restate_locks(at, &contract.lock_changes, Attempt::LocksBeforeLoop);
+        let add =
+            |(term, entry)| self.add_lock(at, entry, changed_lock(at, term, LockChange::ByLoop));
         let head: Vec<Lock> = contract.lock_changes.iter().zip(entries).map(add).collect();
         let scope = self.scope(at);
         self.assume_head_facts(at, &contract.lock_changes, &head, &scope);
@@ -98,19 +91,11 @@ impl Lowering<'_> {
 
     fn end_iteration(&mut self, at: At, contract: &Contract, head: &[Lock]) {
         let scope = self.scope(at);
-        let failing = Group::silent()
-            .failing("invariant.not.preserved", "The loop invariant might not be preserved.");
+        let failing = Group::silent().failing(Attempt::PreserveInvariant);
         self.group(at, failing, |this| this.prepare(at, &contract.invariants, &scope));
-        let failing = Group::silent().failing(
-            "loop.debt",
-            "An iteration might leave a debt that the invariant does not state.",
-        );
+        let failing = Group::silent().failing(Attempt::LoopDebt);
         self.group(at, failing, |this| this.check_balances(at));
-        let entries = self.restate_locks(
-            at,
-            &contract.lock_changes,
-            "An iteration might lock or unlock more than it may.",
-        );
+        let entries = self.restate_locks(at, &contract.lock_changes, Attempt::LocksInLoop);
         for (lock, entry) in head.iter().zip(entries) {
             for (variable, value) in [&lock.object, &lock.mode, &lock.level].into_iter().zip(entry)
             {
@@ -142,9 +127,9 @@ impl Lowering<'_> {
 
     /// Checks that only the listed locks have changed, and drops all entries. Gives those that
     /// describe the same locks again, one for each listed object.
-    fn restate_locks(&mut self, at: At, listed: &[Term], failing: &str) -> Vec<[Expression; 3]> {
+    fn restate_locks(&mut self, at: At, listed: &[Term], attempt: Attempt) -> Vec<[Expression; 3]> {
         let Some(base) = self.member.thread.base.clone() else { return Vec::new() };
-        let objects = self.group(at, Group::silent().failing("loop.lockchange", failing), |this| {
+        let objects = self.group(at, Group::silent().failing(attempt), |this| {
             let objects = this.arguments(at, listed);
             this.check_lock_changes(at, &objects);
             objects
@@ -160,7 +145,7 @@ impl Lowering<'_> {
         if !entries.is_empty() {
             rest = at.variable(&self.arbitrary(at, "$waitlevel", Type::Perm));
             let levels = entries.iter().map(|[_, _, level]| level).chain([&rest]);
-            let restated: Vec<Level> = levels.map(|level| Level::new(level.clone(), "")).collect();
+            let restated: Vec<Level> = levels.map(|level| Level::unnamed(level.clone())).collect();
             self.assume(at, same_highest(at, &restated, &self.lock_levels(at)));
         }
         self.assign(at, &base, rest);

@@ -1,14 +1,18 @@
 //! Fields, predicates, functions and methods, and the checks of invariants and `where` clauses.
 
+use std::rc::Rc;
+
 use heaplight_ivl::{
-    self as ivl, Assertion, At, Expression, FunctionId, MethodId, PredicateId, StatementKind,
+    self as ivl, Assertion, At, Cycles, Expression, FunctionId, MethodId, PredicateId,
+    StatementKind,
 };
 
 use super::emit::Group;
 use super::scope::{Fraction, Keeper, Past, Scope};
-use super::termination::{Caller, Cycles, callees, cycles, definition_parts, recursion_rule};
+use super::termination::{Caller, callees, cycles, definition_parts};
 use super::transfer::reads_predicate;
 use super::{Lowering, Member, lower_type, this, variable};
+use crate::events::{Attempt, Invariant, Reason, Step};
 use crate::typed::{Amount, Class, Routine, Term, TermKind, mentions};
 
 impl Lowering<'_> {
@@ -24,6 +28,7 @@ impl Lowering<'_> {
         let (defining, promising) = (cycles(program, false), cycles(program, true));
         let ids = (0..program.functions.len()).map(FunctionId);
         self.lowered.functions = ids.map(|id| self.function(id, &defining, &promising)).collect();
+        self.vouch_for_termination(&promising);
         let ids = (0..program.methods.len()).map(MethodId);
         let own = ids.filter(|id| !program.classes[program.methods[id.0].class].external);
         let mut methods: Vec<_> = own.map(|id| self.method(id)).collect();
@@ -31,7 +36,7 @@ impl Lowering<'_> {
         methods.extend(guarded.map(|class| self.invariant_check(class)));
         self.lowered.methods = methods;
         if !program.functions.is_empty() || !self.finiteness_lemmas.is_empty() {
-            self.lowered.functions.push(recursion_rule());
+            self.lowered.functions.push(self.recursion_rule());
         }
         // Making a lemma can call for another.
         let mut made = 0;
@@ -47,7 +52,7 @@ impl Lowering<'_> {
         self.member = Member::default();
         let (at, claims) = (At(predicate.body.span), std::slice::from_ref(&predicate.body));
         let scope = Scope { keeper: Keeper::Predicate, ..Scope::of(&[], &[], Fraction::Shared) };
-        let mut parts = vec![this_exists(at), self.assertions(at, claims, &scope)];
+        let mut parts = vec![self.this_exists(at), self.assertions(at, claims, &scope)];
         if self.features.fractions {
             let instance = (id, &at.variable(&this()));
             let finite = self.lacks(at.hidden(), instance, instance, 1);
@@ -57,10 +62,15 @@ impl Lowering<'_> {
         ivl::Predicate { name, span, parameters: vec![this()], body: Some(at.separate(parts)) }
     }
 
-    fn function(&mut self, id: FunctionId, defining: &Cycles, promising: &Cycles) -> ivl::Function {
+    fn function(
+        &mut self,
+        id: FunctionId,
+        defining: &Rc<Cycles>,
+        promising: &Rc<Cycles>,
+    ) -> ivl::Function {
         self.member = Member::default();
         let function = &self.program.functions[id.0];
-        let scope = |cycles: &Cycles, postcondition| {
+        let scope = |cycles: &Rc<Cycles>, postcondition| {
             let caller = Caller {
                 function: id,
                 cycles: cycles.clone(),
@@ -70,8 +80,8 @@ impl Lowering<'_> {
             Scope::calling(caller)
         };
         let can_inline =
-            callees(definition_parts(function)).all(|it| promising[it.0] != promising[id.0]);
-        let mut preconditions = vec![this_exists(At(function.name_span))];
+            callees(definition_parts(function)).all(|it| !promising.are_mutual(id.0, it.0));
+        let mut preconditions = vec![self.this_exists(At(function.name_span))];
         preconditions
             .extend(self.clauses(&function.contract.preconditions, &scope(defining, None)));
         let opened: Vec<_> = self.own_predicates(&function.contract.preconditions);
@@ -116,7 +126,7 @@ impl Lowering<'_> {
             ..Member::default()
         };
         let entry = self.contract_scope(at);
-        let mut preconditions = vec![this_exists(at)];
+        let mut preconditions = vec![self.this_exists(at)];
         preconditions.extend(self.clauses(pre, &entry));
         let body = self.capture(|this| {
             this.start_thread(at);
@@ -151,18 +161,14 @@ impl Lowering<'_> {
 
     fn end_method(&mut self, at: At, method: &Routine) {
         let (scope, name, post) = (self.scope(at), &method.name, &*method.contract.postconditions);
-        let failing = format!("The postcondition of `{name}` might not hold.");
-        self.group(at, Group::silent().failing("postcondition.violated", failing), |this| {
+        self.group(at, Group::silent().failing(Attempt::Postcondition(name.clone())), |this| {
             this.fold_own(at, post, &scope);
             this.prepare(at, post, &scope);
         });
-        let failing =
-            format!("`{name}` might end with a debt that its postcondition does not state.");
-        self.group(at, Group::silent().failing("method.debt", failing), |this| {
+        self.group(at, Group::silent().failing(Attempt::MethodDebt(name.clone())), |this| {
             this.check_balances(at)
         });
-        let failing = format!("`{name}` might lock or unlock more than it may.");
-        self.group(at, Group::silent().failing("method.lockchange", failing), |this| {
+        self.group(at, Group::silent().failing(Attempt::MethodLocks(name.clone())), |this| {
             let listed = this.arguments(at, &method.contract.lock_changes);
             this.check_lock_changes(at, &listed);
         });
@@ -172,20 +178,22 @@ impl Lowering<'_> {
     fn invariant_check(&mut self, class: &Class) -> ivl::Method {
         self.member = Member::default();
         let (at, message) = (At(class.invariant_span), class.message.as_ref());
-        let noun = if message.is_some() { "`where` clause" } else { "invariant" };
+        let (kind, suffix) = match message {
+            Some(_) => (Invariant::WhereClause, "where clause"),
+            None => (Invariant::Monitor, "invariant"),
+        };
         let body = self.capture(|this| {
             let mut scope = Scope::of(&[], &[], Fraction::Shared);
             let has_two_states = mentions(&class.invariants, |kind| matches!(kind, TermKind::Old));
             if has_two_states {
                 scope.past = Past::Saved(this.unknown(at, "state", ivl::Type::Int));
             }
-            this.emit(at.hidden(), StatementKind::Inhale(this_exists(at)));
+            this.emit(at.hidden(), StatementKind::Inhale(this.this_exists(at)));
             for (claim, clause) in
                 class.invariants.iter().zip(this.clauses(&class.invariants, &scope))
             {
                 let group =
-                    Group::saying(format!("The {noun} reads only what it has permission to."))
-                        .failing("not.wellformed", format!("The {noun} might be undefined."));
+                    Group::showing(Step::CheckFraming(kind)).failing(Attempt::Framing(kind));
                 let at = At(claim.span);
                 this.group(at, group, |this| this.emit(at.hidden(), StatementKind::Inhale(clause)));
             }
@@ -194,7 +202,7 @@ impl Lowering<'_> {
             }
         });
         ivl::Method {
-            name: format!("{} {}", class.name, noun.replace('`', "")).into(),
+            name: format!("{} {suffix}", class.name).into(),
             span: at.0,
             parameters: message.map_or(vec![this()], |all| all.iter().map(variable).collect()),
             results: Vec::new(),
@@ -209,27 +217,16 @@ impl Lowering<'_> {
         let middle = Past::Heap(self.label(at));
         let [unchanged, next, both] = [Past::Present, middle, scope.past.clone()]
             .map(|past| self.assertions(at, invariants, &scope.with_past(past)));
-        let reflexive = Group::saying("The invariant must allow that nothing changes.").failing(
-            "invariant.not.reflexive",
-            "The invariant might not hold when nothing changes.",
-        );
+        let reflexive = Group::showing(Step::CheckReflexive).failing(Attempt::Reflexive);
         self.group(at, reflexive, |this| this.emit(at, StatementKind::Exhale(unchanged)));
-        let transitive = Group::saying("The invariant must allow two of its changes in a row.")
-            .failing(
-                "invariant.not.transitive",
-                "The invariant might not hold across two changes that it allows.",
-            );
+        let transitive = Group::showing(Step::CheckTransitive).failing(Attempt::Transitive);
         self.group(at, transitive.unchecked(), |this| {
             this.emit(at, StatementKind::Inhale(next));
             this.emit(at, StatementKind::Assert(both));
         });
     }
-}
 
-fn this_exists(at: At) -> Assertion {
-    at.hidden().demand(
-        at.is_nonzero(&at.variable(&this())),
-        "receiver.null",
-        "The receiver might be null.",
-    )
+    fn this_exists(&self, at: At) -> Assertion {
+        self.demand(at.hidden(), at.is_nonzero(&at.variable(&this())), Reason::NullReceiver)
+    }
 }

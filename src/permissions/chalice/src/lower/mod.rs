@@ -30,15 +30,16 @@ use std::rc::Rc;
 
 use heaplight_ivl as ivl;
 use heaplight_ivl::{
-    At, DomainFunctionId, Expression, ExpressionKind, Name, PredicateId, Statement, Variable,
+    At, DomainFunctionId, Expression, ExpressionKind, FunctionId, Name, PredicateId, Statement,
+    Variable,
 };
 use heaplight_source::{Refusal, Sources, Span};
 use indexmap::IndexSet;
 
-use crate::Options;
 use crate::effects::{Effects, effects};
-use crate::events::Event;
+use crate::events::{Event, Words};
 use crate::typed::{Features, Local, Program, Type};
+use crate::{Compiled, Options};
 use calls::KnownFork;
 use folding::Foldings;
 use locks::Thread;
@@ -48,23 +49,28 @@ pub fn lower(
     program: &Program,
     sources: &Sources,
     options: Options,
-) -> Result<(ivl::Program, Vec<Event>), Refusal> {
+    words: Words,
+) -> Result<Compiled, Refusal> {
     let mut lowering = Lowering {
         program,
         features: program.features,
         effects: effects(program),
         sources,
         options,
+        words,
         lowered: ivl::Program { percentages: true, ..ivl::Program::default() },
         symbols: HashMap::new(),
         has_thread_axiom: false,
+        unchecked_recursions: Vec::new(),
         finiteness_lemmas: IndexSet::new(),
         events: Vec::new(),
         refusal: None,
         member: Member::default(),
     };
     lowering.members();
-    lowering.refusal.map_or(Ok((lowering.lowered, lowering.events)), Err)
+    lowering
+        .refusal
+        .map_or(Ok(Compiled { program: lowering.lowered, events: lowering.events }), Err)
 }
 
 struct Lowering<'a> {
@@ -73,9 +79,12 @@ struct Lowering<'a> {
     effects: Vec<Effects>,
     sources: &'a Sources,
     options: Options,
+    words: Words,
     lowered: ivl::Program,
     symbols: HashMap<Name, DomainFunctionId>,
     has_thread_axiom: bool,
+    /// The functions with a recursive call that the rule for heaps was not asked about.
+    unchecked_recursions: Vec<FunctionId>,
     /// The predicates that need such a function. These follow the rule for recursion.
     finiteness_lemmas: IndexSet<PredicateId>,
     events: Vec<Event>,
@@ -119,18 +128,6 @@ struct Record {
 }
 
 impl Lowering<'_> {
-    fn quote(&self, span: Span) -> String {
-        if span.start == span.end {
-            "`this`".into()
-        } else {
-            format!("`{}`", self.sources.quote(span))
-        }
-    }
-
-    fn line(&self, span: Span) -> u32 {
-        self.sources.position(span.start).line
-    }
-
     fn refuse(&mut self, span: Span, feature: &str) {
         self.refusal.get_or_insert_with(|| crate::unsupported(span, feature));
     }
@@ -196,9 +193,4 @@ fn this() -> Variable {
 
 fn variable(local: &Local) -> Variable {
     Variable { name: local.name.clone(), ty: lower_type(&local.ty) }
-}
-
-/// A name as the source has it.
-fn shown(name: &str) -> &str {
-    name.split('#').next().unwrap_or_default()
 }

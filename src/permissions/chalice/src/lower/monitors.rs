@@ -1,13 +1,13 @@
 //! Sharing objects, and locking them.
 
-use heaplight_ivl::{At, Expression, StatementKind, Type};
+use heaplight_ivl::{Assertion, At, Expression, FieldId, StatementKind, Type};
 
 use super::Lowering;
 use super::emit::Group;
-use super::locks::{Level, is_level_of, none_above};
+use super::locks::{Level, changed_lock, is_level_of, none_above};
 use super::scope::{Fraction, Past, Scope};
 
-use crate::events::Action;
+use crate::events::{Attempt, LockChange, Reason, Step};
 use crate::syntax::{Bounds, MonitorOperation};
 use crate::typed::{MU, Term};
 
@@ -25,8 +25,7 @@ impl Lowering<'_> {
         term: &Term,
         bounds: &Bounds<Term>,
     ) {
-        let group = self.monitor_group(operation, term);
-        self.group(at, group, |this| {
+        self.monitor_event(at, operation, term, |this| {
             let monitor =
                 Monitor { term, value: this.arguments(at, std::slice::from_ref(term)).remove(0) };
             match operation {
@@ -38,60 +37,35 @@ impl Lowering<'_> {
                 MonitorOperation::Reorder => this.reorder(at, &monitor, bounds),
                 MonitorOperation::Free => this.free(at, &monitor),
             }
+            monitor.value
         });
     }
 
-    pub(super) fn monitor_group(&self, operation: MonitorOperation, term: &Term) -> Group {
-        let object = self.quote(term.span);
-        let (word, sentence) = match operation {
-            MonitorOperation::Share => {
-                ("share", format!("Share {object}: it gets a lock, and a level in the lock order."))
-            }
-            MonitorOperation::Unshare => (
-                "unshare",
-                format!("Make {object} local again. What its monitor held stays with this thread."),
-            ),
-            MonitorOperation::Acquire { read: false } => {
-                ("acquire", format!("Acquire the lock of {object}."))
-            }
-            MonitorOperation::Acquire { read: true } => {
-                ("acquire", format!("Acquire a read lock of {object}."))
-            }
-            MonitorOperation::Release { read: false } => {
-                ("release", format!("Release the lock of {object}."))
-            }
-            MonitorOperation::Release { read: true } => {
-                ("release", format!("Release the read lock of {object}."))
-            }
-            MonitorOperation::Downgrade => {
-                ("downgrade", format!("Turn the lock of {object} into a read lock."))
-            }
-            MonitorOperation::Reorder => {
-                ("reorder", format!("Move {object} to a new level in the lock order."))
-            }
-            MonitorOperation::Free => {
-                ("free", format!("Free {object}, giving up all of its fields."))
-            }
-        };
-        let failing = match word {
-            "acquire" => format!("Acquiring {object} might deadlock."),
-            _ => format!("It might not be possible to {word} {object}."),
-        };
-        let group = Group::saying(sentence).failing(&format!("{word}.failed"), failing);
-        if word == "free" { group } else { group.doing(Action::Monitor(operation), &object) }
+    pub(super) fn monitor_event(
+        &mut self,
+        at: At,
+        operation: MonitorOperation,
+        term: &Term,
+        work: impl FnOnce(&mut Self) -> Expression,
+    ) -> Expression {
+        self.event(
+            at,
+            Step::Monitor(operation, term.span),
+            Attempt::Monitor(operation, term.span),
+            work,
+        )
     }
 
     fn share(&mut self, at: At, monitor: &Monitor, bounds: &Bounds<Term>) {
         let mu = self.require_writable_level(at, monitor);
-        let reason = format!("{} might be shared already.", self.quote(monitor.term.span));
-        self.require(at, at.is_zero(&mu), "already.shared", reason);
+        self.require(at, at.is_zero(&mu), Reason::AlreadyShared(monitor.term.span));
         let level = self.choose_level(at, bounds);
         self.emit(at.hidden(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
         self.leave_monitor(at, monitor, Fraction::Shared, Past::Present, &level);
     }
 
     pub(super) fn acquire(&mut self, at: At, monitor: &Monitor, read: bool) {
-        let (object, quote) = (&monitor.value, self.quote(monitor.term.span));
+        let object = &monitor.value;
         let level = self.require_above_wait_level(at, monitor.term, object);
         // A lock that is held is not above `waitlevel`.
         let unlocked = at.is_zero(&self.present_mode(at, object));
@@ -104,19 +78,11 @@ impl Lowering<'_> {
         } else {
             (Past::Present, at.int(1))
         };
-        let description = format!("that of {quote}, which is locked on line {}", self.line(at.0));
-        self.add_lock(
-            at,
-            [object.clone(), if read { at.int(-1) } else { mode.clone() }, level],
-            description.into(),
-        );
-        let acquired_as = object.as_variable().map(|variable| variable.name.clone());
-        self.member
-            .thread
-            .locks
-            .last_mut()
-            .into_iter()
-            .for_each(|lock| lock.acquired_as = acquired_as.clone());
+        let entry = [object.clone(), if read { at.int(-1) } else { mode.clone() }, level];
+        self.add_lock(at, entry, changed_lock(at, monitor.term, LockChange::Acquired));
+        if let Some(lock) = self.member.thread.locks.last_mut() {
+            lock.acquired_as = object.as_variable().map(|variable| variable.name.clone());
+        }
         self.enter_monitor(
             at,
             monitor,
@@ -138,10 +104,12 @@ impl Lowering<'_> {
         let scope =
             Scope::inside(&monitor.value, if read { Fraction::Reader } else { Fraction::Shared })
                 .with_past(past);
-        let what = if read { "A share of the invariant, enough to read," } else { "The invariant" };
-        let sentence =
-            format!("{what} comes out of the monitor of {}.", self.quote(monitor.term.span));
-        self.take(at, invariants, &scope, sentence);
+        self.take(
+            at,
+            invariants,
+            &scope,
+            Step::InvariantFromMonitor { object: monitor.term.span, read },
+        );
         if let Some(state) = state {
             self.save(at, &state, invariants, invariants, &[], &scope.with_past(Past::Present));
         }
@@ -156,7 +124,7 @@ impl Lowering<'_> {
         past: Past,
         level: &Expression,
     ) {
-        let (class, object) = (self.class_of(monitor.term), self.quote(monitor.term.span));
+        let class = self.class_of(monitor.term);
         let (invariants, scope) =
             (&*class.invariants, Scope::inside(&monitor.value, fraction).with_past(past));
         let whole = match scope.fraction {
@@ -166,11 +134,8 @@ impl Lowering<'_> {
         self.fold_own(at, invariants, &whole);
         self.prepare(at, invariants, &whole);
         let before = self.features.history.then(|| Past::Heap(self.label(at)));
-        let group = Group::saying(format!("The invariant goes into the monitor of {object}."))
-            .failing(
-                "monitor.invariant",
-                format!("The monitor invariant of `{}` might not hold.", class.name),
-            );
+        let group = Group::showing(Step::InvariantToMonitor(monitor.term.span))
+            .failing(Attempt::MonitorInvariant(class.name.clone()));
         self.give(at, invariants, &scope, group);
         if let Some(before) = before {
             self.note_release(
@@ -194,19 +159,13 @@ impl Lowering<'_> {
 
     /// Gives the lock's mode and level.
     fn require_held(&mut self, at: At, monitor: &Monitor, read: bool) -> (Expression, Expression) {
-        let (object, quote) = (&monitor.value, self.quote(monitor.term.span));
+        let object = &monitor.value;
         let (mode, level) = (self.present_mode(at, object), self.held_level(at, object));
         let (mode, level) = (self.copy(at, mode), self.copy(at, level));
-        let (held, kind) =
-            if read { (at.is_negative(&mode), "a read") } else { (at.is_positive(&mode), "the") };
-        self.require(
-            at,
-            held,
-            "lock.not.held",
-            format!("This thread might not hold {kind} lock of {quote}."),
-        );
+        let held = if read { at.is_negative(&mode) } else { at.is_positive(&mode) };
+        self.require(at, held, Reason::NotHeld { object: monitor.term.span, read });
         if self.last_acquired(monitor).is_none() {
-            let counted = none_above(at, &[Level::new(level.clone(), "")], &self.lock_levels(at));
+            let counted = none_above(at, &[Level::unnamed(level.clone())], &self.lock_levels(at));
             self.assume(
                 at,
                 at.all([at.is_positive(&level), counted, is_level_of(at, object, &level)]),
@@ -230,17 +189,9 @@ impl Lowering<'_> {
             self.member.thread.locks.pop();
             return;
         }
-        let description = format!(
-            "that of {}, which is unlocked on line {}",
-            self.quote(monitor.term.span),
-            self.line(at.0)
-        );
+        let origin = changed_lock(at, monitor.term, LockChange::Released);
         let earlier = self.lock_levels(at).len();
-        self.change_lock(
-            at,
-            [monitor.value.clone(), at.int(0), at.rational(0)],
-            description.into(),
-        );
+        self.change_lock(at, [monitor.value.clone(), at.int(0), at.rational(0)], origin);
         // No two objects have the same level.
         let others = self.lock_levels(at).into_iter().take(earlier);
         self.assume(at, at.all(others.map(|other| at.not(at.equal(&other.value, level)))));
@@ -259,12 +210,8 @@ impl Lowering<'_> {
         self.leave_monitor(at, monitor, Fraction::BesideReader, Past::Saved(mode), &level);
         let invariants = &*self.class_of(monitor.term).invariants;
         self.unfold_own(at, invariants, &Scope::inside(&monitor.value, Fraction::Reader));
-        let description = format!(
-            "that of {}, which is downgraded on line {}",
-            self.quote(monitor.term.span),
-            self.line(at.0)
-        );
-        self.change_lock(at, [monitor.value.clone(), at.int(-1), level], description.into());
+        let origin = changed_lock(at, monitor.term, LockChange::Downgraded);
+        self.change_lock(at, [monitor.value.clone(), at.int(-1), level], origin);
     }
 
     fn reorder(&mut self, at: At, monitor: &Monitor, bounds: &Bounds<Term>) {
@@ -272,40 +219,29 @@ impl Lowering<'_> {
         self.require_writable_level(at, monitor);
         let level = self.choose_level(at, bounds);
         self.emit(at.hidden(), StatementKind::Write(at.field(MU, &monitor.value), level.clone()));
-        let description = format!(
-            "that of {}, which is reordered on line {}",
-            self.quote(monitor.term.span),
-            self.line(at.0)
-        );
-        self.change_lock(at, [monitor.value.clone(), mode, level], description.into());
+        let origin = changed_lock(at, monitor.term, LockChange::Reordered);
+        self.change_lock(at, [monitor.value.clone(), mode, level], origin);
+    }
+
+    /// All of the permission to a field of the object.
+    fn whole_field(&self, at: At, monitor: &Monitor, field: FieldId) -> Assertion {
+        let access = at.hidden().access(at.field(field, &monitor.value), at.rational(1));
+        let field = self.program.fields[field.0].name.clone();
+        self.explained(
+            at.hidden(),
+            Reason::FieldNotOwned { field, object: monitor.term.span },
+            access,
+        )
     }
 
     fn require_writable_level(&mut self, at: At, monitor: &Monitor) -> Expression {
-        let mu = at.field(MU, &monitor.value);
-        let reason = format!(
-            "That needs all of the permission to `mu` of {}.",
-            self.quote(monitor.term.span)
-        );
-        let all = at.hidden().explained(
-            "insufficient.permission",
-            reason,
-            at.hidden().access(mu.clone(), at.rational(1)),
-        );
-        self.emit(at.hidden(), StatementKind::Assert(all));
-        at.read(mu, Type::Perm)
+        self.emit(at.hidden(), StatementKind::Assert(self.whole_field(at, monitor, MU)));
+        at.read(at.field(MU, &monitor.value), Type::Perm)
     }
 
     fn free(&mut self, at: At, monitor: &Monitor) {
-        let (class, quote) = (self.class_of(monitor.term), self.quote(monitor.term.span));
-        let whole = |field: &heaplight_ivl::FieldId| {
-            let reason = format!(
-                "That needs all of the permission to `{}` of {quote}.",
-                self.program.fields[field.0].name
-            );
-            let access = at.hidden().access(at.field(*field, &monitor.value), at.rational(1));
-            at.hidden().explained("insufficient.permission", reason, access)
-        };
-        let fields = class.fields.iter().chain([&MU]).map(whole).collect();
-        self.emit(at.hidden(), StatementKind::Exhale(at.hidden().separate(fields)));
+        let fields = self.class_of(monitor.term).fields.iter().chain([&MU]);
+        let all = fields.map(|&field| self.whole_field(at, monitor, field)).collect();
+        self.emit(at.hidden(), StatementKind::Exhale(at.hidden().separate(all)));
     }
 }

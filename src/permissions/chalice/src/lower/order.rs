@@ -6,6 +6,7 @@ use super::Lowering;
 use super::emit::Group;
 use super::locks::{Level, all_below};
 use super::scope::Scope;
+use crate::events::{self, Reason, Step};
 use crate::syntax::Bounds;
 use crate::typed::{MU, Term, TermKind};
 
@@ -20,21 +21,19 @@ impl Lowering<'_> {
         if bounds.all().next().is_none() {
             lower.push((at.boolean(true), scope.thread.levels.clone()));
         }
-        lower.push((at.boolean(true), vec![Level::new(at.rational(0), "`lockbottom`")]));
-        let level = [Level::new(self.unknown(at, "level", Type::Perm), "")];
+        lower.push((at.boolean(true), vec![Level::new(at.rational(0), events::Level::Bottom)]));
+        let level = [Level::unnamed(self.unknown(at, "level", Type::Perm))];
         let mut facts = Vec::new();
         for (applies, lows) in &lower {
             for (counts, highs) in &upper {
                 for low in lows {
                     let ordered = all_below(at, std::slice::from_ref(low), highs);
                     let ordered = at.implies(at.all([applies.clone(), counts.clone()]), ordered);
-                    let (low, high) = (&low.description, &highs[0].description);
-                    self.require(
-                        at,
-                        ordered,
-                        "lock.order",
-                        format!("The upper bound {high} might not be above {low}."),
-                    );
+                    let reason = Reason::EmptyBounds {
+                        high: highs[0].origin.clone(),
+                        low: low.origin.clone(),
+                    };
+                    self.require(at, ordered, reason);
                 }
             }
             facts.push(at.implies(applies.clone(), all_below(at, lows, &level)));
@@ -56,7 +55,7 @@ impl Lowering<'_> {
         let (applies, mu) = (at.is_nonzero(&object), self.read(At(term.span), MU, &object, scope));
         let level = self.copy(at, at.choose(applies.clone(), mu, at.rational(0)));
         self.assume(at, at.is_nonnegative(&level));
-        (applies, vec![Level::new(level, self.quote(term.span))])
+        (applies, vec![Level::new(level, events::Level::Written(term.span))])
     }
 
     /// Checks that waiting for an object or a channel cannot close a cycle, and gives its level.
@@ -66,17 +65,12 @@ impl Lowering<'_> {
         term: &Term,
         value: &Expression,
     ) -> Expression {
-        let (quote, mu) = (self.quote(term.span), at.read(at.field(MU, value), Type::Perm));
-        let reason =
-            format!("Its level cannot be compared, as `mu` of {quote} might not be readable.");
-        self.require(at, at.equal(&mu, &mu), "insufficient.permission", reason);
-        let level = Level::new(self.copy(at, mu), quote.clone());
+        let mu = at.read(at.field(MU, value), Type::Perm);
+        self.require(at, at.equal(&mu, &mu), Reason::LevelNotReadable(term.span));
+        let level = Level::new(self.copy(at, mu), events::Level::Written(term.span));
         let lower = self.view(at).levels.clone();
         let ordered = at.hidden().separate(self.lock_order(at.hidden(), &lower, &level));
-        let name = quote.trim_matches('`');
-        let sentence =
-            format!("Check `waitlevel << {name}`, so that no cycle of waiting threads can form.");
-        self.group(at, Group::saying(sentence), |it| {
+        self.group(at, Group::showing(Step::CheckLockOrder(term.span)), |it| {
             it.emit(at.hidden(), StatementKind::Assert(ordered))
         });
         self.require_no_idle_credit(at, Some(value));

@@ -3,14 +3,16 @@ use heaplight_ivl::{self as ivl, At, Expression, FieldId, Name, StatementKind as
 use super::emit::Group;
 use super::expression::assigned_flag;
 use super::monitors::Monitor;
-use super::{Lowering, shown, variable};
-use crate::events::Action;
+use super::{Lowering, variable};
+use crate::events::{Attempt, Reason, Step};
 use crate::syntax::{Bounds, MonitorOperation};
 use crate::typed::{Local, MU, Statement, StatementKind, Term, TermKind};
 
 impl Lowering<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        for statement in statements {
+            self.statement(statement);
+        }
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -107,7 +109,7 @@ impl Lowering<'_> {
 
     fn store(&mut self, at: At, target: &Term, value: Expression) {
         match &target.kind {
-            TermKind::Local(local) if local.prophecy => self.prophesy(at, local, value),
+            TermKind::Local(local) if local.prophecy => self.prophesy(at, target, local, value),
             TermKind::Local(local) => {
                 self.forget_names(&local.name);
                 self.emit(at, Lowered::Assign(variable(local), value));
@@ -120,19 +122,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn prophesy(&mut self, at: At, constant: &Local, value: Expression) {
-        let (flag, name) = (assigned_flag(constant), shown(&constant.name));
-        let sentence = format!("The constant `{name}` turns out to have had this value all along.");
+    fn prophesy(&mut self, at: At, target: &Term, constant: &Local, value: Expression) {
+        let flag = assigned_flag(constant);
         self.group(
             at,
-            Group::saying(sentence).failing("assignment.failed", "This assignment might fail."),
+            Group::showing(Step::Prophecy(target.span)).failing(Attempt::Assignment),
             |this| {
-                this.require(
-                    at,
-                    at.not(at.variable(&flag)),
-                    "constant.assigned",
-                    format!("`{name}` might have been assigned before."),
-                );
+                this.require(at, at.not(at.variable(&flag)), Reason::AssignedBefore(target.span));
                 this.emit(
                     at.hidden(),
                     Lowered::Inhale(at.equal(&at.variable(&variable(constant)), &value).into()),
@@ -151,20 +147,7 @@ impl Lowering<'_> {
         bounds: &Bounds<Term>,
     ) {
         let class = &self.program.classes[class];
-        let sentence = match class.message {
-            Some(_) => format!(
-                "Create a channel `{}`, with a level in the lock order and no credits.",
-                class.name
-            ),
-            None => {
-                format!("Create an object of `{}`, with full permission to its fields.", class.name)
-            }
-        };
-        let mut group = Group::saying(sentence).failing("new.failed", "This `new` might fail.");
-        if class.message.is_some() {
-            group = group.doing(Action::Open, &self.quote(target.span));
-        }
-        self.group(at, group, |this| {
+        let create = |this: &mut Self| {
             let value = |(field, term): &(FieldId, Term)| {
                 let value = this.own_expression(at, term);
                 let is_constant = value.is_atom() && value.as_variable().is_none();
@@ -178,6 +161,8 @@ impl Lowering<'_> {
             };
             values.push((MU, level.clone()));
             let direct = matches!(&target.kind, TermKind::Local(local) if !local.prophecy);
+            // The holder's name is shown, so it goes out of scope, and only this copy stays.
+            let kept = (!direct).then(|| this.arbitrary(at, "$object", ivl::Type::Ref));
             let start = this.member.output.len();
             let holder = match &target.kind {
                 TermKind::Local(local) if direct => variable(local),
@@ -193,12 +178,27 @@ impl Lowering<'_> {
                 this.emit(at.hidden(), Lowered::Write(at.field(field, &object), value));
             }
             this.describe_new(at, class.message.is_some(), &object, &level);
-            if !direct {
-                this.store(at, target, object);
-                let body = this.member.output.split_off(start);
-                this.emit(at.hidden(), Lowered::Block(body));
-            }
-        });
+            let Some(kept) = kept else { return object };
+            this.assign(at, &kept, object.clone());
+            this.store(at, target, object);
+            let body = this.member.output.split_off(start);
+            this.emit(at.hidden(), Lowered::Block(body));
+            at.variable(&kept)
+        };
+        if class.message.is_some() {
+            self.event(
+                at,
+                Step::NewChannel { class: class.name.clone(), target: target.span },
+                Attempt::New,
+                create,
+            );
+        } else {
+            self.group(
+                at,
+                Group::showing(Step::NewObject(class.name.clone())).failing(Attempt::New),
+                create,
+            );
+        }
     }
 
     fn describe_new(&mut self, at: At, is_channel: bool, object: &Expression, level: &Expression) {
@@ -213,7 +213,7 @@ impl Lowering<'_> {
 
     fn assert(&mut self, at: At, claim: &Term) {
         let (scope, claims) = (self.scope(at), std::slice::from_ref(claim));
-        let failing = || Group::silent().failing("assert.failed", "The assertion might not hold.");
+        let failing = || Group::silent().failing(Attempt::Assert);
         self.group(at, failing(), |this| this.prepare_permissions(at, claims, &scope));
         let assertion = self.assertions(at, claims, &scope);
         self.emit(at, Lowered::Assert(assertion));
@@ -223,21 +223,16 @@ impl Lowering<'_> {
     fn lock(&mut self, at: At, read: bool, term: &Term, body: &[Statement]) {
         let head =
             At(heaplight_source::Span { end: term.span.end.max(at.0.start + 1) + 1, ..at.0 });
-        let monitor = self.group(
-            head,
-            self.monitor_group(MonitorOperation::Acquire { read }, term),
-            |this| {
-                let value = this.own_expression(head, term);
-                let monitor = Monitor {
-                    term,
-                    value: if term.is_this() { value } else { this.copy(head, value) },
-                };
-                this.acquire(head, &monitor, read);
-                monitor
-            },
-        );
+        let value = self.monitor_event(head, MonitorOperation::Acquire { read }, term, |this| {
+            let value = this.own_expression(head, term);
+            let value = if term.is_this() { value } else { this.copy(head, value) };
+            this.acquire(head, &Monitor { term, value: value.clone() }, read);
+            value
+        });
         self.block(at, body);
-        let group = self.monitor_group(MonitorOperation::Release { read }, term);
-        self.group(at, group, |this| this.release(at, &monitor, read));
+        self.monitor_event(at, MonitorOperation::Release { read }, term, |this| {
+            this.release(at, &Monitor { term, value: value.clone() }, read);
+            value
+        });
     }
 }

@@ -2,26 +2,26 @@
 //!
 //! Predicates are folded one by one, so each instance has a finite height. A recursive call ends
 //! if it stands inside an `unfolding`, and passes on no unfolded instance, but at most its parts.
+//!
+//! Chalice lets a callee that asks for `rd` recur freely, as some permission always stays behind.
+//! That shows nothing. If it has numbers or sequences to count down, the engines look for a measure.
 
 use std::rc::Rc;
 
 use heaplight_ivl::{
-    At, Expression, ExpressionKind, Function, FunctionId, Location, Resource, Type, Variable,
+    At, Cycles, Decreases, Expression, ExpressionKind, Function, FunctionId, Location, Resource,
+    Type, Variable,
 };
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
 
 use super::Lowering;
 use super::scope::{Fraction, Scope};
-use crate::typed::{Program, Routine, Term, TermKind, resources};
-
-/// For each function, a number that it shares with those that it is mutually recursive with.
-pub type Cycles = Rc<[usize]>;
+use crate::events::Reason;
+use crate::typed::{self, Amount, Program, Routine, Term, TermKind, resources};
 
 #[derive(Clone)]
 pub struct Caller {
     pub function: FunctionId,
-    pub cycles: Cycles,
+    pub cycles: Rc<Cycles>,
     pub unfolded: Vec<Location>,
     /// In a postcondition, whether an application of the function can be replaced by its body.
     pub postcondition: Option<bool>,
@@ -29,7 +29,7 @@ pub struct Caller {
 
 impl Caller {
     pub fn is_called_by(&self, callee: FunctionId) -> bool {
-        self.cycles[self.function.0] == self.cycles[callee.0]
+        self.cycles.are_mutual(self.function.0, callee.0)
     }
 
     pub fn unfolding(&self, location: &Location) -> Caller {
@@ -50,42 +50,61 @@ pub fn callees<'t>(terms: impl Iterator<Item = &'t Term>) -> impl Iterator<Item 
     })
 }
 
-pub fn cycles(program: &Program, through_postconditions: bool) -> Cycles {
-    let mut graph = DiGraph::<(), ()>::new();
-    let nodes: Vec<_> = program.functions.iter().map(|_| graph.add_node(())).collect();
-    for (caller, function) in nodes.iter().zip(&program.functions) {
-        let promised = function.contract.postconditions.iter().filter(|_| through_postconditions);
-        for callee in callees(definition_parts(function).chain(promised)) {
-            graph.add_edge(*caller, nodes[callee.0], ());
-        }
+pub fn cycles(program: &Program, through_postconditions: bool) -> Rc<Cycles> {
+    let mut calls = Vec::new();
+    for (caller, function) in program.functions.iter().enumerate() {
+        let promised =
+            if through_postconditions { &*function.contract.postconditions } else { &[] };
+        calls.extend(
+            callees(definition_parts(function).chain(promised)).map(|callee| (caller, callee.0)),
+        );
     }
-    let mut numbers = vec![0; nodes.len()];
-    for (number, cycle) in kosaraju_scc(&graph).iter().enumerate() {
-        cycle.iter().for_each(|node| numbers[node.index()] = number);
-    }
-    numbers.into()
+    Rc::new(Cycles::new(program.functions.len(), calls))
 }
 
-/// The function that follows the program's own. A recursive call applies it to what it must show,
-/// as a failed precondition is reported at the call, and not at the function around it.
-pub fn recursion_rule() -> Function {
-    let at = At(Default::default());
-    let flag = |name: &str| Variable { name: name.into(), ty: Type::Bool };
-    let reason = "The callee's heap might not be strictly smaller. The call must stand inside an \
-                  `unfolding`, and must not pass on what that unfolds.";
-    Function {
-        name: "recursion".into(),
-        span: at.0,
-        parameters: vec![flag("$smaller")],
-        result: flag("$result"),
-        preconditions: vec![at.demand(at.variable(&flag("$smaller")), "heap.not.smaller", reason)],
-        postconditions: Vec::new(),
-        body: None,
-        opaque: false,
-    }
+/// Whether a function only reads some of its heap, and has a parameter that it could count down.
+fn may_count_down(function: &Routine) -> bool {
+    let reads = |kind: &TermKind| matches!(kind, TermKind::Amount(Amount::Read | Amount::Star));
+    typed::mentions(&function.contract.preconditions, reads)
+        && function
+            .parameters
+            .iter()
+            .any(|it| matches!(it.ty, typed::Type::Int | typed::Type::Sequence(_)))
 }
 
 impl Lowering<'_> {
+    /// The function that follows the program's own. A recursive call applies it to what it must
+    /// show, as a failed precondition is reported at the call, and not at the function around it.
+    pub(super) fn recursion_rule(&self) -> Function {
+        let at = At(Default::default());
+        let flag = |name: &str| Variable { name: name.into(), ty: Type::Bool };
+        Function {
+            name: "recursion".into(),
+            span: at.0,
+            parameters: vec![flag("$smaller")],
+            result: flag("$result"),
+            preconditions: vec![self.demand(
+                at,
+                at.variable(&flag("$smaller")),
+                Reason::HeapNotSmaller,
+            )],
+            postconditions: Vec::new(),
+            body: None,
+            opaque: false,
+        }
+    }
+
+    /// A cycle whose calls are all checked by the rule needs no measure.
+    pub(super) fn vouch_for_termination(&mut self, cycles: &Cycles) {
+        for function in (0..self.program.functions.len()).filter(|&it| cycles.is_recursive(it)) {
+            if !self.unchecked_recursions.iter().any(|other| cycles.are_mutual(function, other.0)) {
+                self.lowered
+                    .decreases
+                    .insert(FunctionId(function), Decreases { condition: None, check: None });
+            }
+        }
+    }
+
     pub(super) fn recursive_call(
         &mut self,
         at: At,
@@ -105,6 +124,10 @@ impl Lowering<'_> {
                     this.expression(body, &Scope::of(&callee.parameters, &arguments, Fraction::Any))
                 });
             }
+        }
+        if caller.postcondition.is_none() && may_count_down(callee) {
+            self.unchecked_recursions.push(caller.function);
+            return apply(arguments);
         }
         self.sharing(at, arguments, |this, arguments| {
             let smaller = this.is_smaller(at, caller, callee, &arguments);

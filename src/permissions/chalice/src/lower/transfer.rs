@@ -8,6 +8,7 @@ use super::amounts::far_below;
 use super::assertion::for_each;
 use super::emit::Group;
 use super::scope::{Fraction, Scope};
+use crate::events::{Attempt, Step};
 use crate::typed::{Amount, Guarded, Term, TermKind, resources};
 
 impl Lowering<'_> {
@@ -40,10 +41,10 @@ impl Lowering<'_> {
     }
 
     /// The step in which claims arrive, if there are any.
-    pub(super) fn take(&mut self, at: At, claims: &[Term], scope: &Scope, sentence: String) {
+    pub(super) fn take(&mut self, at: At, claims: &[Term], scope: &Scope, step: Step) {
         if let Some(span) = span_of(claims) {
             let inhale = StatementKind::Inhale(self.assertions(At(span), claims, scope));
-            self.group(at, Group::saying(sentence).unchecked(), |this| this.emit(at, inhale));
+            self.group(at, Group::showing(step).unchecked(), |this| this.emit(at, inhale));
             self.recall_shares(at, claims, scope);
             self.gain_credits(claims, scope);
         }
@@ -146,8 +147,8 @@ impl Lowering<'_> {
             self.refuse_credits(at, predicate);
             let declaration = &self.program.predicates[predicate.0];
             let name = &declaration.name;
-            let group = Group::saying(format!("`{name}` is needed, so it is folded."))
-                .failing("fold.failed", format!("`{name}` is needed, but might not be foldable."));
+            let group = Group::showing(Step::AutomaticFold(name.clone()))
+                .failing(Attempt::AutomaticFold(name.clone()));
             self.when(at, at.all([guard, missing]), |this| {
                 if this.options.auto_fold {
                     let inside = Scope::inside(&access.location.arguments[0], Fraction::Shared);
@@ -177,10 +178,13 @@ impl Lowering<'_> {
                 self.refuse_credits(at, predicate);
             }
             let (guard, access) = (self.guard(&own, scope), self.foldable(own.part, scope));
-            let sentence = format!("{} is unfolded by default.", self.quote(own.part.span));
-            self.group(at, Group::saying(sentence).unchecked(), |this| {
-                this.when(at, guard, |this| this.open(at, own.part, access, scope));
-            });
+            self.group(
+                at,
+                Group::showing(Step::AutomaticUnfold(own.part.span)).unchecked(),
+                |this| {
+                    this.when(at, guard, |this| this.open(at, own.part, access, scope));
+                },
+            );
         }
     }
 

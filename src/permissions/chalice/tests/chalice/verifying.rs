@@ -100,12 +100,9 @@ fn conditional_chunks_keep_twenty_conditions_on_one_path() {
 }
 
 #[test]
-fn a_deadlock_is_explained_by_two_levels() {
-    let text = "class C { method m(a: C) requires rd(mu) && rd(a.mu) && waitlevel << mu && waitlevel << a {\n\
-                lock (this) {\n lock (a) {} } } }";
+fn a_function_that_only_reads_is_not_trusted_to_end() {
+    let text = "class C { var f: int function up(n: int): int requires rd(f) { up(n) + 1 } \
+                method m() requires acc(f) { assert up(0) == up(0) + 1 } }";
     let (outcome, _) = run(&Solver::child_process(), text, Techniques::default());
-    let messages: Vec<&str> = outcome.diagnostics.iter().map(|error| &*error.message).collect();
-    let expected = "Acquiring `a` might deadlock. \
-                    The level of `a` might not be above that of `this`, which is locked on line 2.";
-    assert_eq!(messages, [expected]);
+    assert_eq!(outcome.verdict, Verdict::Unknown);
 }

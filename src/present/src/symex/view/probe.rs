@@ -40,6 +40,12 @@ impl<'a> Presenter<'a> {
         Some(self.viewer_of(step)?.sentence(step))
     }
 
+    /// The value of a variable after a step.
+    pub fn variable(&self, id: StepId, name: &str) -> Option<Value> {
+        let entries = self.trace().get(id)?.content.state.store.entries();
+        entries.into_iter().find(|(own, _)| ***own == *name).map(|(_, value)| Value(value))
+    }
+
     /// What a step has given up, or else what it has gained.
     pub fn moved(&self, id: StepId, given_up: bool) -> Option<Vec<Moved>> {
         let step = self.trace().get(id)?;

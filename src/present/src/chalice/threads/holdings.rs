@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use heaplight_chalice::events::{
     CREDIT_BALANCE, CREDIT_CHANNEL, ENTRY_MODE, LOCK_MODE, LOCK_OBJECT,
 };
-use heaplight_present::symex::view::{Probe, Value};
 use heaplight_solver::Interrupt;
 
-use super::{Balance, HeldLock, LockMode};
+use super::types::{Balance, HeldLock, LockMode};
+use crate::symex::view::{Probe, Value};
 
 pub fn locks(probe: &mut Probe) -> Result<Vec<HeldLock>, Interrupt> {
     let mut entries = Vec::new();

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use heaplight_chalice::events::{ENTRY_LEVEL, LOCK_LEVEL, LOCK_OBJECT};
-use heaplight_present::symex::view::Probe;
 use heaplight_solver::Interrupt;
 
 use super::holdings::{by_reference, pairs};
+use crate::symex::view::Probe;
 
 const MOST_LEVELS: usize = 10;
 
