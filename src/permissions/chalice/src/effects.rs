@@ -5,7 +5,9 @@ use petgraph::graph::DiGraph;
 use petgraph::visit::Dfs;
 
 use crate::syntax::MonitorOperation;
-use crate::typed::{Program, Routine, Statement, StatementKind, TermKind, mentions, substatements};
+use crate::typed::{
+    Program, Routine, Statement, StatementKind, Term, TermKind, Type, mentions, substatements,
+};
 
 #[derive(Clone, Copy, Default)]
 pub struct Effects {
@@ -15,6 +17,8 @@ pub struct Effects {
     pub depends_on_level: bool,
     /// It forks or joins a thread that waits.
     pub manages_threads: bool,
+    /// It, or a thread that it starts, may send a message or come by a credit.
+    pub may_pay: bool,
     /// It takes a read lock itself.
     pub reads_monitor: bool,
     /// A statement that starts it as a thread.
@@ -41,6 +45,7 @@ pub fn effects(program: &Program) -> Vec<Effects> {
     }
     spread(&mut all, [&calls, &joins], |it| &mut it.waits);
     spread(&mut all, [&calls, &forks], |it| &mut it.depends_on_level);
+    spread(&mut all, [&calls, &forks], |it| &mut it.may_pay);
     for &(thread, user) in forks.iter().chain(&joins) {
         all[user].manages_threads |= all[thread].waits;
     }
@@ -53,14 +58,40 @@ fn own_effects(program: &Program, method: &Routine) -> Effects {
     if program.classes[method.class].external {
         effects.waits = mentions(&method.contract.preconditions, is_wait_level);
         effects.depends_on_level = true;
+        effects.may_pay = true;
     }
     for statement in substatements(&method.body) {
         effects.waits |= waits(statement);
+        effects.may_pay |= pays(program, statement);
         effects.reads_monitor |= reads_monitor(statement);
         effects.depends_on_level |= chooses_level(program, statement)
             || statement.executed_terms().iter().any(|term| term.mentions(is_wait_level));
     }
     effects
+}
+
+/// Whether anything that the statements do or start could lessen a debt.
+pub fn may_pay(program: &Program, all: &[Effects], statements: &[Statement]) -> bool {
+    substatements(statements).any(|statement| match &statement.kind {
+        StatementKind::Call(call, _) | StatementKind::Fork(call, _) => all[call.method.0].may_pay,
+        _ => pays(program, statement),
+    })
+}
+
+fn pays(program: &Program, statement: &Statement) -> bool {
+    use StatementKind::{Join, Lock, Monitor, Receive, Send, Unfold};
+    let gained = match &statement.kind {
+        Send(_) => return true,
+        Join(_, method, _) => &*program.methods[method.0].contract.postconditions,
+        Receive(Term { ty: Type::Class(class), .. }, _)
+        | Lock { object: Term { ty: Type::Class(class), .. }, .. }
+        | Monitor(_, Term { ty: Type::Class(class), .. }, _) => &program.classes[*class].invariants,
+        Unfold(claim) => claim
+            .predicate()
+            .map_or(&[][..], |it| std::slice::from_ref(&program.predicates[it.0].body)),
+        _ => &[],
+    };
+    mentions(gained, |kind| matches!(kind, TermKind::Credit))
 }
 
 fn is_wait_level(kind: &TermKind) -> bool {

@@ -148,12 +148,16 @@ impl Writer<'_> {
             MethodDebt(method) => {
                 format!("`{method}` might end with a debt that its postcondition does not state.")
             }
+            UnpayableDebt(method) => {
+                format!("Neither `{method}` nor anything that it starts ever sends a message.")
+            }
             MethodLocks(method) => format!("`{method}` might lock or unlock more than it may."),
             ThreadDebt { method, fork } => forked(method, fork, "pay its debts"),
             ThreadLocks { method, fork } => forked(method, fork, "release its locks"),
             EstablishInvariant => "The loop invariant might not hold on entry.".into(),
             PreserveInvariant => "The loop invariant might not be preserved.".into(),
             LoopDebt => "An iteration might leave a debt that the invariant does not state.".into(),
+            EndlessLoopDebt => "This loop never ends, and never sends a message.".into(),
             LocksBeforeLoop => {
                 "The loop's `lockchange` must also list the locks that changed before it.".into()
             }

@@ -27,7 +27,13 @@ pub fn find_circular(program: &Program) -> Option<Refusal> {
     let is_tainted = |term: &&Term| {
         is_ghost(program, term) || through_functions && matches!(term.kind, TermKind::Apply(_))
     };
-    let mut used = statements().flat_map(|it| decisive_terms(program, it)).flat_map(Term::subterms);
+    // The contract of an external method stands for its code.
+    let external = program.methods.iter().filter(|method| program.classes[method.class].external);
+    let promised = external.flat_map(|method| &method.contract.postconditions);
+    let mut used = statements()
+        .flat_map(|it| decisive_terms(program, it))
+        .chain(promised)
+        .flat_map(Term::subterms);
     let feature = "Beside a `ghost const` that is assigned later, code that depends on ghost state";
     used.find(is_tainted).map(|term| crate::unsupported(term.span, feature))
 }

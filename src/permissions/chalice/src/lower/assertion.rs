@@ -93,6 +93,13 @@ impl Lowering<'_> {
                 Reason::AmountNotPositive(claim.span),
             ));
         }
+        if !written.is_amount(Amount::Count) && !matches!(*amount.kind, ExpressionKind::Wildcard) {
+            // What is left of a fraction without some counting permissions is still a fraction.
+            for count in written.subterms().filter(|part| part.is_amount(Amount::Count)) {
+                let count = self.expression(count, scope);
+                parts.push(quiet.assumed(self.is_infinitesimal(at, &count)));
+            }
+        }
         let (location, element) = self.place(claim, scope);
         if claim.predicate().is_some() && !subject.is_this() {
             parts.push(self.demand(

@@ -9,12 +9,14 @@
 //!   for its channel are then *obligations* to receive. They equal its messages exactly, stay
 //!   with threads, and a thread that has one waits for nothing else.
 
-use heaplight_ivl::{Assertion, At, Expression};
+use heaplight_ivl::{Assertion, At, Expression, MethodId};
 
 use super::Lowering;
+use super::emit::Group;
 use super::scope::{Keeper, Scope};
-use crate::events::Reason;
-use crate::typed::{Class, Term, resources};
+use crate::effects::may_pay;
+use crate::events::{Attempt, Reason};
+use crate::typed::{Class, Statement, StatementKind, Term, TermKind, resources, substatements};
 
 impl Lowering<'_> {
     /// What a `credit` must meet where it stands.
@@ -48,11 +50,40 @@ impl Lowering<'_> {
 
     /// At the end of a method or an iteration, what its contract does not hand on is lost.
     pub(super) fn check_balances(&mut self, at: At) {
+        self.require_no_debt(at);
+        self.require_no_idle_credit(at, None);
+    }
+
+    /// A method that never sends could hand its debt on for ever, to calls, threads or iterations.
+    pub(super) fn check_can_pay(&mut self, at: At, id: MethodId) {
+        use StatementKind::{Call, Fork, While};
+        let method = &self.program.methods[id.0];
+        let may_not_end = substatements(&method.body)
+            .any(|it| matches!(it.kind, Call(..) | Fork(..) | While(..)));
+        let returns_debt =
+            resources(&method.contract.postconditions).iter().any(|it| it.part.may_be_debt());
+        if may_not_end && !returns_debt && !self.effects[id.0].may_pay {
+            let failing = Group::silent().failing(Attempt::UnpayableDebt(method.name.clone()));
+            self.group(at, failing, |this| this.require_no_debt(at));
+        }
+    }
+
+    /// Nothing after `while (true)` runs, so only its body can pay.
+    pub(super) fn check_loop_can_pay(&mut self, at: At, condition: &Term, body: &[Statement]) {
+        if matches!(condition.kind, TermKind::Bool(true))
+            && !may_pay(self.program, &self.effects, body)
+        {
+            self.group(at, Group::silent().failing(Attempt::EndlessLoopDebt), |this| {
+                this.require_no_debt(at)
+            });
+        }
+    }
+
+    fn require_no_debt(&mut self, at: At) {
         for account in self.member.thread.accounts.clone() {
             let paid = at.is_nonnegative(&self.balance_of(at, &account));
             self.require(at, paid, Reason::DebtLeft(account.shown));
         }
-        self.require_no_idle_credit(at, None);
     }
 
     /// Checks that there is no obligation to receive, except from the channel that is waited for.

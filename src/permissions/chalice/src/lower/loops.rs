@@ -25,6 +25,7 @@ impl Lowering<'_> {
         let outer_fraction = self.member.fraction.clone();
         let returned_read_predicate = self.member.returns_read_predicate;
         self.member.returns_read_predicate |= reads_predicate(invariants);
+        self.check_loop_can_pay(head_span, condition, body);
         let head = self.enter_loop(head_span, contract);
         let before = self.label(at);
         let iterated =

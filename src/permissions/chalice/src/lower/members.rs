@@ -135,6 +135,7 @@ impl Lowering<'_> {
                 this.member.has_debt = Some(this.copy(at, has_debt));
             }
             this.gain_credits(pre, &entry);
+            this.check_can_pay(at, id);
             this.unfold_own(at, pre, &entry);
             this.statements(&method.body);
             this.end_thread(at, id);
