@@ -111,7 +111,11 @@ impl Lowering<'_> {
             (std::mem::take(&mut self.member.records), std::mem::take(&mut self.member.branch));
         let forks = std::mem::take(&mut self.member.forks);
 
-        let body = self.capture(work);
+        let body = self.capture(|this| {
+            // An iteration undoes no `fold` from before the loop, as the next would again.
+            this.member.open = Default::default();
+            work(this);
+        });
 
         let own = std::mem::replace(&mut self.member.records, records);
         self.member.branch = branch;
