@@ -286,6 +286,18 @@ impl Term {
         Term::new(TermKind::Amount(Amount::Percent), vec![all], Type::Amount, span)
     }
 
+    /// The assertion, with `true` for each permission and credit.
+    pub fn without_permissions(self) -> Term {
+        match self.kind {
+            _ if self.pure => self,
+            TermKind::Operation(_) => {
+                let operands = self.operands.into_iter().map(Term::without_permissions).collect();
+                Term::new(self.kind, operands, self.ty, self.span)
+            }
+            _ => Term::new(TermKind::Bool(true), Vec::new(), Type::Bool, self.span),
+        }
+    }
+
     /// This term and all below it, parents first.
     pub fn subterms(&self) -> impl Iterator<Item = &Term> {
         let mut waiting = vec![self];

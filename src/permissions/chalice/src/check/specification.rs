@@ -2,7 +2,6 @@
 
 use heaplight_source::Span;
 
-use super::expression::operation;
 use super::{Checker, IMMUTABLE, Place, stand_in};
 use crate::syntax::{Binding, Expression};
 use crate::typed::{MU, Moment, Term, TermKind, Type};
@@ -147,7 +146,8 @@ impl Checker {
 
     pub(super) fn evaluation(&mut self, moment: &str, parts: &[Expression], span: Span) -> Term {
         self.program.features.eval = true;
-        let body = without_permissions(self.term(&parts[parts.len() - 1]));
+        // A past state is only read, so the permissions in an `eval` hold there and move nothing.
+        let body = self.term(&parts[parts.len() - 1]).without_permissions();
         let ty = body.ty.clone();
         let (moment, operands) = match (moment, parts) {
             ("fork", [token, call, _]) => {
@@ -187,16 +187,4 @@ impl Checker {
 pub fn is_wait_level(expression: &Expression) -> bool {
     expression.is_name("waitlevel")
         || expression.is("old") && is_wait_level(&expression.operands[0])
-}
-
-/// A past state is only read, so the permissions in an `eval` hold there and move nothing.
-fn without_permissions(term: Term) -> Term {
-    match term.kind {
-        _ if term.pure => term,
-        TermKind::Operation(operator) => {
-            let operands = term.operands.into_iter().map(without_permissions).collect();
-            operation(operator, operands, term.ty, term.span)
-        }
-        _ => Term::new(TermKind::Bool(true), Vec::new(), Type::Bool, term.span),
-    }
 }

@@ -121,7 +121,17 @@ impl Lowering<'_> {
             }
             if let Some(body) = callee.definition.as_ref().filter(|_| can_inline) {
                 return self.sharing(at, arguments, |this, arguments| {
-                    this.expression(body, &Scope::of(&callee.parameters, &arguments, Fraction::Any))
+                    // The body stands for the call, and checks the permissions that it uses.
+                    let scope = Scope::of(&callee.parameters, &arguments, Fraction::Any);
+                    let mut needed = vec![at.is_nonzero(&arguments[0])];
+                    for claim in &callee.contract.preconditions {
+                        needed.push(this.expression(&claim.clone().without_permissions(), &scope));
+                    }
+                    let reason = Reason::FunctionPrecondition(callee.name.clone());
+                    at.asserting(
+                        this.demand(at.hidden(), at.all(needed), reason),
+                        this.expression(body, &scope),
+                    )
                 });
             }
         }
