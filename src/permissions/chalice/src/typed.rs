@@ -362,7 +362,9 @@ pub fn mentions(terms: &[Term], test: impl Fn(&TermKind) -> bool) -> bool {
 /// The permissions and credits of some assertions, from left to right.
 pub fn resources(claims: &[Term]) -> Vec<Guarded<'_>> {
     let mut found = Vec::new();
-    claims.iter().for_each(|claim| collect_resources(claim, &mut Vec::new(), &mut found));
+    for claim in claims {
+        collect_resources(claim, &mut Vec::new(), &mut found);
+    }
     found
 }
 
@@ -374,7 +376,9 @@ fn collect_resources<'a>(
     match claim.kind {
         _ if claim.pure => {}
         TermKind::Operation(Operator::And) => {
-            claim.operands.iter().for_each(|part| collect_resources(part, guards, found));
+            for part in &claim.operands {
+                collect_resources(part, guards, found);
+            }
         }
         TermKind::Operation(_) => {
             for (arm, holds) in claim.operands[1..].iter().zip([true, false]) {

@@ -13,7 +13,9 @@ impl Checker {
         for (name, ty) in [("mu", Type::Level), ("joinable", Type::Bool)] {
             self.program.fields.push(Field { name: name.into(), ty, modifiers: IMMUTABLE });
         }
-        declarations.iter().for_each(|declaration| self.name_class(declaration));
+        for declaration in declarations {
+            self.name_class(declaration);
+        }
         if !self.errors.is_empty() {
             return;
         }
@@ -21,7 +23,9 @@ impl Checker {
             self.class = class;
             match declaration {
                 Declaration::Class { members, .. } => {
-                    members.iter().for_each(|member| self.type_member(member));
+                    for member in members {
+                        self.type_member(member);
+                    }
                 }
                 Declaration::Channel { parameters, .. } => {
                     self.report_repeated(parameters.iter().map(|parameter| &parameter.name));
@@ -33,11 +37,15 @@ impl Checker {
             self.class = class;
             match declaration {
                 Declaration::Class { members, .. } => {
-                    members.iter().for_each(|member| self.check_member(member));
+                    for member in members {
+                        self.check_member(member);
+                    }
                 }
                 Declaration::Channel { condition, span, .. } => {
                     self.program.features.levels = true;
-                    condition.iter().for_each(|it| self.invariant(it, *span, Place::WhereClause));
+                    if let Some(condition) = condition {
+                        self.invariant(condition, *span, Place::WhereClause);
+                    }
                 }
             }
         }
@@ -61,7 +69,9 @@ impl Checker {
             invariant_span: name.span,
             message,
         });
-        members.iter().for_each(|member| self.name_member(member));
+        for member in members {
+            self.name_member(member);
+        }
     }
 
     fn name_member(&mut self, syntax::Member { kind, span }: &syntax::Member) {

@@ -248,7 +248,8 @@ impl Checker {
                 format!("Expected a token, but this is {}.", self.show(&token.ty)),
             );
         }
-        let results = method.filter(|_| !names.is_empty()).map(|method| self.result_types(method));
+        let results =
+            if names.is_empty() { None } else { method.map(|method| self.result_types(method)) };
         let targets = self.targets(names, results, span, new);
         Some(StatementKind::Join(token, method?, targets))
     }
@@ -295,7 +296,9 @@ impl Checker {
     }
 
     fn bounds(&mut self, bounds: &Bounds<Expression>, allowed: bool) -> Bounds<Term> {
-        if let Some(bound) = bounds.all().next().filter(|_| !allowed) {
+        if let Some(bound) = bounds.all().next()
+            && !allowed
+        {
             self.report(bound.span, "Only `share`, `reorder` and a new channel take bounds.");
         }
         let mut levels = |side: &[Expression]| side.iter().map(|it| self.level(it)).collect();

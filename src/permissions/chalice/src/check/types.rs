@@ -143,5 +143,7 @@ fn settle(term: &mut Term, ty: &Type) {
         TermKind::Operation(Operator::Collection) => element,
         _ => ty,
     };
-    term.operands.iter_mut().for_each(|operand| settle(operand, inner));
+    for operand in &mut term.operands {
+        settle(operand, inner);
+    }
 }

@@ -134,7 +134,9 @@ impl Lowering<'_> {
             let kind = ExpressionKind::Apply { function: id, arguments, reveal: false };
             at.expression(kind, lower_type(&term.ty))
         };
-        if let Some(state) = scope.state.as_ref().filter(|_| !footprint.is_empty()) {
+        if let Some(state) = scope.state.as_ref()
+            && !footprint.is_empty()
+        {
             return self.saved_application(at, state, id, arguments);
         }
         if let Some(caller) = scope.caller.as_ref().filter(|caller| caller.is_called_by(id)) {

@@ -128,9 +128,9 @@ impl Lowering<'_> {
             }
         }
         let mut asked = Vec::new();
-        later
-            .iter()
-            .for_each(|claim| self.collect_old(claim, false, &mut results.to_vec(), &mut asked));
+        for claim in later {
+            self.collect_old(claim, false, &mut results.to_vec(), &mut asked);
+        }
         for term in asked {
             let same = at.equal(&self.expression(term, &saved), &self.expression(term, scope));
             links.push(at.implies(self.is_framed(at, term, scope), same));
@@ -191,7 +191,9 @@ impl Lowering<'_> {
             _ => {}
         }
         let in_old = in_old || matches!(term.kind, TermKind::Old);
-        term.operands.iter().for_each(|operand| self.collect_old(operand, in_old, unknown, found));
+        for operand in &term.operands {
+            self.collect_old(operand, in_old, unknown, found);
+        }
     }
 
     fn needs_context(&self, kind: &TermKind, unknown: &[Local]) -> bool {

@@ -126,7 +126,9 @@ impl Lowering<'_> {
     /// A view whose levels stay as they are now.
     pub(super) fn frozen_view(&mut self, at: At) -> ThreadView {
         let mut view = ThreadView::clone(&self.view(at));
-        view.levels.iter_mut().for_each(|level| level.value = self.copy(at, level.value.clone()));
+        for level in &mut view.levels {
+            level.value = self.copy(at, level.value.clone());
+        }
         view
     }
 

@@ -30,7 +30,9 @@ impl Lowering<'_> {
         let before = self.label(at);
         let iterated =
             self.options.check_leaks.then(|| self.arbitrary(at, "$iterated", Type::Bool));
-        iterated.iter().for_each(|iterated| self.assign(at, iterated, at.boolean(false)));
+        if let Some(iterated) = &iterated {
+            self.assign(at, iterated, at.boolean(false));
+        }
 
         let (outer_debts, releases) = (self.debt_levels(at), self.member.thread.releases.clone());
         let (base, epoch) = (self.member.thread.base.clone(), self.member.thread.epoch.clone());
@@ -55,12 +57,16 @@ impl Lowering<'_> {
             this.gain_credits(invariants, &scope);
             this.statements(body);
             this.end_iteration(head_span, contract, &head);
-            iterated.iter().for_each(|iterated| this.assign(at, iterated, at.boolean(true)));
+            if let Some(iterated) = &iterated {
+                this.assign(at, iterated, at.boolean(true));
+            }
         });
         self.emit(at, StatementKind::While { condition, invariants: clauses, body });
 
         // The body may have assigned any of the variables that name channels.
-        outer.accounts.iter_mut().for_each(|account| account.known_as = None);
+        for account in &mut outer.accounts {
+            account.known_as = None;
+        }
         self.member.thread = outer;
         self.gain_credits(invariants, &scope);
         self.member.fraction = outer_fraction;
@@ -122,9 +128,9 @@ impl Lowering<'_> {
         self.member.forks = forks;
         self.member.forks.retain(|fork| !assigns(&body, &fork.token));
         let start = self.capture(|this| {
-            own.iter().for_each(|record| {
-                this.emit(at.hidden(), StatementKind::Declare(record.variable.clone()))
-            });
+            for record in &own {
+                this.emit(at.hidden(), StatementKind::Declare(record.variable.clone()));
+            }
             this.clear_optional(at, &own);
         });
         [start, body].concat()
@@ -162,12 +168,16 @@ impl Lowering<'_> {
         // Other arms of a conditional still need the entries that were made outside of this one.
         let branch = self.member.branch;
         self.member.thread.locks.retain(|lock| branch != 0 && lock.branch != branch);
-        self.member.thread.locks.iter_mut().for_each(|lock| lock.acquired_as = None);
+        for lock in &mut self.member.thread.locks {
+            lock.acquired_as = None;
+        }
         entries
     }
 
     fn assume_head_facts(&mut self, at: At, listed: &[Term], head: &[Lock], scope: &Scope) {
-        if let Some(facts) = self.head_facts(at, listed, head, scope).filter(|_| !head.is_empty()) {
+        if !head.is_empty()
+            && let Some(facts) = self.head_facts(at, listed, head, scope)
+        {
             self.group(at, Group::silent().unchecked(), |this| {
                 this.emit(at.hidden(), StatementKind::Inhale(facts))
             });

@@ -114,12 +114,16 @@ impl Lowering<'_> {
         apply: impl FnOnce(Vec<Expression>) -> Expression,
     ) -> Expression {
         let callee = &self.program.functions[id.0];
-        if let Some(can_inline) = caller.postcondition.filter(|_| id == caller.function) {
+        if let Some(can_inline) = caller.postcondition
+            && id == caller.function
+        {
             let mut pairs = arguments.iter().zip(&callee.parameters);
             if pairs.all(|(it, own)| it.as_variable().is_some_and(|it| it.name == own.name)) {
                 return at.variable(&super::variable(&callee.results[0]));
             }
-            if let Some(body) = callee.definition.as_ref().filter(|_| can_inline) {
+            if let Some(body) = callee.definition.as_ref()
+                && can_inline
+            {
                 return self.sharing(at, arguments, |this, arguments| {
                     // The body stands for the call, and checks the permissions that it uses.
                     let scope = Scope::of(&callee.parameters, &arguments, Fraction::Any);
