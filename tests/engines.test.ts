@@ -14,9 +14,10 @@ for (const options of new Set(examples.map(({ flags }) => flags.join(" ")))) {
   for (const [index, { paths, programs, expected }] of batch.entries()) {
     test(`both engines agree on ${paths[0]}`, () => {
       const comparison = reports[index]?.comparison;
-      const isBeyondGeneration = /--\*|forall.*::.*acc\(/s.test(programs[0]?.text ?? "");
-      if (isBeyondGeneration && comparison?.vcg.verdict === "unknown") return;
-      assert.deepEqual([comparison?.vcg.verdict, comparison?.agree], [expected, true]);
+      assert.equal(comparison?.symex.verdict, expected);
+      // Wands are all that VC generation may leave open.
+      const vcg = programs[0]?.text.includes("--*") ? ["unknown", null] : [expected, true];
+      assert.deepEqual([comparison?.vcg.verdict, comparison?.agree], vcg);
     });
   }
 }

@@ -70,7 +70,7 @@ impl Obstacle {
         let feature = match self {
             Obstacle::Wand => "Magic wands",
             Obstacle::JumpIntoLoop => "Jumps into a loop",
-            Obstacle::ComputedLocations => "Quantified permissions to computed locations",
+            Obstacle::ComputedLocations => "Quantified havocs of computed locations",
             Obstacle::AbstractPredicate => "Unfolded abstract predicates",
             Obstacle::OutOfBudget => {
                 let line = sources.position(span.start).line;

@@ -37,7 +37,9 @@ fn cut_off(passive: &Passive, failed: usize) -> Vec<usize> {
                 _ => {}
             }
         }
-        block.successors.iter().for_each(|&next| paths[next] = paths[next].saturating_add(count));
+        for &next in &block.successors {
+            paths[next] = paths[next].saturating_add(count);
+        }
     }
     unreached
 }

@@ -47,7 +47,9 @@ impl Outline {
         let mut outline = Outline { nodes, owners: vec![None; passive.obligations.len()] };
         outline.assign_owners(passive);
         let named = outline.nodes.iter_mut().rev().filter(|node| node.is_step || node.is_shared);
-        named.zip(1..).for_each(|(node, number)| node.number = number);
+        for (node, number) in named.zip(1..) {
+            node.number = number;
+        }
         outline
     }
 

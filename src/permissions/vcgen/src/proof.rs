@@ -37,7 +37,9 @@ impl Proof {
         let configuration =
             Configuration { audit: shared.settings.audit, ..Configuration::PATTERNS };
         let mut prover = Prover::new(shared.solver.clone(), passive.terms.clone(), configuration);
-        passive.axioms.iter().for_each(|&axiom| prover.add_axiom(axiom));
+        for &axiom in &passive.axioms {
+            prover.add_axiom(axiom);
+        }
         let outline =
             if shared.settings.record { Outline::new(&passive) } else { Outline::default() };
         Proof { search: Search::new(&passive), passive, outline, prover }

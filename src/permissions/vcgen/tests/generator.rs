@@ -43,6 +43,11 @@ fn branches_and_loops() {
 }
 
 #[test]
+fn quantified_permissions() {
+    has_the_marked_errors(include_str!("quantified.vpr"));
+}
+
+#[test]
 fn lowered_features() {
     has_the_marked_errors(include_str!("lowered.vpr"));
 }

@@ -100,7 +100,8 @@ impl Encoder<'_> {
 
     fn conclude(&mut self, statement: &Statement, node: &Node) {
         if let StatementKind::Lowered(lowered) = &*statement.kind
-            && let Some(sentence) = lowered.sentence.clone().filter(|_| !node.enclosure.silent)
+            && let Some(sentence) = lowered.sentence.clone()
+            && !node.enclosure.silent
         {
             self.begin(Rule::Worded(sentence), statement.span);
         }

@@ -134,10 +134,7 @@ impl Encoder<'_> {
         if patterns.is_empty() {
             patterns = self.terms.infer_patterns(&variables, &[body]);
         }
-        let patterns: Vec<Vec<_>> = patterns
-            .iter()
-            .map(|pattern| pattern.iter().map(|&part| self.limit(part)).collect())
-            .collect();
+        let patterns = self.limited_patterns(&patterns);
         self.generalise(&variables, &patterns, commands);
         Ok(self.terms.quantifier(quantifier.universal, &variables, &patterns, body))
     }
@@ -190,6 +187,10 @@ impl Encoder<'_> {
     /// Whether the variable's quantifier is still being encoded.
     fn is_open(&self, variable: Term) -> bool {
         !self.closed.contains(&variable)
+    }
+
+    pub(super) fn limited_patterns(&self, patterns: &[Vec<Term>]) -> Vec<Vec<Term>> {
+        patterns.iter().map(|parts| parts.iter().map(|&part| self.limit(part)).collect()).collect()
     }
 
     /// Makes a trigger also match the applications that a function's own definition gives rise to.

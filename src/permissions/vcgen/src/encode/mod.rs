@@ -9,13 +9,14 @@ mod definedness;
 mod expression;
 mod function;
 mod heap;
+mod inverse;
 mod member;
 mod predicate;
 mod quantified;
 mod scope;
 mod statement;
 
-use heaplight_ivl::{FunctionId, Program, Variable};
+use heaplight_ivl::{FunctionId, Program, Resource, Variable};
 use heaplight_logic::{Notation, Sort, Term, Terms, subscript};
 use heaplight_semantics::{Calls, Member, NodeId, Obstacle, Premises, Pure, Reason};
 use heaplight_source::Span;
@@ -64,6 +65,7 @@ pub fn encode(
         versions: FxHashMap::default(),
         functions: IndexMap::default(),
         licences: FxHashMap::default(),
+        quantified: FxHashSet::default(),
         closed: FxHashSet::default(),
         limited: FxHashMap::default(),
         unrolling: None,
@@ -91,6 +93,8 @@ struct Encoder<'a> {
     functions: IndexMap<FunctionId, bool, FxBuildHasher>,
     /// The application that each licence is for.
     licences: FxHashMap<Term, Term>,
+    /// The resources of the quantified permissions so far.
+    quantified: FxHashSet<Resource>,
     /// The variables of the quantifiers that are done.
     closed: FxHashSet<Term>,
     /// For each function's symbol, its twin that does not unroll the definition.
@@ -144,6 +148,26 @@ impl Encoder<'_> {
     /// An unknown value, which may differ for each value of the enclosing quantifiers' variables.
     fn arbitrary(&mut self, base: &str, sort: Sort, scope: &Scope) -> Term {
         self.terms.call(&self.version(base), Notation::Plain, &scope.bound, sort)
+    }
+
+    /// An unknown value for the keys, which is the same wherever it has the same description. The
+    /// variables are those that the description binds.
+    fn described_by(
+        &self,
+        base: &str,
+        description: Term,
+        variables: &[Term],
+        keys: &[Term],
+        sort: Sort,
+    ) -> Term {
+        let terms = self.terms;
+        let standard =
+            |(index, &it): (usize, &Term)| terms.variable(&format!("key#{index}"), terms[it].sort);
+        let standard: Vec<_> = variables.iter().enumerate().map(standard).collect();
+        let description = terms.substitute(description, variables, &standard);
+        let outer = terms[description].free.iter().filter(|it| !standard.contains(it));
+        let arguments: Vec<_> = outer.chain(keys).copied().collect();
+        terms.call(&format!("{base}#{}", description.index()), Notation::Plain, &arguments, sort)
     }
 
     fn bound_variable(&mut self, base: &str, sort: Sort) -> Term {

@@ -1,5 +1,4 @@
-//! Permission to all locations whose arguments meet a condition, as in Chalice's `acc(s[*].f)`.
-//! The new maps are described point by point.
+//! Quantified permissions. The new maps are described point by point.
 
 use heaplight_ivl::{Expression, Location, QuantifiedAccess, Resource, Variable};
 use heaplight_logic::{Sort, Term};
@@ -7,6 +6,7 @@ use heaplight_semantics::{Obstacle, Reason};
 
 use super::assertion::{Direction, Transfer};
 use super::heap::{Heap, Maps, Place, Share};
+use super::inverse::Range;
 use super::scope::Scope;
 use super::{Encoded, Encoder, Unsupported};
 
@@ -22,16 +22,19 @@ impl Encoder<'_> {
     ) -> Term {
         let terms = self.terms;
         let map = self.arbitrary(base, self.map_sort(place.resource, terms[value].sort), scope);
-        let entry = self.select(map, &place.keys);
+        self.describe(map, place, value, sources, scope);
+        map
+    }
+
+    fn describe(&mut self, map: Term, place: &Place, value: Term, sources: &[Term], scope: &Scope) {
+        let (terms, entry) = (self.terms, self.select(map, &place.keys));
         let patterns: Vec<_> = [entry].iter().chain(sources).map(|&term| vec![term]).collect();
         self.assume(terms.forall(&place.keys, &patterns, terms.equal(entry, value)), scope);
-        map
     }
 
     /// The location for an arbitrary value of the variables, and the condition that it is meant.
     fn element(
         &mut self,
-        variables: &[Term],
         conditions: &[Expression],
         location: &Location,
         scope: &mut Scope,
@@ -41,11 +44,23 @@ impl Encoder<'_> {
             let condition = self.value(condition, scope)?;
             (all, *scope) = (self.terms.and(all, condition), scope.given(self.terms, condition));
         }
-        let place = self.place(location, scope)?;
-        if !variables.is_empty() && place.keys != variables {
-            return Err(Unsupported(Obstacle::ComputedLocations, location.span));
-        }
-        Ok((place, all))
+        Ok((self.place(location, scope)?, all))
+    }
+
+    fn range(&mut self, each: &QuantifiedAccess, scale: Share, scope: &Scope) -> Encoded<Range> {
+        let terms = self.terms;
+        let (variables, mut inner) = self.bind(&each.variables, scope);
+        let ((place, share), commands) = self.capture(|this| {
+            let (place, condition) =
+                this.element(&each.conditions, &each.access.location, &mut inner)?;
+            let scale = Share { condition: terms.and(scale.condition, condition), ..scale };
+            Ok((place, this.share(&each.access.amount, scale, &inner)?))
+        })?;
+        let mut patterns = terms.infer_patterns(&variables, &place.keys);
+        patterns.extend(terms.infer_patterns(&variables, &[self.arrives(share)]));
+        let patterns = self.limited_patterns(&patterns);
+        self.generalise(&variables, &patterns, commands);
+        Ok(Range { variables, patterns, place, share })
     }
 
     pub(super) fn quantified_access(
@@ -55,18 +70,14 @@ impl Encoder<'_> {
         transfer: &mut Transfer,
     ) -> Encoded {
         let (terms, location) = (self.terms, &each.access.location);
-        let (variables, mut inner) = self.bind(&each.variables, scope);
-        let ((place, mut share), commands) = self.capture(|this| {
-            let (place, condition) =
-                this.element(&variables, &each.conditions, location, &mut inner)?;
-            let scale = Share {
-                condition: terms.and(transfer.scale.condition, condition),
-                ..transfer.scale
-            };
-            Ok((place, this.share(&each.access.amount, scale, &inner)?))
-        })?;
-        let patterns = terms.infer_patterns(&variables, &[self.arrives(share)]);
-        self.generalise(&variables, &patterns, commands);
+        let mut range = self.range(each, transfer.scale, scope)?;
+        self.quantified.insert(location.resource);
+        let held = self.amount_at(&transfer.heap, &range.place);
+        let enough = terms.forall(&range.variables, &[vec![held]], self.covers(held, range.share));
+        if range.place.keys != range.variables {
+            range = self.invert(range, location.span, scope);
+        }
+        let Range { variables, patterns, place, mut share } = range;
 
         let sort = self.value_sort(place.resource);
         let (direction, map_sort) = (transfer.direction, self.map_sort(place.resource, sort));
@@ -83,18 +94,18 @@ impl Encoder<'_> {
             transfer.footprint.as_mut().filter(|_| direction != Direction::Inhale)
         {
             let restricted = terms.ite(self.arrives(share), value, self.absent(sort));
-            footprint[transfer.next_slot - 1] =
-                self.tabulate("footprint", &place, restricted, &[], &always);
+            let map = self.described_by("footprint", restricted, &place.keys, &[], map_sort);
+            self.describe(map, &place, restricted, &[], &always);
+            footprint[transfer.next_slot - 1] = map;
         }
         if let Direction::Exhale | Direction::Inspect = direction {
-            let enough = terms.forall(&variables, &[vec![held]], self.covers(held, share));
             self.check(enough, transfer.reason(Reason::NoPermission), location.span, scope);
         }
         if share.is_wildcard
             && !scope.in_axiom
             && matches!(direction, Direction::Inhale | Direction::Exhale)
         {
-            let inner = Scope { path: Term::TRUE, ..inner };
+            let inner = Scope { bound: [&scope.bound[..], &variables].concat(), ..always.clone() };
             let limit = (direction == Direction::Exhale).then_some(held);
             let (amount, facts) = self.capture(|this| Ok(this.settle(share, limit, &inner)))?;
             let facts = terms.all(facts.iter().map(|fact| fact.formula(terms)));
@@ -181,7 +192,10 @@ impl Encoder<'_> {
         let (terms, mut heap) = (self.terms, scope.heap.clone());
         let (variables, mut inner) = self.bind(variables, scope);
         let ((place, condition), commands) =
-            self.capture(|this| this.element(&variables, condition, location, &mut inner))?;
+            self.capture(|this| this.element(condition, location, &mut inner))?;
+        if !variables.is_empty() && place.keys != variables {
+            return Err(Unsupported(Obstacle::ComputedLocations, location.span));
+        }
         self.generalise(&variables, &[], commands);
         let fresh = self.arbitrary("value", self.value_sort(place.resource), &inner);
         let value = terms.ite(condition, fresh, self.value_at(scope, &place));

@@ -130,7 +130,11 @@ impl Encoder<'_> {
         let object = self.fresh(&variable.name, self.pure.sort(&Type::Ref));
         let locals = scope.store.values().copied().chain([self.pure.null()]);
         let mut facts: Vec<_> = locals.map(|value| self.lacks(value, object)).collect();
+        // A quantified permission may cover all objects, which would leave none to be new.
         for (&resource, maps) in &scope.heap.maps {
+            if self.quantified.contains(&resource) {
+                continue;
+            }
             let place = self.any_place(resource);
             let (held, value) =
                 (self.select(maps.amounts, &place.keys), self.select(maps.values, &place.keys));
