@@ -95,6 +95,8 @@ const CIRCULAR = {
     function g(): Int ensures result < f() { 1 }`,
   "a condition is undefined": `function p(n: Int): Bool requires n > 0 ensures n > 0 && result
     function f(n: Int): Int decreases _ if p(n) { f(n) }`,
+  "a pair hides a call": `function f(n: Int): Int decreases n
+    ensures ([false, true] ==> f(n) == f(n)) && false { 0 }`,
   "a measure has two values": "method m() decreases ([1, 0]) ensures false { m() }",
   "a measure counts permissions": `field v: Int
     method m(x: Ref) decreases perm(x.v) > none ? 0 : 1 ensures false { inhale acc(x.v, 1/2) m(x) }`,
@@ -106,6 +108,9 @@ const CIRCULAR = {
     define W true --* let y == (x) in old(y.v) > 0
     method give(x: Ref) requires acc(x.v) && x.v > 0 ensures W { package W }
     method m(x: Ref) requires acc(x.v) && x.v == 0 { x.v := 1 give(x) apply W assert false }`,
+  "a half fold is undefined": `field v: Int function p(b: Bool): Bool requires b ensures b
+    predicate P(x: Ref, y: Ref) { acc(x.v) && acc(y.v) && (p(x != y) || true) }
+    method m(x: Ref) requires acc(x.v) { fold acc(P(x, x), 1/2) assert false }`,
   "only the inhaled half defines an invariant": `function p(b: Bool): Bool requires b ensures b && result
     method m(b: Bool) requires b {
       var c: Bool := b

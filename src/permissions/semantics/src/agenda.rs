@@ -181,7 +181,7 @@ impl<Engine: Work> Agenda<Engine> {
         let task = &mut self.tasks[index];
         // Another worker may finish a member that this one has begun.
         let may_skip = task.work.is_none() || !self.record;
-        if let Some(statistics) = task.proof(&self.proofs).filter(|_| may_skip) {
+        if may_skip && let Some(statistics) = task.proof(&self.proofs) {
             task.findings = Findings { is_complete: true, ..Findings::default() };
             (task.statistics, task.is_skipped, task.work) = (statistics, true, None);
         } else {

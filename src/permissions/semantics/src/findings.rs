@@ -73,12 +73,11 @@ pub(crate) fn outcome<'a>(
             verdict,
         });
         shared.verdict = shared.verdict.zip(verdict).map(|(first, second)| first.max(second));
-        outcome.verdict = outcome
-            .verdict
-            .max(verdict.filter(|_| findings.is_complete).unwrap_or(Verdict::Unknown));
-        outcome.reason = outcome
-            .reason
-            .or_else(|| findings.undecided.clone().filter(|_| verdict == Some(Verdict::Unknown)));
+        let settled = if findings.is_complete { verdict } else { None };
+        outcome.verdict = outcome.verdict.max(settled.unwrap_or(Verdict::Unknown));
+        if outcome.reason.is_none() && verdict == Some(Verdict::Unknown) {
+            outcome.reason.clone_from(&findings.undecided);
+        }
         outcome.diagnostics.extend(findings.diagnostics.iter().cloned());
     }
     outcome.members =

@@ -241,7 +241,9 @@ impl Expander {
             }
             Kind::Let(name) => usage.bind(name),
             Kind::Quantifier { variables, .. } | Kind::ForPermission(variables) => {
-                variables.iter_mut().for_each(|variable| usage.bind(&mut variable.name));
+                for variable in variables.iter_mut() {
+                    usage.bind(&mut variable.name);
+                }
             }
             _ => {}
         }
@@ -259,7 +261,9 @@ impl Expander {
             statement.span = usage.span;
             match &mut statement.kind {
                 StatementKind::Declare(variables, _) | StatementKind::Havoc(variables, _) => {
-                    variables.iter_mut().for_each(|variable| usage.bind(&mut variable.name));
+                    for variable in variables.iter_mut() {
+                        usage.bind(&mut variable.name);
+                    }
                 }
                 StatementKind::Label(name, _) | StatementKind::Goto(name) => usage.replace(name)?,
                 StatementKind::New(_, Some(fields)) => {

@@ -128,7 +128,9 @@ impl Expression {
 
     pub fn visit<'a>(&'a self, action: &mut dyn FnMut(&'a Expression)) {
         action(self);
-        self.operands.iter().for_each(|operand| operand.visit(action));
+        for operand in self.operands.iter() {
+            operand.visit(action);
+        }
     }
 
     pub fn mentions(&self, name: &str) -> bool {
@@ -250,7 +252,9 @@ impl Statement {
 pub fn visit_statements<'a>(block: &'a [Statement], action: &mut dyn FnMut(&'a Statement)) {
     for statement in block {
         action(statement);
-        statement.parts().1.into_iter().for_each(|inner| visit_statements(inner, action));
+        for inner in statement.parts().1 {
+            visit_statements(inner, action);
+        }
     }
 }
 

@@ -40,7 +40,9 @@ impl Builder {
     }
 
     fn sequence(&mut self, statements: &[Statement], enclosure: &Enclosure) {
-        statements.iter().for_each(|statement| self.statement(statement, enclosure));
+        for statement in statements.iter() {
+            self.statement(statement, enclosure);
+        }
     }
 
     /// Returns the block's last node.

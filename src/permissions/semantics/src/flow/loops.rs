@@ -28,7 +28,9 @@ pub(super) fn find(mut nodes: Vec<Node>, whiles: &[Range<NodeId>]) -> Result<Flo
         DfsPostOrder::new(&graph, NodeIndex::new(0)).iter(&graph).map(NodeIndex::index).collect();
     let mut finder =
         Finder { nodes: &nodes, graph, ranks: vec![None; nodes.len()], bodies: BTreeMap::new() };
-    order.iter().enumerate().for_each(|(rank, &id)| finder.ranks[id] = Some(rank));
+    for (rank, &id) in order.iter().enumerate() {
+        finder.ranks[id] = Some(rank);
+    }
     let whiles: BTreeMap<NodeId, Range<NodeId>> =
         whiles.iter().map(|range| (range.start, range.clone())).collect();
     for &head in &order {
@@ -37,7 +39,9 @@ pub(super) fn find(mut nodes: Vec<Node>, whiles: &[Range<NodeId>]) -> Result<Flo
     let (bodies, mut loops) = (finder.bodies, Vec::new());
     for (&head, body) in order.iter().rev().filter_map(|head| bodies.get_key_value(head)) {
         let parent = nodes[head].innermost_loop;
-        body.iter().for_each(|&id| nodes[id].innermost_loop = Some(loops.len()));
+        for &id in body.iter() {
+            nodes[id].innermost_loop = Some(loops.len());
+        }
         let modified: IndexSet<&Variable, FxBuildHasher> =
             body.iter().flat_map(|&id| targets(&nodes[id])).collect();
         loops.push(Loop { head, parent, modified: modified.into_iter().cloned().collect() });

@@ -9,10 +9,18 @@ use crate::syntax::*;
 
 pub fn check_program(program: &Program) -> Vec<Diagnostic> {
     let mut rules = Rules { program, errors: Vec::new() };
-    program.domains.iter().for_each(|domain| rules.domain(domain));
-    program.predicates.iter().for_each(|predicate| rules.predicate(predicate));
-    program.functions.iter().for_each(|function| rules.function(function));
-    program.methods.iter().for_each(|method| rules.method(method));
+    for domain in &program.domains {
+        rules.domain(domain);
+    }
+    for predicate in &program.predicates {
+        rules.predicate(predicate);
+    }
+    for function in &program.functions {
+        rules.function(function);
+    }
+    for method in &program.methods {
+        rules.method(method);
+    }
     rules.recursion_in_contracts();
     rules.errors
 }
@@ -165,7 +173,9 @@ impl Rules<'_> {
             }
             self.statement(statement, Place { wand_left: in_script, ..Place::STATEMENT });
             let in_script = in_script || matches!(statement.kind, StatementKind::Package(..));
-            statement.parts().1.into_iter().for_each(|inner| self.block(inner, in_script));
+            for inner in statement.parts().1 {
+                self.block(inner, in_script);
+            }
         }
     }
 
@@ -183,7 +193,9 @@ impl Rules<'_> {
             StatementKind::Command(_, assertion) => self.assertion(assertion, place),
             StatementKind::Havoc(_, operand) => {
                 let (condition, location) = operand.split_condition();
-                condition.into_iter().for_each(|condition| self.pure(condition, place));
+                if let Some(condition) = condition {
+                    self.pure(condition, place);
+                }
                 self.location(location, place);
             }
             StatementKind::While(condition, clauses, _) => {
@@ -199,7 +211,11 @@ impl Rules<'_> {
                 }
                 self.invariants(clauses, place);
             }
-            _ => statement.parts().0.into_iter().for_each(|operand| self.pure(operand, place)),
+            _ => {
+                for operand in statement.parts().0 {
+                    self.pure(operand, place);
+                }
+            }
         }
         if let StatementKind::Call(targets, ..) = &statement.kind {
             for (index, target) in targets.iter().enumerate() {

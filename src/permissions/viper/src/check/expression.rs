@@ -41,9 +41,13 @@ impl Checker<'_> {
     fn ground(&self, expression: &mut Expression) {
         expression.ty = self.inference.ground(&expression.ty);
         if let Kind::DomainFunction(_, arguments) = &mut expression.kind {
-            arguments.iter_mut().for_each(|ty| *ty = self.inference.ground(ty));
+            for ty in arguments.iter_mut() {
+                *ty = self.inference.ground(ty);
+            }
         }
-        expression.operands.iter_mut().for_each(|operand| self.ground(operand));
+        for operand in &mut expression.operands {
+            self.ground(operand);
+        }
     }
 
     fn report_misfit(&mut self, Overload { mut types, symbol, span, .. }: Overload) {
@@ -108,7 +112,9 @@ impl Checker<'_> {
         match kind {
             Kind::Access => {
                 self.infer(&mut operands[0]);
-                operands[1..].iter_mut().for_each(|amount| self.expect(amount, Head::Perm));
+                for amount in operands[1..].iter_mut() {
+                    self.expect(amount, Head::Perm);
+                }
                 Head::Bool.into()
             }
             Kind::Permission => {
@@ -120,7 +126,9 @@ impl Checker<'_> {
                 Head::Named(library::PREDICATE_INSTANCE.into()).into()
             }
             Kind::Range => {
-                operands.iter_mut().for_each(|bound| self.expect(bound, Head::Int));
+                for bound in operands.iter_mut() {
+                    self.expect(bound, Head::Int);
+                }
                 Type { head: Head::Seq, arguments: vec![Head::Int.into()] }
             }
             Kind::Let(name) => {
@@ -132,17 +140,23 @@ impl Checker<'_> {
             }
             Kind::Quantifier { variables, .. } | Kind::ForPermission(variables) => {
                 self.binding(variables, |this| {
-                    others.iter_mut().for_each(|pattern| this.infer(pattern));
+                    for pattern in others.iter_mut() {
+                        this.infer(pattern);
+                    }
                     this.expect(last, Head::Bool);
                 });
                 Head::Bool.into()
             }
             Kind::Trigger => {
-                operands.iter_mut().for_each(|term| self.infer(term));
+                for term in operands.iter_mut() {
+                    self.infer(term);
+                }
                 Head::Bool.into()
             }
             Kind::InhaleExhale => {
-                operands.iter_mut().for_each(|half| self.expect(half, Head::Bool));
+                for half in operands.iter_mut() {
+                    self.expect(half, Head::Bool);
+                }
                 Head::Bool.into()
             }
             _ => {
@@ -151,7 +165,9 @@ impl Checker<'_> {
                 {
                     self.label(label);
                 }
-                others.iter_mut().for_each(|subject| self.expect(subject, Head::Bool));
+                for subject in others.iter_mut() {
+                    self.expect(subject, Head::Bool);
+                }
                 self.infer(last);
                 last.ty.clone()
             }
@@ -201,10 +217,14 @@ impl Checker<'_> {
         if let Token::And | Token::Or | Token::Implies | Token::Iff | Token::Wand | Token::Not =
             symbol
         {
-            operands.iter_mut().for_each(|operand| self.expect(operand, Head::Bool));
+            for operand in operands.iter_mut() {
+                self.expect(operand, Head::Bool);
+            }
             return Head::Bool.into();
         }
-        operands.iter_mut().for_each(|operand| self.infer(operand));
+        for operand in operands.iter_mut() {
+            self.infer(operand);
+        }
         let result = self.inference.unknown();
         let types = operands.iter().map(|it| it.ty.clone()).chain([result.clone()]).collect();
         self.inference.require(Overload { signatures: signatures(kind), types, symbol, span });
@@ -249,7 +269,9 @@ impl Checker<'_> {
 
     fn call(&mut self, kind: &mut Kind, arguments: &mut [Expression], span: Span) -> Type {
         let Kind::Call { name, ascribed, reveal } = kind else { return Head::Invalid.into() };
-        arguments.iter_mut().for_each(|argument| self.infer(argument));
+        for argument in arguments.iter_mut() {
+            self.infer(argument);
+        }
         let Some(global) = self.declarations.globals.get(&name.name) else {
             return self.error(name.span, format!("There is no function or predicate `{name}`."));
         };

@@ -22,14 +22,24 @@ pub fn check_program(program: &mut Program) -> Result<Declarations, Vec<Diagnost
     let mut checker = Checker::new(&declarations, errors);
     for (index, domain) in program.domains.iter_mut().enumerate() {
         checker.domain = Some(index);
-        domain.parameters.iter().for_each(|parameter| checker.claim(parameter));
+        for parameter in &domain.parameters {
+            checker.claim(parameter);
+        }
         checker.generics = domain.parameters.clone();
-        domain.axioms.iter_mut().for_each(|axiom| checker.whole(&mut axiom.body, Head::Bool));
+        for axiom in &mut domain.axioms {
+            checker.whole(&mut axiom.body, Head::Bool);
+        }
     }
     (checker.domain, checker.generics) = (None, Vec::new());
-    program.predicates.iter_mut().for_each(|predicate| checker.member(predicate, false));
-    program.functions.iter_mut().for_each(|function| checker.member(function, false));
-    program.methods.iter_mut().for_each(|method| checker.member(method, true));
+    for predicate in &mut program.predicates {
+        checker.member(predicate, false);
+    }
+    for function in &mut program.functions {
+        checker.member(function, false);
+    }
+    for method in &mut program.methods {
+        checker.member(method, true);
+    }
     let mut errors = checker.errors;
     if errors.is_empty() {
         errors = consistency::check_program(program);
@@ -180,7 +190,9 @@ impl<'a> Checker<'a> {
                 _ => self.whole(operand, Head::Bool),
             }
         }
-        clause.condition.iter_mut().for_each(|condition| self.whole(condition, Head::Bool));
+        if let Some(condition) = &mut clause.condition {
+            self.whole(condition, Head::Bool);
+        }
     }
 
     /// In a termination measure, a predicate stands for its instance.

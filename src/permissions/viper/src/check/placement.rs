@@ -81,20 +81,28 @@ impl Rules<'_> {
             (Kind::Access | Kind::Predicate(_), _) => self.access(assertion, place),
             (Kind::Binary(Token::Wand), _) => self.location(assertion, place),
             (Kind::Binary(Token::And), both) => {
-                both.iter().for_each(|it| self.assertion(it, place))
+                for it in both.iter() {
+                    self.assertion(it, place);
+                }
             }
             (
                 Kind::Binary(Token::Implies) | Kind::Conditional | Kind::Let(_),
                 [first, rest @ ..],
             ) => {
                 self.pure(first, place);
-                rest.iter().for_each(|part| self.assertion(part, place));
+                for part in rest.iter() {
+                    self.assertion(part, place);
+                }
             }
             (Kind::InhaleExhale, both) => {
-                both.iter().for_each(|it| self.assertion(it, in_pair(place)))
+                for it in both.iter() {
+                    self.assertion(it, in_pair(place));
+                }
             }
             (Kind::Quantifier { universal: true, variables }, [triggers @ .., body]) => {
-                triggers.iter().for_each(|trigger| self.trigger(trigger, variables, place));
+                for trigger in triggers.iter() {
+                    self.trigger(trigger, variables, place);
+                }
                 if matches!(body.kind, Kind::InhaleExhale) && !body.is_pure() {
                     self.error(span, "A `forall` cannot hold permissions inside `[…, …]`.");
                 }
@@ -137,7 +145,9 @@ impl Rules<'_> {
             }
             (Kind::Instance, [predicate]) => return self.location(predicate, place),
             (Kind::Quantifier { variables, .. }, [triggers @ .., body]) => {
-                triggers.iter().for_each(|trigger| self.trigger(trigger, variables, place));
+                for trigger in triggers.iter() {
+                    self.trigger(trigger, variables, place);
+                }
                 return self.pure(body, place);
             }
             (Kind::Unfolding | Kind::Applying | Kind::Asserting, [subject, body]) => {
@@ -154,7 +164,9 @@ impl Rules<'_> {
             (Kind::InhaleExhale, _) => place = in_pair(place),
             _ => {}
         }
-        expression.operands.iter().for_each(|operand| self.pure(operand, place));
+        for operand in &expression.operands {
+            self.pure(operand, place);
+        }
     }
 
     fn access(&mut self, access: &Expression, place: Place) {
@@ -173,7 +185,9 @@ impl Rules<'_> {
         self.allow(place.heap, "A permission", location.span, place);
         match (&location.kind, &location.operands[..]) {
             (Kind::Field(_) | Kind::Predicate(_), all) => {
-                all.iter().for_each(|it| self.pure(it, place))
+                for it in all.iter() {
+                    self.pure(it, place);
+                }
             }
             (Kind::Binary(Token::Wand), [left, right]) => {
                 self.allow(place.wands, "A wand", location.span, place);

@@ -28,7 +28,9 @@ impl Checker<'_> {
                 declared.push(variable.name.name.clone());
             }
         }
-        block.iter_mut().for_each(|statement| self.statement(statement));
+        for statement in block.iter_mut() {
+            self.statement(statement);
+        }
         for name in declared {
             self.locals.remove(&name);
         }
@@ -41,7 +43,9 @@ impl Checker<'_> {
     fn statement(&mut self, statement: &mut Statement) {
         match &mut statement.kind {
             StatementKind::Declare(variables, initial) => {
-                variables.iter().for_each(|variable| self.set_usable(&variable.name, true));
+                for variable in variables.iter() {
+                    self.set_usable(&variable.name, true);
+                }
                 self.block(initial);
             }
             StatementKind::Assign(targets, value) => {
@@ -52,7 +56,9 @@ impl Checker<'_> {
             StatementKind::New(target, fields) => {
                 let ty = self.target(target);
                 self.agree(&ty, &Head::Ref.into(), target.span);
-                fields.iter().flatten().for_each(|field| self.field(field));
+                for field in fields.iter().flatten() {
+                    self.field(field);
+                }
             }
             StatementKind::Command(_, operand) => self.whole(operand, Head::Bool),
             StatementKind::Package(wand, script) => {
@@ -71,10 +77,16 @@ impl Checker<'_> {
             }
             StatementKind::While(condition, clauses, body) => {
                 self.whole(condition, Head::Bool);
-                clauses.iter_mut().for_each(|clause| self.clause(clause));
+                for clause in clauses.iter_mut() {
+                    self.clause(clause);
+                }
                 self.block(body);
             }
-            StatementKind::Label(_, clauses) => clauses.iter_mut().for_each(|it| self.clause(it)),
+            StatementKind::Label(_, clauses) => {
+                for it in clauses.iter_mut() {
+                    self.clause(it);
+                }
+            }
             StatementKind::Goto(label) => self.label(label),
             StatementKind::Block(block) => self.block(block),
             StatementKind::Call(..) | StatementKind::Define(_) => {}

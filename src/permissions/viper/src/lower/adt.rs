@@ -193,7 +193,9 @@ impl Lowering<'_> {
             }
             self.for_each_value(&pattern, &facts);
         }
-        middles.iter().for_each(|middle| self.transitivity(contains, [part, middle, whole], at));
+        for middle in middles.iter() {
+            self.transitivity(contains, [part, middle, whole], at);
+        }
     }
 
     fn transitivity(&mut self, relation: DomainMember, types: [&Type; 3], at: At) {

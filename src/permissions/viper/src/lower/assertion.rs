@@ -68,7 +68,9 @@ impl Lowering<'_> {
     fn conjuncts(&mut self, assertion: &Expression, parts: &mut Vec<Assertion>) {
         match assertion.kind {
             Kind::Binary(Token::And) => {
-                assertion.operands.iter().for_each(|it| self.conjuncts(it, parts))
+                for it in &assertion.operands {
+                    self.conjuncts(it, parts);
+                }
             }
             _ => parts.push(self.assertion(assertion)),
         }
@@ -134,7 +136,9 @@ impl Lowering<'_> {
                 self.quantified(body, &inner, at, parts);
             }
             (Kind::Binary(Token::And), both) => {
-                both.iter().for_each(|it| self.quantified(it, around, at, parts))
+                for it in both.iter() {
+                    self.quantified(it, around, at, parts);
+                }
             }
             (
                 Kind::Binary(Token::Implies) | Kind::Conditional,

@@ -56,7 +56,9 @@ fn within(
 ) -> Expression {
     let known = earlier.len();
     let fact = rewrite(part, earlier);
-    earlier[known..].iter_mut().for_each(|claim| claim.amount = wrap(claim.amount.clone()));
+    for claim in earlier[known..].iter_mut() {
+        claim.amount = wrap(claim.amount.clone());
+    }
     fact
 }
 

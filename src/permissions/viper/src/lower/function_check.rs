@@ -80,6 +80,9 @@ impl Lowering<'_> {
         let before = clauses(ClauseKind::Requires);
         let after = clauses(ClauseKind::Ensures);
         let at = At(clause.span);
+        for part in after.iter().copied().chain(function.body.expression()) {
+            self.refuse_pairs_around_recursion(part, &|id| recursion.are_mutual(index, id.0));
+        }
 
         let mut saving = Vec::new();
         let measure =
@@ -100,6 +103,27 @@ impl Lowering<'_> {
             body.extend(entry.into_iter().chain(checks));
         }
         body
+    }
+
+    /// The check would see only the inhaled half of a pair that steers a recursive call.
+    fn refuse_pairs_around_recursion(
+        &mut self,
+        part: &Expression,
+        recurs: &dyn Fn(FunctionId) -> bool,
+    ) {
+        let has_pair = part.any(&mut |it| matches!(it.kind, Kind::InhaleExhale));
+        if let Kind::InhaleExhale | Kind::Binary(Token::And) = part.kind {
+            for operand in &part.operands {
+                self.refuse_pairs_around_recursion(operand, recurs);
+            }
+        } else if has_pair
+            && part.any(&mut |it| matches!(it.kind, Kind::Function { id, .. } if recurs(id)))
+        {
+            self.refuse(
+                part.span,
+                "`[…, …]` beside a recursive call with a measure is not supported.",
+            );
+        }
     }
 
     fn inhale(&mut self, assertion: &Expression) -> ivl::Statement {

@@ -8,7 +8,9 @@ use crate::syntax::*;
 impl Lowering<'_> {
     pub(super) fn block(&mut self, block: &[Statement]) -> Vec<ivl::Statement> {
         let mut lowered = Vec::new();
-        block.iter().for_each(|statement| self.statement(statement, &mut lowered));
+        for statement in block.iter() {
+            self.statement(statement, &mut lowered);
+        }
         lowered
     }
 

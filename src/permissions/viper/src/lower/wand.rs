@@ -130,7 +130,9 @@ impl<'a> Shape<'a> {
     }
 
     fn write(&mut self, text: &str) {
-        self.pieces.last_mut().into_iter().for_each(|piece| piece.push_str(text));
+        if let Some(piece) = self.pieces.last_mut() {
+            piece.push_str(text);
+        }
     }
 
     fn hole(&mut self, parameter: Option<&'a Expression>) {

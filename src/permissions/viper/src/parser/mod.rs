@@ -25,7 +25,9 @@ type Rule<'a, Output> = Boxed<'a, 'a, &'a [Token], Output, Extra>;
 pub fn parse_file(file: &File, program: &mut Program) -> Result<(), Vec<Diagnostic>> {
     let grammar = Grammar::new(file)?;
     let declarations = grammar.run(grammar.declarations())?;
-    declarations.into_iter().for_each(|declaration| declaration.add_to(program));
+    for declaration in declarations {
+        declaration.add_to(program);
+    }
     Ok(())
 }
 
