@@ -32,7 +32,6 @@ function viewsOf(step: number): EngineQuery[] {
       symex: { [view]: step },
     })),
     ...["step", "graph", "automaton", "run"].map((view) => ({ cegar: { [view]: step } })),
-    { symex: "doubts" },
     { symex: "paths" },
     { vcg: { step } },
     { cegar: "result" },

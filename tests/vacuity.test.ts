@@ -18,17 +18,27 @@ const CASES: [string, ...string[]][] = [
   [`${CELL} method m(x: Ref) requires acc(cell(x), 1/2) && acc(cell(x), 1/2)`],
   ["field v: Int predicate p(x: Ref) { acc(x.v, 1/2) } method m(x: Ref) requires p(x) && p(x)"],
   ["method m(n: Int)\nrequires n > 0 && n < 0 { assert n == 7 }", "precondition@2"],
+  [`${CELL} method m(x: Ref)\nrequires acc(x.v) && acc(x.v) { x.v := 0 }`, "precondition@2"],
+  [
+    `${CELL} method m(x: Ref, y: Ref)\nrequires acc(x.v) && acc(y.v) && x == y { x.v := 0 }`,
+    "precondition@2",
+  ],
+  ["predicate p(n: Int) { n > 0 && n < 1 }", "body@1"],
   ["function f(n: Int): Int\nrequires n > n ensures result == 1 { 0 }", "precondition@2"],
   ["method m(n: Int) requires n > 0 { if (n < 0) {\nassert n == 7 } }", "statement@2"],
   ["method m(n: Int) requires n > 0 { if (n < 0) { assert false } }"],
   ["method m(n: Int) ensures n == 1 { assume n > 2\nassume n < 2 }", "end@1"],
+  [
+    "method m(a: Int, b: Int)\nrequires 2 * a == 2 * b + 1 || a * a < 0 { assert a == 7 }",
+    "precondition@2",
+  ],
   ["method m() ensures false { while (true) {} }", "end@1"],
   ["method m(n: Int) { var i: Int := 0 while (i < n) { i := i + 1 } if (n > 0) { i := 0 } }"],
 ];
 
 const paths = CASES.map(([text], index) => write(`${index}.vpr`, text));
 
-for (const engine of ["vcg"]) {
+for (const engine of ["symex", "vcg"]) {
   test(`${engine}: vacuous proofs verify with a warning`, () => {
     const found = reportsOf("check", "--engine", engine, ...paths).map((report, index) => [
       CASES[index]?.[0],

@@ -59,7 +59,7 @@ test("an error is explained, and its fix makes the program verify", async (t) =>
 
 test("a state answers a question, and a vacuous proof gets a warning", async (t) => {
   const page = await openPage(t, fragmentOf({ "a.vpr": "method m(n: Int) requires n < n {}" }));
-  await page.getByRole("list", { name: "Warnings" }).getByText("contradictory").waitFor();
+  await page.getByRole("list", { name: "Problems" }).getByText("contradictory").waitFor();
   await page.getByRole("textbox", { name: "An assertion" }).fill("n != 7");
   await page.getByRole("list", { name: "Values" }).getByText("n = 7").waitFor();
 });

@@ -15,7 +15,7 @@ Running:
   --timeout SECONDS      give up on a file after this long
   --jobs N               use N workers (default: one for each core)
   --audit                send the prover's own answers to Z3 too
-  --explain              say why each error occurs, and warn of vacuous proofs
+  --explain              say why each error occurs
   --exercise TASK        grade files, or folders of them, as answers to a task
   --csv FILE             where grade writes the marks and the feedback links
 

@@ -3,7 +3,6 @@
 import { engineOf } from "../../pkg/heaplight.js";
 import type {
   Diagnosis,
-  Doubt,
   Explanation,
   Fix,
   Outcome,
@@ -49,8 +48,7 @@ export class Examiner {
       lines.push(`${name}:${lineAt(span.start)}: ${explanation.headline}`);
       lines.push(...details(explanation, fixes).map((line) => `  ${line}`));
     }
-    const doubts = (await this.ask<Doubt[]>("doubts")) ?? [];
-    return [...lines, ...doubts.map(({ line, message }) => `${name}:${line}: warning: ${message}`)];
+    return lines;
   }
 
   dismiss(): void {
@@ -66,7 +64,7 @@ export class Examiner {
   }
 
   private async ask<Answer>(
-    symex: "doubts" | { explanation: number } | { fixes: number },
+    symex: { explanation: number } | { fixes: number },
   ): Promise<Answer | undefined> {
     const reply = await this.supervisor.ask({ inspect: { symex } });
     return reply && "symex" in reply ? (Object.values(reply.symex)[0] as Answer) : undefined;

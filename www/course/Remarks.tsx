@@ -1,26 +1,17 @@
 import { useMemo } from "preact/hooks";
-import { type Annotation, pointsAt, reveal, useAnnotations } from "../editor/annotations.ts";
+import { type Annotation, useAnnotations } from "../editor/annotations.ts";
 import { spanOf } from "../editor/offsets.ts";
-import { useSettledAnswer } from "../explain/settled.ts";
-import type { Doubt, Program } from "../generated/types.ts";
+import type { Program } from "../generated/types.ts";
 import { taskOf } from "../state/answers.ts";
-import { engine, mainRun, programs, view } from "../state/workspace.ts";
-import { Prose } from "../ui/Prose.tsx";
+import { programs, view } from "../state/workspace.ts";
 import { ExerciseBar } from "./ExerciseBar.tsx";
 
-/** What a verdict leaves unsaid: proofs that are vacuous, and whether an exercise is solved. */
+/** Whether an exercise is solved, which a verdict leaves unsaid. */
 export function Remarks() {
-  const isSymex = engine.value === "symex";
-  const doubts = useSettledAnswer(mainRun, isSymex ? "doubts" : null);
   const fragment = view.value.exercise;
   const task = useMemo(() => taskOf(view.value), [fragment]);
   useAnnotations(programs.value, fixedLines);
-  return (
-    <>
-      <Doubts doubts={doubts ?? []} />
-      {task && <ExerciseBar task={task} />}
-    </>
-  );
+  return task ? <ExerciseBar task={task} /> : null;
 }
 
 function fixedLines(all: Program[]): Annotation[] {
@@ -34,22 +25,4 @@ function fixedLines(all: Program[]): Annotation[] {
       return isShaded ? [{ span, line: "fixed-line" }] : [];
     });
   });
-}
-
-function Doubts({ doubts }: { doubts: Doubt[] }) {
-  if (doubts.length === 0) return null;
-  return (
-    <ul class="problems" aria-label="Warnings">
-      {doubts.map(({ span, line, message }) => (
-        <li key={span.start} {...pointsAt(span)}>
-          <button type="button" class="problem warning" onClick={() => reveal(span)}>
-            <span class="problem-place">! Line {line}</span>
-            <span>
-              <Prose text={message} />
-            </span>
-          </button>
-        </li>
-      ))}
-    </ul>
-  );
 }

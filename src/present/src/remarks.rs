@@ -162,10 +162,9 @@ impl Writer<'_> {
                             "The precondition of `{name}` is contradictory: no call can meet it"
                         ),
                     ),
-                    None => (
-                        member.span(program),
-                        format!("The axioms contradict each other in `{name}`"),
-                    ),
+                    None => {
+                        (member.span(program), format!("What `{name}` assumes is contradictory"))
+                    }
                 };
                 ("vacuous.precondition", span, format!("{premise}, so anything would verify."))
             }

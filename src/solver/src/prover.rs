@@ -29,6 +29,8 @@ pub struct Configuration {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
+    /// For a question whose answer is only a remark.
+    Brief,
     /// For a question whose answer only saves work.
     Quick,
     Thorough,
@@ -49,6 +51,8 @@ pub enum Answer {
 pub struct Tally {
     pub queries: u32,
     pub z3_queries: u32,
+    /// Those that Z3 has answered with a proof.
+    pub z3_proofs: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -257,15 +261,18 @@ impl Prover {
     fn commands(&self, formula: Term, effort: Effort, check: &str, request: &str) -> String {
         let Configuration { quick_limit, thorough_limit, .. } = self.configuration;
         let mut commands = format!("(assert {})\n", self.terms.smtlib(formula));
-        match effort {
-            Effort::Quick => {
-                _ = write!(
-                    commands,
-                    "(set-option :rlimit {quick_limit}){check}(set-option :rlimit {thorough_limit})"
-                )
-            }
-            Effort::Thorough => commands.push_str(check),
-        }
+        let limit = match effort {
+            Effort::Brief => Some(quick_limit / 10),
+            Effort::Quick => Some(quick_limit),
+            Effort::Thorough => None,
+        };
+        _ = match limit {
+            Some(limit) => write!(
+                commands,
+                "(set-option :rlimit {limit}){check}(set-option :rlimit {thorough_limit})"
+            ),
+            None => write!(commands, "{check}"),
+        };
         commands + "(get-info :reason-unknown)" + request
     }
 
@@ -287,6 +294,7 @@ impl Prover {
                 ))),
             };
         };
+        self.tally.z3_proofs += u32::from(answer == Answer::Proved);
         let is_open = answer != Answer::Proved && self.terms.is_inexact();
         Ok((if is_open { Answer::OutOfBudget } else { answer }, reply))
     }

@@ -2,7 +2,7 @@
 
 use heaplight_present::chalice::threads::{Threads, ThreadsView};
 use heaplight_present::symex::Presenter;
-use heaplight_present::symex::explain::{Doubt, Explanation, Fix, Ruling, Support};
+use heaplight_present::symex::explain::{Explanation, Fix, Ruling, Support};
 use heaplight_present::symex::view::{Outline, PathView, Picture, StepView};
 use heaplight_semantics::Overview;
 use heaplight_solver::Interrupt;
@@ -33,7 +33,6 @@ pub enum SymexQuery {
     Explanation(StepId),
     Fixes(StepId),
     Support(StepId),
-    Doubts,
     Ask {
         step: StepId,
         assertion: String,
@@ -56,7 +55,6 @@ pub enum SymexAnswer {
     Explanation(Option<Explanation>),
     Fixes(Vec<Fix>),
     Support(Vec<Support>),
-    Doubts(Vec<Doubt>),
     Ask(Option<Ruling>),
     Threads(Option<ThreadsView>),
     Script(Option<String>),
@@ -99,7 +97,6 @@ impl Adapter for Symex {
             SymexQuery::Explanation(step) => SymexAnswer::Explanation(run.explain(step)?),
             SymexQuery::Fixes(step) => SymexAnswer::Fixes(self.workshop.fixes(run, step)?),
             SymexQuery::Support(step) => SymexAnswer::Support(run.support(step)?),
-            SymexQuery::Doubts => SymexAnswer::Doubts(run.doubts()?),
             SymexQuery::Ask { step, assertion } => {
                 SymexAnswer::Ask(self.workshop.ask(run, step, &assertion)?)
             }

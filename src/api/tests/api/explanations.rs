@@ -124,17 +124,6 @@ fn a_proof_names_only_the_facts_that_it_needs() {
 }
 
 #[test]
-fn vacuous_proofs_are_pointed_out() {
-    let doubts = |text| ask(&mut verify(text), json!({ "symex": "doubts" }));
-    check(&doubts("method m(x: Ref) requires acc(x.f) && acc(x.f) {}"), "contradictory");
-    check(&doubts("method m(n: Int) requires n > 0 { if (n < 0) {\ntake(null) } }"), r#""line":3"#);
-    assert_eq!(
-        doubts("method m(n: Int) { var i: Int := 0; while (i < n) { i := i + 1 } }"),
-        json!([])
-    );
-}
-
-#[test]
 fn a_state_answers_questions() {
     let mut run = verify("method m(x: Ref) requires acc(x.f) && x.f > 2 { x.f := x.f + 1 }");
     let step = last_step(&run);

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use heaplight_logic::Terms;
-use heaplight_semantics::{Assignment, Findings, Flow, Instruction, Member, NodeId, Work};
+use heaplight_semantics::{
+    Assignment, Coverage, Findings, Flow, Instruction, Member, NodeId, Work,
+};
 use heaplight_solver::{Configuration, Interrupt, Prover, Z3Statistics};
 use heaplight_source::Span;
-use heaplight_trace::{Statistics, Step, StepId};
+use heaplight_trace::{Statistics, Step, StepId, Verdict};
 
 use crate::accelerators::joins::{exec_joined, has_too_many_paths, is_joinable};
 use crate::accelerators::unrolling::unroll_further;
@@ -31,6 +33,7 @@ pub struct Executor {
     joins: bool,
     /// The last is taken next.
     waiting: Vec<Waiting>,
+    coverage: Coverage,
     statistics: Statistics,
     z3: Z3Statistics,
 }
@@ -55,6 +58,7 @@ impl Executor {
         let path = &mut self.path;
         path.decider.spend()?;
         if node.is_none() && !enter_member(path)? {
+            self.coverage.visit(0, path.decider.facts());
             return Ok(None);
         }
         let flow = self.flow.as_ref().map_err(|&label| {
@@ -64,21 +68,39 @@ impl Executor {
         let Some(id) = node else { return Ok(Some(0)) };
         let Some(scope) = reach_node(path, flow, id)? else { return Ok(None) };
         match &flow.nodes[id].instruction {
+            Instruction::Return => {
+                // The postcondition's proof may bring out facts that were deferred.
+                exec_node(path, &scope, flow, id)?;
+                self.coverage.visit(id, path.decider.facts());
+                Ok(None)
+            }
             Instruction::Branch { statement, after, .. }
                 if self.joins && is_joinable(statement) =>
             {
+                for inside in id..*after {
+                    self.coverage.visit(inside, path.decider.facts());
+                }
                 exec_joined(path, &scope, statement).map(|()| Some(*after))
             }
-            _ => exec_node(path, &scope, flow, id),
+            _ => {
+                self.coverage.visit(id, path.decider.facts());
+                exec_node(path, &scope, flow, id)
+            }
         }
     }
 
     fn finish(&mut self) -> Result<(), Interrupt> {
-        if self.path.decider.settings.measure {
-            self.z3 = self.path.decider.prover.z3_statistics()?;
+        let path = &mut self.path;
+        report_unrefuted(path);
+        path.findings.is_complete = true;
+        let (terms, member) = (path.terms(), path.subject.member);
+        if path.decider.settings.measure {
+            self.z3 = path.decider.prover.z3_statistics()?;
+        } else if path.findings.verdict() == Some(Verdict::Verified) {
+            let (flow, prover) = (self.flow.as_ref().ok(), &mut path.decider.prover);
+            path.findings.vacuities =
+                self.coverage.vacuities(&terms.program, member, flow, &terms, prover)?;
         }
-        report_unrefuted(&mut self.path);
-        self.path.findings.is_complete = true;
         Ok(())
     }
 }
@@ -112,6 +134,7 @@ impl Work for Executor {
             flow: Flow::new(body.unwrap_or_default()),
             joins: is_crowded || settings.techniques.join_branches,
             waiting: vec![Waiting::default()],
+            coverage: Coverage::default(),
             statistics: Statistics { paths: 1, ..Statistics::default() },
             z3: Z3Statistics::default(),
         }

@@ -2,7 +2,8 @@
 //!
 //! The executor notes its facts at each node. A node is reached if some of those are consistent,
 //! and then so are all nodes that dominate it, so one probe serves a whole path. A contradiction
-//! that the proof has not noticed cannot have helped it, so Z3 is asked only if the proof asked it.
+//! that the proof has not noticed cannot have helped it, so Z3 is asked only if it proved
+//! something. It is asked about the end, and about the other nodes only if the code assumes something.
 
 use std::collections::BTreeSet;
 
@@ -34,14 +35,15 @@ struct Probe<'a> {
 }
 
 impl Coverage {
-    /// A path has got to this node. A member without a flow has only the node 0, which lies after
-    /// its precondition, or after the body of a predicate.
+    /// A path has got to this node. A member without statements has only the node 0.
     pub fn visit(&mut self, node: NodeId, facts: &Facts) {
         if self.visits.len() <= node {
             self.visits.resize(node + 1, Vec::new());
         }
-        if self.visits[node].len() <= MOST_PATHS {
-            self.visits[node].push(facts.clone());
+        let visits = &mut self.visits[node];
+        let is_same = |it: &Facts| it.len() == facts.len() && it.shared_length(facts) == it.len();
+        if visits.len() <= MOST_PATHS && !visits.last().is_some_and(is_same) {
+            visits.push(facts.clone());
         }
     }
 
@@ -54,9 +56,10 @@ impl Coverage {
         terms: &Terms,
         prover: &mut Prover,
     ) -> Result<Vec<Vacuity>, Interrupt> {
-        let may_ask_z3 = prover.tally().z3_queries > 0;
+        let may_ask_z3 = prover.tally().z3_proofs > 0;
         let mut probe = Probe { terms, prover, may_ask_z3, consistent: Facts::default() };
-        let (Member::Method(id), Some(flow)) = (member, flow) else {
+        let body = if let Member::Method(id) = member { program[id].body.as_ref() } else { None };
+        let (Some(body), Some(flow)) = (body, flow) else {
             let is_vacuous = !self.is_reached(0, &mut probe)?;
             return Ok(Vec::from_iter(is_vacuous.then_some(Vacuity::Start(member))));
         };
@@ -70,7 +73,7 @@ impl Coverage {
         let nodes = flow.nodes.iter().zip(&reached).filter(|(_, is_reached)| **is_reached);
         let starts = nodes.filter_map(|(node, _)| start_of(&node.instruction)).collect();
         let mut found = Vec::new();
-        find_unreached(program[id].body.as_deref().unwrap_or_default(), &starts, &mut found);
+        find_unreached(body, &starts, &mut found);
         if reached.last() == Some(&false) {
             found.push(Vacuity::End(member));
         }
@@ -79,6 +82,10 @@ impl Coverage {
 
     fn reached_nodes(&self, flow: &Flow, probe: &mut Probe) -> Result<Vec<bool>, Interrupt> {
         let dominators = simple_fast(&flow.graph(), NodeIndex::new(0));
+        let has_assumption = flow.nodes.iter().any(|node| {
+            matches!(&node.instruction, Instruction::Run(it) if matches!(*it.kind, StatementKind::Inhale(_)))
+                && node.enclosure.depth == 0
+        });
         let mut reached = vec![false; flow.nodes.len()];
         for node in (0..flow.nodes.len()).rev() {
             if !reached[node] && self.is_reached(node, probe)? {
@@ -87,6 +94,7 @@ impl Coverage {
                         break;
                     }
                 }
+                probe.may_ask_z3 &= has_assumption || node + 1 < flow.nodes.len();
             }
         }
         Ok(reached)
@@ -110,7 +118,7 @@ impl Probe<'_> {
             return Ok(true);
         }
         let is_contradictory = if self.may_ask_z3 {
-            self.prover.prove(facts, Term::FALSE, Effort::Quick)? == Answer::Proved
+            self.prover.prove(facts, Term::FALSE, Effort::Brief)? == Answer::Proved
         } else {
             self.prover.knows(facts, Term::FALSE)? || self.refutes_one(facts, known)?
         };

@@ -6,7 +6,6 @@
 
 mod case;
 mod clauses;
-mod doubts;
 mod failure;
 mod fixes;
 mod question;

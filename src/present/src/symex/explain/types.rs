@@ -73,17 +73,6 @@ pub struct Support {
     pub facts: Vec<Clue>,
 }
 
-/// Something that verifies only because no run reaches it.
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Doubt {
-    pub span: Span,
-    pub line: u32,
-    pub message: String,
-    /// Whether it voids a member's whole proof, and not just one branch.
-    pub is_total: bool,
-}
-
 /// Whether an assertion holds in a state.
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
