@@ -4,7 +4,7 @@
 use heaplight_ivl::{Function, FunctionId};
 use heaplight_source::Span;
 
-use crate::assertions::Footprint;
+use crate::check::Footprint;
 use crate::machine::{Activation, Machine};
 use crate::outcome::{Fault, Result, Stop, Undecided};
 use crate::state::State;

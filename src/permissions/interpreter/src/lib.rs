@@ -15,11 +15,13 @@
 
 mod assertions;
 mod chalice;
+mod check;
 mod choices;
 mod domains;
 mod evaluate;
 mod execute;
 mod functions;
+mod inhale;
 mod machine;
 mod members;
 mod operators;

@@ -2,5 +2,7 @@
 //! for word. Its threads, monitors and channels are run as such, and never lowered.
 
 pub mod code;
+mod monitors;
+mod system;
 pub mod threads;
 pub mod translate;

@@ -1,76 +1,24 @@
-//! Threads, monitors and channels.
+//! Threads, and their schedules.
 //!
-//! Each thread, each free monitor and each message owns a heap, and a value moves with the
-//! permission to it. Threads can therefore affect each other only where they acquire, send, receive
-//! or join, and choosing who goes next at those places gives all schedules.
-//!
-//! A monitor or a channel that the run did not make is also used by unknown threads: it gives any
-//! state that meets its invariant, and never makes a thread wait for them.
+//! As a thread uses only what it owns, threads can affect each other only where they acquire, send,
+//! receive or join. Choosing who goes next at those places gives all schedules.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
-use heaplight_chalice::typed::{Bounds, JOINABLE, MU, MonitorOperation};
-use heaplight_ivl::{
-    Expression, ExpressionKind, FieldId, Location, MethodId, Moment, Resource, Variable,
-};
+use heaplight_chalice::typed::{JOINABLE, MU, MonitorOperation};
+use heaplight_ivl::{Expression, MethodId, Moment, Variable};
 use heaplight_source::Span;
 use num_traits::{One, Zero};
 
-use super::code::{Builtin, Class, Code, Instruction};
+use super::code::{Builtin, Code, Instruction};
+use super::system::{Frame, Lock, System, Thread, set};
 use crate::assertions::{OUTERMOST, SOME};
-use crate::evaluate::{lacking, variable_cell};
-use crate::execute::write;
+use crate::evaluate::variable_cell;
 use crate::machine::Machine;
 use crate::outcome::{Fault, Result, Stop, Undecided};
 use crate::record::StepKind;
-use crate::state::{Address, Cell, Chunk, Heap, State, product, sum};
+use crate::state::{Cell, Heap, State, product};
 use crate::value::{Fraction, Value};
-
-struct System<'m, 'a> {
-    machine: &'m mut Machine<'a>,
-    code: &'m Code,
-    threads: Vec<Thread<'m>>,
-    /// What each monitor that the run has shared or used holds while no thread does.
-    monitors: BTreeMap<Value, Monitor>,
-    messages: BTreeMap<Value, VecDeque<(Vec<Value>, Heap)>>,
-    /// Whether an unknown thread may have taken over a debt.
-    has_outside_debtors: bool,
-}
-
-#[derive(Default)]
-struct Thread<'m> {
-    token: Option<Value>,
-    /// Its heap is the thread's, and the rest belongs to the innermost frame.
-    state: State,
-    /// Empty once the thread has ended.
-    frames: Vec<Frame<'m>>,
-    locks: BTreeMap<Value, Lock>,
-    results: Vec<Cell>,
-}
-
-struct Frame<'m> {
-    method: MethodId,
-    next: usize,
-    /// The caller's state, and its variables for the results.
-    caller: Option<(State, &'m [Variable])>,
-    /// How often each loop has gone round since it was entered.
-    rounds: BTreeMap<Span, usize>,
-}
-
-struct Lock {
-    level: Fraction,
-    /// The part of the monitor's heap that a read lock was lent.
-    lent: Option<Heap>,
-    /// The heap just after the acquire, for `old` in the monitor invariant.
-    acquired: Option<Heap>,
-}
-
-#[derive(Default)]
-struct Monitor {
-    heap: Heap,
-    /// Whether this run shared it, so that no unknown thread uses it.
-    is_own: bool,
-}
 
 pub fn run(machine: &mut Machine, code: &Code, id: MethodId) -> Result {
     let (monitors, messages) = Default::default();
@@ -113,10 +61,6 @@ fn synchronises(instruction: &Instruction) -> bool {
 }
 
 impl<'m> System<'m, '_> {
-    fn current(&mut self) -> &mut Thread<'m> {
-        &mut self.threads[self.machine.thread]
-    }
-
     /// Starts the first thread, which may already hold locks if its precondition asks about them.
     fn start(&mut self, id: MethodId) -> Result {
         let method = &self.machine.program[id];
@@ -189,16 +133,12 @@ impl<'m> System<'m, '_> {
 
     fn can_go_on(&mut self) -> Result<bool> {
         let Some(next) = self.next_instruction() else { return Ok(false) };
-        let (
-            Some(
-                instruction @ (Instruction::Join { token: subject, .. }
-                | Instruction::Receive { channel: subject, .. }
-                | Instruction::Monitor { object: subject, .. }),
-            ),
-            true,
-        ) = (next, next.is_some_and(synchronises))
-        else {
-            return Ok(true);
+        let Some(instruction) = next else { return Ok(true) };
+        let subject = match instruction {
+            Instruction::Join { token, .. } => token,
+            Instruction::Receive { channel, .. } => channel,
+            Instruction::Monitor { object, .. } => object,
+            _ => return Ok(true),
         };
         let state = self.current().state.clone();
         let subject = match self.machine.evaluate(&state, subject) {
@@ -402,251 +342,12 @@ impl<'m> System<'m, '_> {
         }
         Ok(())
     }
-
-    fn use_monitor(
-        &mut self,
-        state: &mut State,
-        operation: MonitorOperation,
-        class: usize,
-        object: Value,
-        bounds: &Bounds<Expression>,
-        span: Span,
-    ) -> Result {
-        let bottom = Value::Perm(Fraction::zero());
-        match operation {
-            MonitorOperation::Share => {
-                if self.get(state, MU, &object, span)? != bottom {
-                    return Err(Fault::AlreadyShared.at(span));
-                }
-                let level = self.choose_level(state, bounds, span)?;
-                set(state, MU, &object, Value::Perm(level), span)?;
-                let now = Some(state.heap.clone());
-                let heap = self.hand_over(state, class, std::slice::from_ref(&object), now)?;
-                self.monitors.insert(object, Monitor { heap, is_own: true });
-            }
-            MonitorOperation::Acquire { read } => self.acquire(state, class, object, read, span)?,
-            MonitorOperation::Release { read } => self.release(state, class, object, read, span)?,
-            MonitorOperation::Downgrade => {
-                self.release(state, class, object.clone(), false, span)?;
-                self.take(state, object, true)?;
-            }
-            MonitorOperation::Unshare => {
-                self.unlock(&object, false, span)?;
-                set(state, MU, &object, bottom, span)?;
-                self.monitors.remove(&object);
-            }
-            MonitorOperation::Reorder => {
-                let mut lock = self.unlock(&object, false, span)?;
-                lock.level = self.choose_level(state, bounds, span)?;
-                set(state, MU, &object, Value::Perm(lock.level), span)?;
-                self.current().locks.insert(object, lock);
-            }
-            MonitorOperation::Free => {
-                for &field in self.code.classes[class].fields.iter().chain([&MU]) {
-                    set(state, field, &object, bottom.clone(), span)?;
-                    state.heap.chunks.remove_mut(&Address::of_field(field, &object));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn acquire(
-        &mut self,
-        state: &mut State,
-        class: usize,
-        object: Value,
-        read: bool,
-        span: Span,
-    ) -> Result {
-        let is_own = self.monitors.get(&object).is_some_and(|monitor| monitor.is_own);
-        let is_new = self.machine.allocated.contains(&object);
-        if !is_own && is_new || self.level(state, &object)? == Some(Fraction::zero()) {
-            return Err(Fault::NotShared.at(span));
-        }
-        if !is_own && self.threads.iter().all(|thread| !thread.locks.contains_key(&object)) {
-            self.monitors.remove(&object);
-            let (_, heap) = self.obtain(state, class, &object)?;
-            self.monitors.insert(object.clone(), Monitor { heap, is_own });
-        }
-        self.take(state, object, read)
-    }
-
-    /// A writer takes all that the monitor holds, and a reader a small part of each location.
-    fn take(&mut self, state: &mut State, object: Value, read: bool) -> Result {
-        let monitor = self.monitors.get_mut(&object).ok_or(Undecided::Environment)?;
-        let part = if read { SOME } else { Fraction::one() };
-        let amounts =
-            monitor.heap.chunks.iter().map(|(at, it)| Ok((at.clone(), product(it.amount, part)?)));
-        let amounts = amounts.collect::<Result<_>>()?;
-        let taken = monitor.heap.split_off(&amounts)?;
-        state.heap.absorb(&taken)?;
-        let level = self.level(state, &object)?.unwrap_or_default();
-        let lock = Lock { level, lent: read.then_some(taken), acquired: Some(state.heap.clone()) };
-        self.current().locks.insert(object, lock);
-        Ok(())
-    }
-
-    fn release(
-        &mut self,
-        state: &mut State,
-        class: usize,
-        object: Value,
-        read: bool,
-        span: Span,
-    ) -> Result {
-        let heap = match self.unlock(&object, read, span)? {
-            Lock { lent: Some(lent), acquired: Some(_), .. }
-                if lent.chunks.iter().all(|(at, it)| it.amount <= state.heap.owned(at)) =>
-            {
-                let amounts = lent.chunks.iter().map(|(at, it)| (at.clone(), it.amount));
-                state.heap.split_off(&amounts.collect())?
-            }
-            Lock { lent: Some(_), .. } => return Err(Undecided::Environment.into()),
-            Lock { acquired, .. } => {
-                self.hand_over(state, class, std::slice::from_ref(&object), acquired)?
-            }
-        };
-        self.meet(class, &object);
-        self.monitors.entry(object).or_default().heap.absorb(&heap)
-    }
-
-    fn unlock(&mut self, object: &Value, read: bool, span: Span) -> Result<Lock> {
-        let lock = self.current().locks.remove(object);
-        lock.filter(|lock| lock.lent.is_some() == read).ok_or_else(|| Fault::LockNotHeld.at(span))
-    }
-
-    /// Takes the invariant of a monitor, or the `where` clause of a message, from the thread.
-    fn hand_over(
-        &mut self,
-        state: &mut State,
-        class: usize,
-        arguments: &[Value],
-        old: Option<Heap>,
-    ) -> Result<Heap> {
-        let Class { parameters, invariants, .. } = &self.code.classes[class];
-        let mut inner = state.entering(parameters, arguments);
-        if let Some(old) = old {
-            inner.earlier.insert_mut(Moment::Entry, old);
-        }
-        let heap = self.machine.exhale(&mut inner, invariants)?;
-        state.heap = inner.heap;
-        Ok(heap)
-    }
-
-    /// Makes up what unknown threads have left in a monitor or sent on a channel. It must fit
-    /// beside all that is owned anywhere.
-    fn obtain(&mut self, state: &State, class: usize, object: &Value) -> Result<(Vec<Cell>, Heap)> {
-        self.meet(class, object);
-        let Class { parameters, invariants, has_old, .. } = &self.code.classes[class];
-        if *has_old {
-            return Err(Undecided::Environment.into());
-        }
-        let mut whole = state.entering(parameters, std::slice::from_ref(object));
-        self.machine.declare(&mut whole, &parameters[1..]);
-        let threads = self.threads.iter().map(|thread| &thread.state.heap);
-        let monitors = self.monitors.values().map(|monitor| &monitor.heap);
-        let messages = self.messages.values().flatten().map(|(_, heap)| heap);
-        for heap in threads.chain(monitors).chain(messages) {
-            whole.heap.absorb(heap)?;
-        }
-        let before = whole.heap.clone();
-        self.machine.inhale_all(&mut whole, invariants)?;
-        let mut gained = Heap::default();
-        for (address, chunk) in &whole.heap.chunks {
-            let amount = sum(chunk.amount, -before.owned(address))?;
-            gained.add(address.clone(), Chunk { amount, cell: chunk.cell.clone() })?;
-        }
-        Ok((parameters.iter().map(|it| whole.store[&it.name].clone()).collect(), gained))
-    }
-
-    /// Notes that unknown threads may now owe a message, if credits pass through this object.
-    fn meet(&mut self, class: usize, object: &Value) {
-        self.has_outside_debtors |=
-            self.code.classes[class].has_credit && !self.machine.allocated.contains(object);
-    }
-
-    /// A level within the bounds, or else above `waitlevel`. A bound that is null is none.
-    fn choose_level(
-        &mut self,
-        state: &State,
-        bounds: &Bounds<Expression>,
-        span: Span,
-    ) -> Result<Fraction> {
-        let mut low = self.bounds(state, &bounds.lower)?.into_iter().max().unwrap_or_default();
-        if bounds.all().next().is_none() {
-            low = self.current().wait_level();
-        }
-        match self.bounds(state, &bounds.upper)?.into_iter().min() {
-            None => sum(low, self.machine.choices.pick(&[1.into(), Fraction::new(1, 2), 4.into()])),
-            Some(high) if low < high => product(sum(low, high)?, Fraction::new(1, 2)),
-            Some(_) => Err(Fault::EmptyBounds.at(span)),
-        }
-    }
-
-    fn bounds(&mut self, state: &State, bounds: &[Expression]) -> Result<Vec<Fraction>> {
-        let mut levels = Vec::new();
-        for bound in bounds {
-            if let ExpressionKind::Read(location) = &*bound.kind
-                && self.machine.evaluate(state, &location.arguments[0])? == Value::Null
-            {
-                continue;
-            }
-            levels.extend(self.machine.evaluate(state, bound)?.number());
-        }
-        Ok(levels)
-    }
-
-    /// The object's level, if the thread may read it.
-    fn level(&mut self, state: &State, object: &Value) -> Result<Option<Fraction>> {
-        match state.heap.chunks.get(&Address::of_field(MU, object)) {
-            Some(chunk) => Ok(self.machine.read(&chunk.cell)?.number()),
-            None => Ok(None),
-        }
-    }
-
-    fn get(&mut self, state: &State, field: FieldId, object: &Value, span: Span) -> Result<Value> {
-        let address = Address::of_field(field, object);
-        match state.heap.chunks.get(&address) {
-            Some(chunk) => self.machine.read(&chunk.cell),
-            None => Err(lacking(state, &built_in(field, span), address, Fault::NotOwned)),
-        }
-    }
-}
-
-impl Frame<'_> {
-    fn of(method: MethodId) -> Self {
-        Frame { method, next: 0, caller: None, rounds: BTreeMap::new() }
-    }
-}
-
-impl Thread<'_> {
-    fn wait_level(&self) -> Fraction {
-        self.locks.values().map(|lock| lock.level).max().unwrap_or_default()
-    }
-
-    /// Sets the variables through which assertions see the thread's locks.
-    fn describe(&self, state: &mut State) {
-        state.bind(&Builtin::WaitLevel.variable(), Value::Perm(self.wait_level()));
-        for (builtin, is_read) in [(Builtin::WriteLocks, false), (Builtin::ReadLocks, true)] {
-            let locks = self.locks.iter().filter(|(_, lock)| lock.lent.is_some() == is_read);
-            state.bind(&builtin.variable(), Value::set(locks.map(|(it, _)| it.clone()).collect()));
-        }
-    }
 }
 
 /// A value for `rd` that is far below every amount owned.
 fn small_enough(heap: &Heap) -> Result<Value> {
     let least = heap.chunks.values().map(|chunk| chunk.amount).min().unwrap_or(Fraction::one());
     product(least, SOME).map(Value::Perm)
-}
-
-fn built_in(field: FieldId, span: Span) -> Location {
-    Location { resource: Resource::Field(field), arguments: Vec::new(), span }
-}
-
-fn set(state: &mut State, field: FieldId, object: &Value, value: Value, span: Span) -> Result {
-    write(state, &built_in(field, span), Address::of_field(field, object), value)
 }
 
 fn assign(state: &mut State, targets: &[Variable], values: Vec<Cell>) {
