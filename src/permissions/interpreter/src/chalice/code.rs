@@ -14,6 +14,8 @@ pub struct MethodCode {
     pub instructions: Option<Vec<(Instruction, Span)>>,
     /// Whether its contract may leave a lock or a debt to its caller.
     pub leaves_obligations: bool,
+    /// The channels to which its precondition may take on a debt before it speaks of `waitlevel`.
+    pub debts: Vec<Expression>,
 }
 
 pub struct Class {
@@ -81,8 +83,8 @@ pub enum Builtin {
     /// The fraction that `rd` means in the contract of the current method.
     MethodRead,
     LoopRead,
-    /// The highest level among the locks held. Debts are left out: their meaning is that someone
-    /// waits, and a run shows if that is for ever.
+    /// The highest level among the locks held. Debts count only in the first precondition: they
+    /// mean that someone waits, and a run shows if that is for ever.
     WaitLevel,
     WriteLocks,
     ReadLocks,

@@ -90,9 +90,17 @@ impl<'m> System<'m, '_> {
                 }
             }
         }
-        if !thread.locks.is_empty() {
-            // These locks raise `waitlevel`, which the precondition may not allow.
-            thread.describe(&mut state);
+        let mut wait_level = thread.wait_level();
+        for channel in &self.code.methods[id.0].debts {
+            let channel = self
+                .machine
+                .evaluate(&state, channel)
+                .map_err(|stop| stop.excused(Undecided::Environment))?;
+            wait_level = wait_level.max(self.level(&state, &channel)?.unwrap_or_default());
+        }
+        if !wait_level.is_zero() {
+            // The precondition was assumed for a lower `waitlevel`, and may not allow this one.
+            state.bind(&Builtin::WaitLevel.variable(), Value::Perm(wait_level));
             let steps = self.machine.steps.take();
             let is_met = self.machine.check_all(&state, preconditions);
             self.machine.steps = steps;

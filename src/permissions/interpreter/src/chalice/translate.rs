@@ -72,6 +72,7 @@ pub fn translate(source: &typed::Program) -> (ivl::Program, Code) {
         assembler.block(&method.body);
         MethodCode {
             instructions: (!source.classes[method.class].external).then_some(assembler.code),
+            debts: debts_below_wait_level(&method.contract.preconditions),
             leaves_obligations: has_credit(&method.contract.postconditions)
                 || !method.contract.lock_changes.is_empty(),
         }
@@ -82,6 +83,16 @@ pub fn translate(source: &typed::Program) -> (ivl::Program, Code) {
 
 fn has_credit(claims: &[Term]) -> bool {
     mentions(claims, |kind| matches!(kind, TermKind::Credit))
+}
+
+fn debts_below_wait_level(claims: &[Term]) -> Vec<Expression> {
+    let terms: Vec<_> = claims.iter().flat_map(Term::subterms).collect();
+    let last = terms.iter().rposition(|term| is_wait_level(&term.kind)).unwrap_or(0);
+    let may_be_debt = |term: &&&Term| {
+        matches!(term.kind, TermKind::Credit)
+            && !matches!(term.operands[1].kind, TermKind::Number(_))
+    };
+    terms[..last].iter().filter(may_be_debt).map(|term| expression(&term.operands[0])).collect()
 }
 
 fn ty(source: &typed::Type) -> Type {
@@ -342,7 +353,7 @@ impl Assembler {
                 return self.plain(StatementKind::Assert(place.assertion(it)), span);
             }
             Source::Assume(it) => {
-                return self.plain(StatementKind::Inhale(place.assertion(it)), span);
+                return self.plain(StatementKind::Inhale(expression(it).into()), span);
             }
             Source::Fold(it) => return self.plain(StatementKind::Fold(place.access(it)), span),
             Source::Unfold(it) => return self.plain(StatementKind::Unfold(place.access(it)), span),
