@@ -19,7 +19,7 @@ export const FAULTS: Fault[] = [
   {
     what: "Two halves of a field are taken to be for different objects",
     harness: "permissions",
-    file: "src/permissions/symex/src/heap/separation.rs",
+    file: "src/permissions/symex/src/path/heap/separation.rs",
     right: "terms.less_equal(terms.add(amounts[0], amounts[1])",
     wrong: "terms.less(terms.add(amounts[0], amounts[1])",
   },

@@ -8,7 +8,7 @@ const LONGEST = 8000;
 /** The short programs of the examples, of the crates' tests and of the folders that were named. */
 export function seedPrograms(ending: RegExp): Program[] {
   const folders: string[] = JSON.parse(process.env.HEAPLIGHT_FOLDERS ?? "[]");
-  const paths = ["examples", "crates", ...folders].flatMap((folder) =>
+  const paths = ["examples", "src", ...folders].flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
   );
   const programs = paths

@@ -10,7 +10,8 @@ use crate::{begin, finish};
 fn hunt(language: Language, seed: u64, options: Value) {
     let programs = std::env::var("HEAPLIGHT_PROGRAMS").map_or(60, |count| count.parse().unwrap());
     let population = (programs / 40).max(3);
-    let hunt = Hunt { language, trusts_termination: false, seed, population, programs };
+    let hunt =
+        Hunt { language, trusts_termination: false, seed, population, programs, deadline: None };
     let verifies = |text: &String| {
         let options = serde_json::from_value(options.clone()).unwrap();
         let request = Request::single(&format!("a.{}", language.extension()), text);

@@ -8,6 +8,7 @@ mod grammar;
 mod tree;
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use fastrand::Rng;
 use grammar::Grammar;
@@ -49,6 +50,8 @@ pub struct Hunt {
     pub population: usize,
     /// How many programs with a failing run the verifier is given, at least.
     pub programs: usize,
+    /// If this comes sooner, no more are bred.
+    pub deadline: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -96,7 +99,7 @@ impl Hunt {
         let mut population: Vec<Tree> = Vec::new();
         let mut catch = Catch::default();
         let mut caught = Vec::new();
-        while catch.faulty < self.programs {
+        while catch.faulty < self.programs && self.deadline.is_none_or(|it| Instant::now() < it) {
             population.retain(|tree| tree.text().len() < LONGEST && random.u8(..10) > 0);
             while population.len() < self.population {
                 let features = Tree::features(&grammar, &mut random);

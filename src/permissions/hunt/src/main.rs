@@ -2,9 +2,11 @@
 //!
 //! The command is the verifier under test. It is given files, and must print a report in JSON for
 //! each, as `heaplight check --json` does. The false proofs are left in the folder.
+//! `HEAPLIGHT_SECONDS` ends the breeding after that time.
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
 
 use heaplight_hunt::{FalseProof, Hunt, Language};
 
@@ -20,6 +22,9 @@ fn main() -> ExitCode {
         seed: seed.parse().expect("a number as the seed"),
         population: (programs / 40).clamp(10, 200),
         programs,
+        deadline: std::env::var("HEAPLIGHT_SECONDS").ok().map(|seconds| {
+            Instant::now() + Duration::from_secs(seconds.parse().expect("a number of seconds"))
+        }),
     };
     let extension = hunt.language.extension();
     let batch = Path::new(folder).join("batch");
