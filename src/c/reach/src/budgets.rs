@@ -111,6 +111,8 @@ impl Budgets {
     pub const ELEMENT_CONDITIONS: usize = 60;
     /// The indices for which a block assumes a guess about a range.
     pub const INSTANCES: usize = 4;
+    /// The equalities of indices by which one comparison of elements is split.
+    pub const INDEX_CASES: u32 = 4;
 
     /// Acceleration: its runs, the steps of one, and the leaps that one tries.
     pub const ACCELERATED_RUNS: u32 = 60;

@@ -138,6 +138,9 @@ impl Integers {
                 let value = self.value(first, signed);
                 self.floor(&value, &shift?)
             }
+            Divide { signed } | Remainder { signed } if divisor.is_none() => {
+                self.any_division(operator, [first, last], signed)
+            }
             Divide { signed } => self.quotient(first, signed, &divisor?),
             Remainder { signed } => {
                 let divisor = divisor?;
@@ -190,6 +193,29 @@ impl Integers {
         let is_negative = self.terms.less(value.term, self.terms.int(0));
         let raised = self.sum(&value, &self.literal(divisor - 1), 1.into());
         self.floor(&self.choice(is_negative, &raised, &value), divisor)
+    }
+
+    /// The divisor is unknown, so only the bounds of the result are linear.
+    fn any_division(
+        &mut self,
+        operator: BitOperator,
+        operands: [Term; 2],
+        is_signed: bool,
+    ) -> Number {
+        let [dividend, divisor] = operands.map(|operand| self.value(operand, is_signed).term);
+        let width = self.terms.width(operands[0]);
+        let least = if is_signed { -power(width - 1) } else { 0.into() };
+        let result = self.fresh(least.clone(), least + power(width) - 1);
+        let terms = &self.terms;
+        let zero = terms.int(0);
+        let mut bounds =
+            vec![terms.less_equal(zero, result.term), terms.less_equal(result.term, dividend)];
+        if matches!(operator, BitOperator::Remainder { .. }) {
+            bounds.push(terms.less(result.term, divisor));
+        }
+        let are_natural = terms.and(terms.less_equal(zero, dividend), terms.less(zero, divisor));
+        self.definitions.push(terms.implies(are_natural, terms.all(bounds)));
+        result
     }
 
     fn floor(&self, number: &Number, divisor: &BigInt) -> Number {

@@ -241,14 +241,15 @@ impl Acceleration {
             ));
         }
         task.work += executor.take_work();
-        let unknowns: Vec<Term> = executor.inputs.iter().map(|input| input.1).collect();
-        let value = |(&unknown, &value): (&Term, &u64)| match terms[unknown].sort {
-            Sort::Bits(width) => terms.bits(value.into(), width),
-            _ => (value != 0).into(),
+        let input = |term: Term| {
+            let value = *round.inputs.get(executor.inputs.iter().position(|it| it.1 == term)?)?;
+            Some(match terms[term].sort {
+                Sort::Bits(width) => terms.bits(value.into(), width),
+                _ => (value != 0).into(),
+            })
         };
-        let values: Vec<Term> = unknowns.iter().zip(&round.inputs).map(value).collect();
-        (unknowns.len() == round.inputs.len())
-            .then(|| terms.substitute(terms.all(facts), &unknowns, &values))
+        let reads_alike = executor.inputs.len() == round.inputs.len();
+        reads_alike.then(|| terms.rewrite(terms.all(facts), input))
     }
 }
 

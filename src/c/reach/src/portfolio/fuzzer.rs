@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use heaplight_c::Program;
-use heaplight_c_semantics::machine::{Cause, Machine, Stop};
+use heaplight_c_semantics::machine::{Cause, Machine, Origin, Stop};
 use heaplight_solver::Interrupt;
 
 use super::inputs::{Distribution, Generator, RandomInputs, pick};
@@ -133,6 +133,12 @@ impl Fuzzer {
         *deadline = machine.steps + self.setup_steps + allowance;
     }
 
+    /// Such a run ends, so it is worth following.
+    fn is_in_large_array(&self) -> bool {
+        let machine = &self.runners[1].machine;
+        machine.choices.len() > Budgets::SEED_LENGTH && reads_unset_memory(machine)
+    }
+
     fn advance_runner(&mut self, task: &Task, index: usize) -> Option<Finding> {
         let program = &task.flow.program;
         let limit = self.runners[index].machine.steps + Budgets::FUZZER_SLICE;
@@ -175,8 +181,10 @@ impl Fuzzer {
                     continue;
                 }
                 Stop::Paused if index == 1 => {
-                    self.long_run +=
-                        self.long_run / if machine.choices.len() == choices { 1 } else { 16 };
+                    // A run that keeps reading inputs may well be endless.
+                    let is_reading =
+                        machine.choices.len() > choices && !reads_unset_memory(machine);
+                    self.long_run += self.long_run / if is_reading { 16 } else { 1 };
                 }
                 _ => {}
             }
@@ -184,6 +192,11 @@ impl Fuzzer {
         }
         None
     }
+}
+
+/// Its last choice was the contents of memory, as in a loop over a large array that nothing has set.
+fn reads_unset_memory(machine: &Machine) -> bool {
+    machine.choices.last().is_some_and(|choice| matches!(choice.origin, Origin::Memory(_)))
 }
 
 fn mutated(inputs: &[u64], random: &mut Rng) -> Vec<u64> {
@@ -206,6 +219,7 @@ impl Search for Fuzzer {
         match long {
             // A program without inputs has one run, and following it is sure to settle it, if it ends.
             0 => Priority::Highest,
+            _ if self.is_in_large_array() => Priority::High,
             _ if short > 4 * self.last_novelty + 6_000_000 => Priority::Lowest,
             _ => Priority::High,
         }
@@ -216,7 +230,11 @@ impl Search for Fuzzer {
         // Until a run has read an input, a second one would only repeat it.
         let has_choices =
             !self.branches.is_empty() || !short.choices.is_empty() || long.steps > 1000;
-        let index = usize::from(has_choices && 3 * long.steps < short.steps);
+        let is_behind = match self.is_in_large_array() {
+            true => long.steps < 8 * short.steps,
+            false => 3 * long.steps < short.steps,
+        };
+        let index = usize::from(has_choices && is_behind);
         let before = self.runners[index].machine.steps;
         let finding = self.advance_runner(task, index);
         task.work += (self.runners[index].machine.steps - before) / 2;

@@ -87,6 +87,12 @@ impl Sum {
     }
 
     fn equation(&self, terms: &Terms) -> Term {
+        // Multiples of 4 never add up to 1, so different bytes of two elements are apart.
+        let zeros = self.factors.values().map(|factor| factor.trailing_zeros()).min();
+        let constant = truncate(self.constant, self.width);
+        if zeros.is_some_and(|zeros| constant.trailing_zeros() < zeros) {
+            return Term::FALSE;
+        }
         let first = self.factors.values().next();
         let sign = first.map_or(1, |&factor| signed(factor, self.width).signum());
         let constant = terms.bits(self.constant.wrapping_mul(-sign as u128), self.width);

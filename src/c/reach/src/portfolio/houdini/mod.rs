@@ -15,6 +15,7 @@
 //! the guesses at the exit.
 
 mod arrays;
+mod cases;
 mod equations;
 mod guesses;
 mod obligations;
@@ -157,16 +158,15 @@ impl Houdini {
             // Any block may have assumed the stronger summary.
             self.queue = self.standing.keys().copied().collect();
         }
-        self.standing.insert(head, guesses);
-        if self.queue.contains(&head) {
-            return;
-        }
-        // A loop settles before those behind it, which would otherwise be checked many times.
-        if self.obligations.as_ref().is_some_and(|obligations| obligations.head == head) {
-            self.queue.push_front(head);
-        } else {
+        if let Some(obligations) = self.obligations.as_mut().filter(|it| it.head == head) {
+            if !obligations.reopen(&task.flow, &guesses) {
+                self.obligations = None;
+                self.queue.push_front(head);
+            }
+        } else if !self.queue.contains(&head) {
             self.queue.push_back(head);
         }
+        self.standing.insert(head, guesses);
     }
 
     fn proof(&self) -> Proof {

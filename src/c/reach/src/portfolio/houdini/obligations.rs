@@ -5,13 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind};
+use heaplight_c::{Action, BinaryOperator, Expression, ExpressionKind, VariableId};
 use heaplight_c_semantics::symbolic::Symbolic;
 use heaplight_logic::{Term, Terms};
 use heaplight_solver::Interrupt;
 use heaplight_solver::bits::Decision;
+use rustc_hash::FxHashMap;
 
 use super::arrays::indices;
+use super::cases;
 use super::guesses::Level;
 use crate::budgets::Budgets;
 use crate::cegar::graph::block::{Block, BlockFormula};
@@ -27,8 +29,12 @@ pub(super) struct Obligations {
     decider: Decider,
     /// The ends that are still to be checked, the next one last.
     ends: Vec<usize>,
+    /// The values that the guesses at the head fix. A known pointer makes accesses much cheaper.
+    constants: Vec<(VariableId, u64)>,
     /// How many of that end's guesses have been shown. None while all are tried at once.
     shown: Option<usize>,
+    /// With guesses about ranges, each formula as [`cases::split`] makes it.
+    splits: Option<FxHashMap<Term, Term>>,
     /// The slices of work that the present question has had, and that one about guesses may have.
     slices: u32,
     most_slices: u32,
@@ -46,7 +52,7 @@ pub(super) enum Progress {
 }
 
 impl Obligations {
-    /// None if the block is too large. They must be made anew once one of the guesses is dropped.
+    /// None if the block is too large.
     pub fn of(task: &mut Task, head: Point, guesses: &[Fact], level: Level) -> Option<Obligations> {
         // Along one path sums cancel, which the solver finds hard to see through a merge.
         let flow = &mut task.flow;
@@ -54,23 +60,43 @@ impl Obligations {
             .or_else(|| Block::without_values(flow, head, Budgets::HOUDINI_BLOCK_STATES))?;
         task.work += block.work;
         let terms = Terms::default();
-        let formula =
-            block.formula_from(flow, &terms, &block.ends, constants(flow, &terms, guesses));
-        let mut ends = block.ends.clone();
-        ends.retain(|&end| formula.states[end].is_some());
-        ends.sort_by_key(|&end| !block.is_target(end));
-        let most_slices = if level < Level::Sums { 3 } else { 6 };
-        let decider = Decider::new(&terms);
-        Some(Obligations {
+        let constants = constants(flow, guesses);
+        let mut start = Symbolic::default();
+        for &(variable, value) in &constants {
+            start.set(variable, flow.program[variable].scalar.term(&terms, value));
+        }
+        let mut obligations = Obligations {
             head,
+            formula: block.formula_from(flow, &terms, &block.ends, start),
             block,
-            formula,
-            decider,
-            ends,
+            decider: Decider::new(&terms),
+            ends: Vec::new(),
+            constants,
             shown: None,
+            splits: matches!(level, Level::Elements | Level::ConditionalElements)
+                .then(FxHashMap::default),
             slices: 0,
-            most_slices,
-        })
+            most_slices: if level < Level::Sums { 3 } else { 6 },
+        };
+        obligations.list_ends();
+        Some(obligations)
+    }
+
+    /// The head's own loop settles first, so that the others are checked only once.
+    fn list_ends(&mut self) {
+        let Obligations { block, formula, head, .. } = self;
+        self.ends =
+            block.ends.iter().copied().filter(|&end| formula.states[end].is_some()).collect();
+        self.ends.sort_by_key(|&end| (block.states[end].point == *head, block.is_target(end)));
+    }
+
+    /// Starts again after guesses at the head were dropped. False if the formula rests on them.
+    pub fn reopen(&mut self, flow: &Flow, guesses: &[Fact]) -> bool {
+        // An end whose guesses are being tried one by one is finished first, and checked again later.
+        let current = self.shown.and(self.ends.last().copied());
+        self.list_ends();
+        self.ends.extend(current);
+        constants(flow, guesses) == self.constants
     }
 
     /// Asks one question about the next end.
@@ -84,6 +110,8 @@ impl Obligations {
         let is_error = self.block.is_target(end);
         let last = self.formula.states[end].clone().unwrap_or_default();
         let mut question = self.premises(&task.flow, &standing[&self.head], &last);
+        question.push(last.guard);
+        self.split(&mut task.work, &mut question);
         let guesses = standing.get(&point).filter(|_| !is_error);
         let mut goals = Vec::new();
         if let Some(guesses) = guesses {
@@ -91,13 +119,14 @@ impl Obligations {
             goals.extend(
                 guesses.iter().map(|it| executor.evaluate(&task.flow, &last, &it.instance())),
             );
+            self.split(&mut task.work, &mut goals);
             self.decider.watch(&goals);
             let tried =
                 self.shown.map_or(0..goals.len(), |shown| shown..goals.len().min(shown + 1));
             let open = goals[tried].iter().copied().filter(|goal| !question.contains(goal));
-            question.push(executor.terms.not(executor.terms.all(open)));
+            let terms = &self.formula.executor.terms;
+            question.push(terms.not(terms.all(open)));
         }
-        question.push(last.guard);
         let decision = self.decider.decide(task, &question, Budgets::HOUDINI_SLICE)?;
         task.work += self.formula.executor.take_work();
         self.slices += 1;
@@ -126,6 +155,17 @@ impl Obligations {
             }
             (_, Some(guesses)) => Progress::Keeps(point, self.survivors(decision, guesses, &goals)),
         })
+    }
+
+    fn split(&mut self, work: &mut u64, formulas: &mut [Term]) {
+        let Some(splits) = &mut self.splits else { return };
+        let terms = &self.formula.executor.terms;
+        for formula in formulas {
+            *formula = *splits.entry(*formula).or_insert_with(|| {
+                *work += 100 * u64::from(terms[*formula].size.min(1000));
+                cases::split(terms, *formula)
+            });
+        }
     }
 
     /// A model drops all the guesses that it falsifies, and a question that stays open its one guess.
@@ -170,18 +210,17 @@ impl Obligations {
     }
 }
 
-/// A state with the values that the guesses fix. A known pointer makes its accesses much cheaper.
-fn constants(flow: &Flow, terms: &Terms, guesses: &[Fact]) -> Symbolic {
-    let mut state = Symbolic::default();
+fn constants(flow: &Flow, guesses: &[Fact]) -> Vec<(VariableId, u64)> {
+    let mut found = BTreeMap::new();
     for guess in guesses.iter().filter(|guess| guess.range.is_none()) {
         if let ExpressionKind::Binary(BinaryOperator::Equal, sides) = &guess.condition.kind
             && let ExpressionKind::Variable(variable) = sides[0].kind
             && let Some(value) = constant(flow, &sides[1])
         {
-            state.set(variable, sides[0].scalar.term(terms, value));
+            found.insert(variable, value);
         }
     }
-    state
+    found.into_iter().collect()
 }
 
 fn constant(flow: &Flow, expression: &Expression) -> Option<u64> {
