@@ -12,6 +12,9 @@ impl Budgets {
     pub const HEAD_START: u64 = 2_000_000;
     /// After this much work on all checks together, each is also tried alone.
     pub const TOGETHER: u64 = 60_000_000;
+    /// Under `auto`, a program with more edges is not reasoned about over the integers. Large ones
+    /// are mostly state machines, and that would only take work from the searches that settle them.
+    pub const ARITHMETIC_EDGES: usize = 400;
     /// The work for the other checks, once one has failed.
     pub const AFTER_A_BUG: u64 = 25_000_000;
 }
@@ -47,6 +50,8 @@ impl Budgets {
     pub const ABSTRACTION: u32 = 4_000_000;
     /// With more cubes at the end of a block, abstraction keeps only what they have in common.
     pub const CUBES: usize = 256;
+    /// After this much work on one end, abstraction gives up on its predicates.
+    pub const ENUMERATION: u64 = 100_000_000;
 }
 
 /// The refinement of one path.

@@ -8,9 +8,10 @@ use heaplight_solver::Solver;
 use heaplight_solver::bits::BitBlaster;
 use heaplight_trace::Statistics;
 
+use crate::budgets::Budgets;
 use crate::bug::Bug;
 use crate::program::{Classes, Flow};
-use crate::settings::Settings;
+use crate::settings::{Domain, Settings};
 
 pub struct Task {
     pub flow: Flow,
@@ -50,6 +51,12 @@ impl Task {
         let replayed = machine.replay(&self.flow.program, witness);
         self.work += machine.steps / 3 + self.flow.program.edges.len() as u64;
         Ok(Bug::at(&self.flow.program, &machine, replayed?.error))
+    }
+
+    /// Whether it is worth reasoning about this program over the integers.
+    pub(crate) fn suits_arithmetic(&self) -> bool {
+        self.settings.domain != Domain::Auto
+            || self.flow.program.edges.len() <= Budgets::ARITHMETIC_EDGES
     }
 
     pub(crate) fn account(&mut self, blaster: &mut BitBlaster) {

@@ -1,7 +1,8 @@
 mod refinement;
 mod results;
+mod snapshots;
 
-use heaplight_c::{Options, Program};
+use heaplight_c::{Options, Overflow, Program, Property};
 use heaplight_reach::{Analysis, Domain, Selection, Settings};
 use heaplight_solver::Solver;
 use heaplight_source::Sources;
@@ -16,10 +17,13 @@ fn sources() -> Sources {
     Sources::single("test.c", &" ".repeat(100_000))
 }
 
+/// It asks only about assertions, and lets integers wrap.
 fn with_prelude(text: &str) -> Program {
     let prelude = "#include <assert.h>\n#include <stdlib.h>\n#include <string.h>\n\
         int __VERIFIER_nondet_int(void);\n#define any __VERIFIER_nondet_int()\n";
-    compile(&format!("{prelude}{text}"), &Options::default())
+    let properties = vec![Property::UnreachCall];
+    let options = Options { properties, overflow: Some(Overflow::Wrap), ..Options::default() };
+    compile(&format!("{prelude}{text}"), &options)
 }
 
 fn settings(domain: Domain, select: Selection) -> Settings {

@@ -10,7 +10,8 @@ use heaplight_source::Sources;
 
 use crate::spend;
 
-const PRELUDE: &str = "#include <assert.h>\n#include <stdlib.h>\nint __VERIFIER_nondet_int(void);\n";
+const PRELUDE: &str =
+    "#include <assert.h>\n#include <stdlib.h>\nint __VERIFIER_nondet_int(void);\n";
 
 fn analyse(body: &str, domain: Domain, overflow: Overflow) -> (Analysis, Sources) {
     let sources = Sources::single("test.c", &format!("{PRELUDE}int main() {{\n{body}\n}}"));
@@ -39,7 +40,8 @@ fn a_trace_over_values() {
 
 #[test]
 fn a_trace_over_predicates() {
-    let body = "int i = 0, s = 0; while (__VERIFIER_nondet_int()) { i++; s += 2; } assert(s == 2 * i);";
+    let body =
+        "int i = 0, s = 0; while (__VERIFIER_nondet_int()) { i++; s += 2; } assert(s == 2 * i);";
     insta::assert_snapshot!(trace(body, Domain::Predicate));
 }
 
@@ -61,7 +63,7 @@ fn each_fault_has_its_message() {
         let views = Views::of(&analysis);
         let checks: Vec<_> = views.checks(&sources).into_iter().map(|it| it.sentence).collect();
         writeln!(text, "{body}\n  {}", checks.join(" ")).unwrap();
-        for error in views.outcome().diagnostics {
+        for error in views.outcome(&sources).diagnostics {
             writeln!(text, "  {}: {}", error.id, error.message).unwrap();
             for note in error.notes {
                 writeln!(text, "  note: {}", note.message).unwrap();

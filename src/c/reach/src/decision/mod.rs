@@ -39,6 +39,9 @@ impl Decider {
         work: u32,
     ) -> Result<Decision, Interrupt> {
         self.model = None;
+        if !task.suits_arithmetic() {
+            return Ok(self.by_bits(task, formulas, work, work));
+        }
         let question = self.terms.all(formulas.iter().chain(&self.required).copied());
         if self.asked != Some(question) {
             let has_z3 = task.statistics.z3_queries > 0;

@@ -1,9 +1,10 @@
 mod against_gcc;
 mod against_sanitizer;
 mod generator;
+mod programs;
 mod verdicts;
 
-use heaplight_c::{Options, Program};
+use heaplight_c::{Options, Overflow, Program, Property};
 use heaplight_reach::{Analysis, Domain, Method, Selection, Settings};
 use heaplight_solver::Solver;
 use heaplight_source::Sources;
@@ -23,10 +24,13 @@ fn compile(text: &str, options: &Options) -> Program {
     heaplight_c::compile(&file, options).unwrap_or_else(|refusal| panic!("{refusal:?}\n{text}"))
 }
 
+/// It asks only about assertions, and lets integers wrap.
 fn with_prelude(text: &str) -> Program {
     let prelude = "#include <assert.h>\n#include <stdlib.h>\n#include <string.h>\n\
         int __VERIFIER_nondet_int(void);\n#define any __VERIFIER_nondet_int()\n";
-    compile(&format!("{prelude}{text}"), &Options::default())
+    let properties = vec![Property::UnreachCall];
+    let options = Options { properties, overflow: Some(Overflow::Wrap), ..Options::default() };
+    compile(&format!("{prelude}{text}"), &options)
 }
 
 fn settings(domain: Domain, select: Selection) -> Settings {

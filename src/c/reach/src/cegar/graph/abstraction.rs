@@ -136,10 +136,11 @@ fn enumerate(
     let facts = [facts, &[switch]].concat();
     decider.watch(predicates);
     let mut rows: Vec<Row> = Vec::new();
-    loop {
+    let deadline = task.work + Budgets::ENUMERATION;
+    while task.work < deadline {
         let row: Row = match decider.decide(task, &facts, Budgets::ABSTRACTION)? {
             Decision::Unsatisfiable => return Ok(rows),
-            Decision::Open => return Ok(vec![vec![None; predicates.len()]]),
+            Decision::Open => break,
             Decision::Satisfiable => {
                 predicates.iter().map(|&predicate| Some(decider.holds(predicate))).collect()
             }
@@ -157,4 +158,5 @@ fn enumerate(
             });
         decider.require_any(&differs.chain([terms.not(switch)]).collect::<Vec<_>>());
     }
+    Ok(vec![vec![None; predicates.len()]])
 }

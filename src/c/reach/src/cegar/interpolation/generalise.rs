@@ -54,7 +54,10 @@ pub(crate) fn interpolate(
         path.nodes[1..].iter().map(|node| node.0).take_while(|&position| position <= end).collect();
     // Under `auto`, weakest preconditions are good enough unless there is a loop to generalise.
     let must_generalise = task.settings.domain == Domain::Auto;
-    if end > Budgets::FARKAS_MOVES || must_generalise && positions.is_empty() {
+    if end > Budgets::FARKAS_MOVES
+        || !task.suits_arithmetic()
+        || must_generalise && positions.is_empty()
+    {
         return Ok(None);
     }
     let mut moves = path.moves[..=end].to_vec();
