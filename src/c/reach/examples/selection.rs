@@ -8,7 +8,7 @@
 use std::error::Error;
 use std::fs;
 
-use heaplight_c::{DataModel, Options, Program};
+use heaplight_c::{DataModel, Options, Overflow, Program, Property};
 use heaplight_reach::{Analysis, Domain, Selection, Settings};
 use heaplight_solver::Solver;
 use heaplight_source::Sources;
@@ -65,6 +65,8 @@ fn compile(path: &str, flags: &str) -> Result<Program, Box<dyn Error>> {
             .nth(1)
             .map(Into::into),
         pure_externals: flags.contains("--pure-externals"),
+        properties: vec![Property::UnreachCall],
+        overflow: Some(Overflow::Wrap),
         ..Options::default()
     };
     let file = Sources::default().add(path, &String::from_utf8_lossy(&fs::read(path)?));

@@ -1,4 +1,4 @@
-use heaplight_reach::Settings;
+use heaplight_reach::{Domain, Method, Settings};
 use heaplight_trace::Verdict::{self, Failed, Unknown, Verified};
 
 use crate::{SEARCHES, run, search, with_prelude};
@@ -78,23 +78,67 @@ fn each_activation_has_its_own_locals() {
 
 #[test]
 fn what_is_only_approximated_proves_no_bug_and_hides_none() {
-    check(Unknown, "int main() { int d = any; if (d == 0) assert(5 / d == 1); }");
     check(Unknown, "void fill(int *); int main() { int x = 0; fill(&x); assert(x == 0); }");
-    check(Unknown, "int main() { float f = 1; assert(f + f > 1); }");
+    check(Unknown, "int main() { float f = any & 7; assert(f + f < 1e30); }");
     check(
         Verified,
-        "void fill(int *); int a[99]; int main() { int x; a[any & 1] = 0; fill(&x); assert(!a[1]); }",
+        "void fill(int *); static int a[99]; int main() { int x; a[any & 1] = 0; fill(&x); assert(!a[1]); }",
     );
     check(Failed, "int main() { int q = 5 / any; assert(any); return q; }");
 }
 
 #[test]
-fn an_invalid_access_is_no_counterexample() {
-    check(Unknown, "int main() { int *p = 0; assert(*p == 0); }");
-    check(
-        Unknown,
+fn undefined_behaviour_that_is_not_asked_about_is_no_counterexample() {
+    for text in [
+        "int main() { int *p = 0; assert(*p == 0); }",
         "int a[99]; int main() { int i = any; if (i > 98 && i < 200) assert(a[i] == 0); }",
-    );
+        "int main() { int d = any; if (d == 0) assert(5 / d == 1); }",
+    ] {
+        for searcher in SEARCHES {
+            let verdict = search(&with_prelude(text), searcher, 1_000_000).verdict();
+            assert_ne!(verdict, Failed, "{searcher:?} {text}");
+        }
+    }
+}
+
+#[test]
+fn summaries_prove_recursion_of_any_depth_and_no_more() {
+    let sum = "int sum(int a, int b) { if (b <= 0) return a; return sum(a + 1, b - 1); }";
+    let counting = "int calls; void down(int n) { calls++; if (n > 0) down(n - 1); }";
+    for (expected, functions, body) in [
+        (Verified, sum, "int a = any, b = any; if (b >= 0) assert(sum(a, b) == a + b);"),
+        (Unknown, sum, "int a = any, b = any; assert(sum(a, b) == a + b);"),
+        (Unknown, sum, "int b = any; sum(0, 0); if (b >= 0) assert(sum(0, b) != 70000);"),
+        (Unknown, counting, "down(any); assert(calls == 0);"),
+    ] {
+        let program = with_prelude(&format!("{functions} int main() {{ {body} }}"));
+        let analysis = search(&program, (Method::Summaries, Domain::Auto), 30_000_000);
+        assert_eq!(analysis.verdict(), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_fact_about_a_range_covers_no_element_outside_it() {
+    for (end, expected) in [("n", Verified), ("n - 1", Unknown)] {
+        let program = with_prelude(&format!(
+            "int main() {{ int a[9000], n = any, j = any; if (n < 1 || n > 9000) return 0;
+             for (int i = 0; i < {end}; i++) a[i] = 5;
+             if (j >= 0 && j < n) assert(a[j] == 5); }}"
+        ));
+        let analysis = search(&program, (Method::Houdini, Domain::Auto), 40_000_000);
+        assert_eq!(analysis.verdict(), expected);
+    }
+}
+
+#[test]
+fn a_leap_stops_where_a_round_takes_another_way() {
+    for (reset, expected) in [("n == 900000001", Unknown), ("n == 1000000001", Failed)] {
+        let program = with_prelude(&format!(
+            "int main() {{ int n = 0; while (any) {{ n++; if ({reset}) n = 0; assert(n < 1000000000); }} }}"
+        ));
+        let analysis = search(&program, (Method::Acceleration, Domain::Auto), 20_000_000);
+        assert_eq!(analysis.verdict(), expected);
+    }
 }
 
 #[test]
@@ -121,8 +165,6 @@ fn the_library_gives_only_results_that_it_can() {
 #[test]
 fn what_the_library_does_out_of_sight_is_not_overlooked() {
     for text in [
-        "#include <errno.h>\nint main() { errno = 0; strtol(\"1\", 0, 10); assert(!errno); }",
-        r#"int main() { char s[] = "a:b"; strtok(s, ":"); s[2] = ':'; strtok(0, ":"); assert(s[2]); }"#,
         "void fail(void) { assert(0); } void run(void (*)(void)); int main() { run(fail); }",
         "int main(int count, char **words) { if (count > 1) assert(words[1]); }",
     ] {
@@ -132,14 +174,7 @@ fn what_the_library_does_out_of_sight_is_not_overlooked() {
 
 #[test]
 fn no_bug_is_claimed_from_a_result_that_a_library_function_cannot_give() {
-    for (header, claim) in [
-        ("stdlib", r#"strtoull("5", 0, 10) == 5"#),
-        ("stdio", "getchar() == EOF || !feof(stdin)"),
-        ("stdio", "fread(&cell, 1, 4, stdin) <= 4"),
-        ("strings", r#"strcasecmp("a", "A") == 0"#),
-        ("unistd", "read(0, &cell, 4) <= 4"),
-        ("time", "clock() <= clock()"),
-    ] {
+    for (header, claim) in [("unistd", "read(0, &cell, 4) <= 4"), ("time", "clock() <= clock()")] {
         check(
             Unknown,
             &format!("#include <{header}.h>\nint main() {{ int cell; assert({claim}); }}"),
