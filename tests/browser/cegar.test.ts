@@ -112,3 +112,26 @@ test("each check has a verdict, and one click makes integers unbounded", async (
   await page.getByRole("switch", { name: "Check overflow" }).click();
   await page.locator("[data-verdict=failed]").waitFor();
 });
+
+test("a bug names its inputs, says what to type, and can be saved as a harness", async (t) => {
+  const text = `#include <stdio.h>
+int main(void) {
+  int a, b;
+  char sign;
+  if (scanf("%d %c %d", &a, &sign, &b) != 3 || a != 12) return 1;
+  if (sign == '/') printf("%d\\n", a / b);
+}`;
+  const page = await openPage(t, fragmentOf({ "pocket.c": text }, {}, { tab: "result" }));
+  assert.equal(await verdictOf(page), "failed");
+  const inputs = page.locator(".run-inputs");
+  await inputs.getByText("12/0").waitFor();
+  assert.deepEqual(await inputs.locator("li code").allTextContents(), [
+    "a = 12",
+    "sign = '/'",
+    "b = 0",
+  ]);
+  const saved = page.waitForEvent("download");
+  await button(page, "Save a harness").click();
+  assert.equal((await saved).suggestedFilename(), "pocket.harness.c");
+  assert.match(readFileSync(await (await saved).path(), "utf8"), /"12\/0\\n"/);
+});

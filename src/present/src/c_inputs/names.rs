@@ -213,7 +213,7 @@ fn describe(program: &Program, input: &NamedInput) -> Option<String> {
         InputSource::Stdin(Read::HasNumber(_) | Read::HasEnded) => return None,
         InputSource::Allocation => return (value != 0).then(|| "malloc() = NULL".into()),
         InputSource::Order => {
-            return Some(format!("order of evaluation no. {}", value.min(23) + 1));
+            return (value != 0).then(|| "operands in another order".into());
         }
         InputSource::ExternalPointer(_) => {
             return Some(format!("{called} {} NULL", if value == 0 { "=" } else { "≠" }));
