@@ -108,7 +108,7 @@ test("each check has a verdict, and one click makes integers unbounded", async (
   await checks.getByText("Line 11 can overflow.").waitFor();
   await button(page, "Assume that integers are unbounded").click();
   await page.locator("[data-verdict=verified]").waitFor();
-  await checks.getByText("Integers count as unbounded.").waitFor();
+  await checks.getByText("Integers count as unbounded").waitFor();
   await page.getByRole("switch", { name: "Check overflow" }).click();
   await page.locator("[data-verdict=failed]").waitFor();
 });

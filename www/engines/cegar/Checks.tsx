@@ -37,7 +37,9 @@ export function Checks({ checks }: { checks: CheckView[] }) {
         <li key={check} class="unchecked">
           <Minus />
           <span>
-            {check === "overflow" ? "Integers count as unbounded." : `Not asked: ${CHECKS[check]}.`}
+            {check === "overflow"
+              ? "Integers count as unbounded: runs that overflow are left out."
+              : `Not asked: ${CHECKS[check]}.`}
           </span>
           <Switch check={check} isOn={false} />
         </li>
