@@ -1,8 +1,8 @@
 // Two midpoints
-// The formulas agree on paper, but not when division rounds or a sum wraps.
+// The formulas agree on paper, but the new sum can overflow where the old one is defined.
 // expect: failed
 
 int midpoint(int low, int high) {
   if (low < 0 || high < low) return -1;
-  return low + (high - low) / 2;
+  return (low + high) / 2;
 }

@@ -1,6 +1,8 @@
 // Two writes change places
 // Alone, `send` does the same either way. But `receive` can look between the writes.
+// The question is the partial one: only runs that end count.
 // expect: failed
+// options: --partial --overflow wrap
 
 #include <pthread.h>
 

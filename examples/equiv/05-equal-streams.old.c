@@ -1,6 +1,8 @@
 // Equal streams
 // The private arithmetic changes, but the reads and writes do not. Rule 1 proves it.
+// The question is the partial one: only runs that end count.
 // expect: verified
+// options: --partial --overflow wrap
 
 #include <pthread.h>
 

@@ -1,6 +1,8 @@
 // A value that nobody writes
 // The new check changes the stream only if `level` is above 3. Rule 2 sees that it never is.
+// The question is the partial one: only runs that end count.
 // expect: verified
+// options: --partial --overflow wrap
 
 #include <pthread.h>
 

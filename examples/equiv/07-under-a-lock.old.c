@@ -1,6 +1,8 @@
 // Reordering under a lock
 // Every access holds the mutex, so nobody can see the order of the writes inside.
+// The question is the partial one: only runs that end count.
 // expect: verified
+// options: --partial --overflow wrap
 
 #include <pthread.h>
 

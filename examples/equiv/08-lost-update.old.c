@@ -1,6 +1,8 @@
 // A lost update
 // Without the semaphore, two workers can read the same count.
+// The question is the partial one: only runs that end count.
 // expect: failed
+// options: --partial --overflow wrap
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -1,5 +1,5 @@
 // The long versions of the searches for false proofs and for crashes: `npm run hunt`, after a build.
-//   PART...         permissions, c, prover, fuzz, faults; all of them if none is named
+//   PART...         permissions, c, pairs, prover, fuzz, faults; all of them if none is named
 //   --programs N    how many of each kind to generate
 //   --seed N        where the hunt in Viper and Chalice starts
 //   --verifier CMD  the command that this hunt tests, if not this build
@@ -33,7 +33,7 @@ process.env.HEAPLIGHT_FOLDERS = JSON.stringify(values.from);
 if (isWanted("permissions")) {
   huntFalseProofs(values.verifier, Number(values.programs), Number(values.seed));
 }
-for (const part of ["c", "prover"] as const) {
+for (const part of ["c", "pairs", "prover"] as const) {
   if (!isWanted(part)) continue;
   run(
     "cargo",

@@ -8,10 +8,11 @@ function pair(name: string) {
   return { "old.c": read("old"), "new.c": read("new") };
 }
 
+const PARTIAL = { partial: true, overflow: "wrap" };
 const REORDERED = pair("04-reordered-writes");
 
 test("a reordering shows where the streams part, and a schedule that tells", async (t) => {
-  const page = await openPage(t, fragmentOf(REORDERED));
+  const page = await openPage(t, fragmentOf(REORDERED, PARTIAL));
   assert.equal(await verdictOf(page), "failed");
   await page.locator(".only-new").first().waitFor();
 
@@ -28,7 +29,7 @@ test("a reordering shows where the streams part, and a schedule that tells", asy
 });
 
 test("a link carries both programs and the typed input", async (t) => {
-  const page = await openPage(t, fragmentOf(REORDERED, {}, { tab: "outputs" }));
+  const page = await openPage(t, fragmentOf(REORDERED, PARTIAL, { tab: "outputs" }));
   await page.getByRole("textbox", { name: "message" }).fill("42");
   await page.locator(".outputs tr", { hasText: "received = 42" }).waitFor();
 
@@ -47,11 +48,20 @@ test("a link carries both programs and the typed input", async (t) => {
 
 test("the mapping names each pair's rule, and follows an edit", async (t) => {
   const files = pair("06-environment");
-  const page = await openPage(t, fragmentOf(files));
+  const page = await openPage(t, fragmentOf(files, PARTIAL));
   assert.equal(await verdictOf(page), "verified");
   await page.getByRole("button", { name: /^display.*rule 2/ }).waitFor();
 
   await replaceProgram(page, files["new.c"]);
   await page.getByRole("button", { name: /^display.*unchanged/ }).waitFor();
   assert.equal(await page.locator(".only-old, .only-new").count(), 0);
+});
+
+test("a check of threads draws the schedule that fails", async (t) => {
+  const text = readFileSync("examples/c/90-lost-update.c", "utf8");
+  const page = await openPage(t, fragmentOf({ "count.c": text }));
+  assert.equal(await verdictOf(page), "failed");
+  await page.getByRole("button", { name: "read count → 0" }).nth(1).click();
+  await page.locator(".lanes .now", { hasText: "read count → 0" }).waitFor();
+  assert.deepEqual(await page.locator("th.lane").allInnerTexts(), ["main", "work 1", "work 2"]);
 });

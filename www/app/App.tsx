@@ -7,7 +7,15 @@ import { Result } from "../result/Result.tsx";
 import { playedRun } from "../state/diagnosis.ts";
 import { dismiss, notices } from "../state/notices.ts";
 import { textSize } from "../state/preferences.ts";
-import { documentNumber, engine, files, isEmbedded, pane, view } from "../state/workspace.ts";
+import {
+  documentNumber,
+  engine,
+  files,
+  isEmbedded,
+  pane,
+  shownEngine,
+  view,
+} from "../state/workspace.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { IconButton } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";
@@ -52,7 +60,7 @@ function Panes() {
         <Result />
       </section>
       <Splitter share={share} />
-      {engine.value && <Inspector key={engine.value} engine={engine.value} />}
+      {shownEngine.value && <Inspector key={shownEngine.value} engine={shownEngine.value} />}
     </div>
   );
 }

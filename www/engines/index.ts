@@ -23,4 +23,5 @@ export const ENGINE_VIEWS: Partial<Record<EngineKind, () => Promise<{ tabs: Tab[
   vcg: () => import("./vcg/index.ts"),
   cegar: () => import("./cegar/index.ts"),
   equiv: () => import("./equiv/index.ts"),
+  schedules: () => import("./equiv/schedules.tsx"),
 };

@@ -37,6 +37,7 @@ export const SEARCHES: Record<Search, string> = {
   houdini: "Houdini",
   summaries: "summaries",
   acceleration: "acceleration",
+  schedules: "a search of schedules",
 };
 
 export const OVERFLOWS: Record<Overflow, string> = {

@@ -35,6 +35,13 @@ export const isEdited = signal(false);
 /** The run of `request`, which the verdict, the editor's marks and the timeline show. */
 export const mainRun = new Run(affordableHelpers());
 
+/** Whose views are shown. Only a run can tell that a C program starts threads. */
+export const shownEngine = computed(() =>
+  engine.value === "cegar" && mainRun.status.value?.engine === "schedules"
+    ? "schedules"
+    : engine.value,
+);
+
 export const link = computed<Link>(() => ({
   request: request.value,
   step: mainRun.wanted.value ?? mainRun.place.value?.name ?? null,

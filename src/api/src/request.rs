@@ -50,6 +50,8 @@ pub enum EngineKind {
     Diagnose,
     Cegar,
     Equiv,
+    /// It takes over from `Cegar` where the program turns out to start threads.
+    Schedules,
 }
 
 impl Program {

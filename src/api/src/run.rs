@@ -47,6 +47,8 @@ pub struct Status {
     pub outcome: Outcome,
     pub checks: Vec<CheckView>,
     pub by: Option<Method>,
+    /// The engine that runs, once the program has been read.
+    pub engine: Option<EngineKind>,
     pub steps: u32,
     pub landmarks: Vec<Landmark>,
     /// The steps of members that were known to verify come after the verdict.
@@ -186,6 +188,7 @@ impl Run {
             outcome,
             checks: self.checks(),
             by: self.engine().and_then(Engine::decided_by),
+            engine: self.engine.iter().flatten().map(AnyEngine::kind).next(),
             steps: self.engine().map_or(0, |engine| engine.timeline().length()),
             landmarks: self.engine().map(Engine::landmarks).unwrap_or_default(),
             lacks_steps: self.lacks_steps(),

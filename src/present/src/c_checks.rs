@@ -46,7 +46,7 @@ impl CheckView {
             CheckState::Holds => view(Verdict::Verified, claim.into()),
             CheckState::Fails(edge) => {
                 let line = sources.position(edge.span.start).line;
-                let deed = deed(edge.action.fault().unwrap_or(Fault::Assertion));
+                let deed = deed_at(edge);
                 let sentence = format!("Line {line} can {deed}.");
                 CheckView { span: Some(edge.span), ..view(Verdict::Failed, sentence) }
             }
@@ -56,6 +56,11 @@ impl CheckView {
             }
         }
     }
+}
+
+/// What a run does at an error, or at an edge whose access the machine has found invalid.
+pub fn deed_at(edge: &Edge) -> &'static str {
+    edge.action.fault().map_or("use invalid memory", deed)
 }
 
 fn deed(fault: Fault) -> &'static str {

@@ -1,35 +1,37 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { pointsAt } from "../../editor/annotations.ts";
-import type { EquivWitness } from "../../generated/types.ts";
+import type { Schedule } from "../../generated/types.ts";
 import type { Run } from "../../run/run.ts";
 import { Panel } from "../../ui/controls.tsx";
-import { Bindings } from "./Bindings.tsx";
 
 /** Events shown on each side of the current one. */
 const WINDOW = 30;
 
 interface Props {
   run: Run;
-  witness: EquivWitness;
+  schedule: Schedule;
+  title: string;
+  tools?: ComponentChildren;
   /** How many events have happened. */
   happened: number;
-  isOver: boolean;
+  /** How the run ends, once it is over. */
+  ending?: ComponentChildren;
 }
 
-/** The witness's schedule: time runs down, and each thread has a lane. */
-export function Lanes({ run, witness, happened, isOver }: Props) {
-  const { lanes, events, input, output, version } = witness;
+/** A schedule: time runs down, and each thread has a lane. */
+export function Lanes({ run, schedule, title, tools, happened, ending }: Props) {
+  const { lanes, globals, events } = schedule;
+  const isOver = Boolean(ending);
   const current = useRef<HTMLTableRowElement>(null);
   useEffect(() => current.current?.scrollIntoView({ block: "nearest" }), [happened, isOver]);
   const first = Math.max(0, happened - WINDOW);
-  const globals = events[0]?.globals.map(({ name }) => name) ?? [];
   const standing = (index: number) => {
     if (index >= happened) return "future";
     return index + 1 === happened && !isOver ? "now" : "past";
   };
-  const title = `${witness.isCandidate ? "Candidate: a" : "A"} run of the ${version} version`;
   return (
-    <Panel title={title} tools={<Bindings values={input} empty="no inputs" />}>
+    <Panel title={title} tools={tools}>
       <table class="lanes">
         <thead>
           <tr>
@@ -56,7 +58,7 @@ export function Lanes({ run, witness, happened, isOver }: Props) {
                     {position === event.lane && (
                       <button
                         type="button"
-                        onClick={() => run.go({ to: witness.firstStep + index })}
+                        onClick={() => run.go({ to: schedule.firstStep + index })}
                         {...pointsAt(event.span)}
                       >
                         {event.text}
@@ -64,10 +66,10 @@ export function Lanes({ run, witness, happened, isOver }: Props) {
                     )}
                   </td>
                 ))}
-                {event.globals.map(({ value }, position) => (
+                {event.globals.map((value, position) => (
                   <td
                     key={position}
-                    class={`global ${before && before[position]?.value !== value ? "written" : ""}`}
+                    class={`global ${before && before[position] !== value ? "written" : ""}`}
                   >
                     {index < happened && value}
                   </td>
@@ -77,12 +79,8 @@ export function Lanes({ run, witness, happened, isOver }: Props) {
           })}
         </tbody>
       </table>
-      {witness.isCut && <p class="empty">The run goes on; only its start is shown.</p>}
-      {isOver && (
-        <p class="ending">
-          It ends with <Bindings values={output} empty="no outputs" />
-        </p>
-      )}
+      {schedule.isCut && <p class="empty">The run goes on; only its start is shown.</p>}
+      {isOver && <p class="ending">{ending}</p>}
     </Panel>
   );
 }

@@ -1,5 +1,5 @@
 import { Play } from "lucide-preact";
-import type { EquivFunction, EquivOverview } from "../../generated/types.ts";
+import type { EquivFunction, EquivMapping, EquivWitness } from "../../generated/types.ts";
 import type { Run } from "../../run/run.ts";
 import { Panel } from "../../ui/controls.tsx";
 
@@ -9,14 +9,16 @@ const BADGES = { proved: "verified", open: "unknown", waiting: "", unmapped: "" 
 
 export function Mapping({
   run,
-  overview,
+  mapping,
+  witness,
   step,
 }: {
   run: Run;
-  overview: EquivOverview;
+  mapping: EquivMapping;
+  witness: EquivWitness | null;
   step: number;
 }) {
-  const { functions, shared, witness, entry } = overview;
+  const { functions, shared, entry } = mapping;
   const isListed = (item: EquivFunction) =>
     functions.length <= MOST_LISTED || item.rule !== "unchanged" || item.step === step;
   const listed = functions.filter(isListed);
@@ -56,7 +58,7 @@ export function Mapping({
         <button
           type="button"
           class="button watch"
-          onClick={() => run.go({ to: witness.firstStep })}
+          onClick={() => run.go({ to: witness.schedule.firstStep })}
         >
           <Play /> Step through the {witness.isCandidate ? "candidate" : "run that differs"}
         </button>

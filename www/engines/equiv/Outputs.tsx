@@ -34,7 +34,8 @@ export function Outputs({ run }: { run: Run }) {
               <input
                 type="text"
                 spellcheck={false}
-                size={Math.max(4, value.length + 1)}
+                placeholder="initial"
+                size={Math.max(6, value.length + 1)}
                 value={value}
                 onInput={(event) => setView(keyOf(name), event.currentTarget.value)}
               />
@@ -42,15 +43,16 @@ export function Outputs({ run }: { run: Run }) {
           ))}
         </div>
       </Panel>
-      {outputs && <Sets outputs={outputs} />}
+      {outputs && <Sets outputs={outputs} hasThreads={overview?.hasThreads ?? false} />}
       <Determinism run={run} />
     </div>
   );
 }
 
-function Sets({ outputs: { rows, notes } }: { outputs: EquivOutputs }) {
+function Sets({ outputs, hasThreads }: { outputs: EquivOutputs; hasThreads: boolean }) {
+  const { rows, notes } = outputs;
   return (
-    <Panel title="Outputs under all schedules">
+    <Panel title={hasThreads ? "Outputs under all schedules" : "Outputs"}>
       {rows.length > 0 && (
         <table class="outputs">
           <thead>
@@ -89,7 +91,7 @@ function Determinism({ run }: { run: Run }) {
   useEffect(() => setAnswer(undefined), [programs.value]);
   const check = async (side: number) => {
     const found = await run.inspect("equiv", { determinism: side });
-    setAnswer(found);
+    setAnswer(found ?? undefined);
     for (const { name, value } of found?.input ?? []) setView(keyOf(name), value);
   };
   return (

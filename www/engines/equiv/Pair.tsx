@@ -14,11 +14,14 @@ export function Pair({ pair, hasThreads }: { pair: EquivPair; hasThreads: boolea
     <>
       {pair.streams && <Streams streams={pair.streams} hasThreads={hasThreads} />}
       {pair.invariants.length > 0 && (
-        <Panel title="At the loop heads" tools={<span>′ marks the new version</span>}>
+        <Panel
+          title="At the loop heads"
+          tools={<span>′ marks the new version, and ₀ the entry</span>}
+        >
           <ul class="invariants">
-            {pair.invariants.map((invariant, index) => (
+            {pair.invariants.map(({ place, formula }, index) => (
               <li key={index}>
-                <code>{invariant}</code>
+                <small class="muted">{place}</small> <code>{formula}</code>
               </li>
             ))}
           </ul>
@@ -35,7 +38,7 @@ export function Pair({ pair, hasThreads }: { pair: EquivPair; hasThreads: boolea
 }
 
 function Streams({ streams, hasThreads }: { streams: EquivStreams; hasThreads: boolean }) {
-  const { inputs, old, new: current, parting } = streams;
+  const { inputs, old, new: current, parting, caveat } = streams;
   const rows = [...Array(Math.max(old.length, current.length)).keys()];
   const standing = (row: number) => {
     if (parting === null || row < parting) return "agrees";
@@ -43,7 +46,7 @@ function Streams({ streams, hasThreads }: { streams: EquivStreams; hasThreads: b
   };
   const example = inputs.length > 0 && (
     <span>
-      an example, from <Bindings values={inputs} empty="" />
+      a made-up example, from <Bindings values={inputs} empty="" />
     </span>
   );
   return (
@@ -68,6 +71,7 @@ function Streams({ streams, hasThreads }: { streams: EquivStreams; hasThreads: b
           ))}
         </tbody>
       </table>
+      <p class="note muted">{caveat}</p>
     </Panel>
   );
 }

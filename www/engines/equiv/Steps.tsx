@@ -3,6 +3,7 @@ import { reveal, useAnnotations } from "../../editor/annotations.ts";
 import { useAnswer, useInspection } from "../../run/hooks.ts";
 import type { Run } from "../../run/run.ts";
 import { Prose } from "../../ui/Prose.tsx";
+import { Bindings } from "./Bindings.tsx";
 import { Lanes } from "./Lanes.tsx";
 import { Mapping } from "./Mapping.tsx";
 import { Pair } from "./Pair.tsx";
@@ -16,11 +17,11 @@ export function Steps({ run }: { run: Run }) {
   const marked = step?.pair ? step.spans : undefined;
   useAnnotations(marked, (spans = []) => spans.map((span) => ({ span, line: "parts-here" })));
   useEffect(() => marked?.forEach(reveal), [marked]);
-  if (!overview || !latest || !step) return null;
+  if (!latest || !step) return null;
 
-  const { witness } = overview;
+  const witness = overview?.witness ?? null;
   const isLast = latest.query.step + 1 === run.status.value?.steps;
-  const hasFailed = isLast && witness && !witness.isCandidate;
+  const hasFailed = isLast && run.status.value?.outcome.verdict === "failed";
   return (
     <>
       <div class={`narration ${hasFailed ? "failed" : ""}`}>
@@ -33,11 +34,26 @@ export function Steps({ run }: { run: Run }) {
       </div>
       <div class="equiv">
         {witness && step.events !== null ? (
-          <Lanes run={run} witness={witness} happened={step.events} isOver={isLast} />
+          <Lanes
+            run={run}
+            schedule={witness.schedule}
+            title={`${witness.isCandidate ? "Candidate: a" : "A"} run of the ${witness.version} version`}
+            tools={<Bindings values={witness.input} empty="no inputs" />}
+            happened={step.events}
+            ending={
+              isLast && (
+                <>
+                  {witness.ending} <Bindings values={witness.output} empty="" />
+                </>
+              )
+            }
+          />
         ) : (
-          <Mapping run={run} overview={overview} step={latest.query.step} />
+          step.mapping && (
+            <Mapping run={run} mapping={step.mapping} witness={witness} step={latest.query.step} />
+          )
         )}
-        {step.pair && <Pair pair={step.pair} hasThreads={overview.hasThreads} />}
+        {step.pair && <Pair pair={step.pair} hasThreads={step.mapping?.hasThreads ?? false} />}
       </div>
     </>
   );

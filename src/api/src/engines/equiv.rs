@@ -1,9 +1,10 @@
 //! Equivalence of two C programs.
 
-use heaplight_equiv::view::{DeterminismView, OutputsView, Overview, StepView};
-use heaplight_equiv::{Comparison, StepContent};
+use heaplight_equiv::model::{Both, Version};
+use heaplight_equiv::{Comparison, Question, StepContent};
+use heaplight_present::equiv::{self as present, DeterminismView, OutputsView, Overview, StepView};
 use heaplight_solver::Interrupt;
-use heaplight_source::{Diagnostic, Refusal};
+use heaplight_source::{Diagnostic, Refusal, Sources};
 use heaplight_trace::{Outcome, StepId, Verdict};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -13,6 +14,7 @@ use crate::timeline::{Landmark, LandmarkKind, Timeline};
 
 pub(crate) struct Equiv {
     comparison: Comparison,
+    sources: Sources,
 }
 
 #[derive(Deserialize, TS)]
@@ -29,10 +31,10 @@ pub enum EquivQuery {
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum EquivAnswer {
-    Overview(Box<Overview>),
+    Overview(Option<Box<Overview>>),
     Step(Option<Box<StepView>>),
-    Outputs(OutputsView),
-    Determinism(DeterminismView),
+    Outputs(Option<OutputsView>),
+    Determinism(Option<DeterminismView>),
 }
 
 impl Adapter for Equiv {
@@ -41,23 +43,35 @@ impl Adapter for Equiv {
 
     fn start(launch: Launch) -> Result<Equiv, Refusal> {
         let (files, options) = (launch.sources.files(), &launch.request.options);
-        let comparison = Comparison::new(
-            [&files[0], &files[1]],
-            &heaplight_c::Options { partial: options.partial, ..options.for_c(launch.sources) },
-            options.entry.as_deref(),
-            launch.solver,
-        )?;
-        Ok(Equiv { comparison })
+        let meaning =
+            heaplight_c::Options { partial: options.partial, ..options.for_c(launch.sources) };
+        let question = Question { options: meaning, entry: options.entry.clone() };
+        let comparison =
+            Comparison::new(Both { old: &files[0], new: &files[1] }, question, launch.solver);
+        Ok(Equiv {
+            comparison: comparison.map_err(present::refusal)?,
+            sources: launch.sources.clone(),
+        })
     }
 
     fn inspect(&mut self, query: EquivQuery) -> Result<EquivAnswer, Interrupt> {
-        let run = &mut self.comparison;
+        let Equiv { comparison, sources } = self;
+        let case = comparison.decisive();
         Ok(match query {
-            EquivQuery::Overview => EquivAnswer::Overview(run.overview().into()),
-            EquivQuery::Step(step) => EquivAnswer::Step(run.step_view(step)?.map(Box::new)),
-            EquivQuery::Outputs(fields) => EquivAnswer::Outputs(run.outputs(&fields)),
+            EquivQuery::Overview => {
+                EquivAnswer::Overview(present::overview(comparison).map(Box::new))
+            }
+            EquivQuery::Step(step) => {
+                EquivAnswer::Step(present::step_view(comparison, step, sources)?.map(Box::new))
+            }
+            EquivQuery::Outputs(fields) => EquivAnswer::Outputs(
+                case.map(|it| present::outputs(&mut comparison.cases[it], &fields, sources)),
+            ),
             EquivQuery::Determinism(side) => {
-                EquivAnswer::Determinism(run.determinism(side as usize))
+                let version = if side == 0 { Version::Old } else { Version::New };
+                EquivAnswer::Determinism(
+                    case.map(|it| present::determinism(&mut comparison.cases[it], version)),
+                )
             }
         })
     }
@@ -69,39 +83,34 @@ impl Engine for Equiv {
     }
 
     fn outcome(&self) -> Outcome {
-        self.comparison.outcome()
+        present::outcome(&self.comparison, &self.sources)
     }
 
     fn timeline(&self) -> &dyn Timeline {
-        self.comparison.trace()
+        &self.comparison.trace
     }
 
     fn landmarks(&self) -> Vec<Landmark> {
         let has_failed = self.outcome().verdict == Verdict::Failed;
-        let marks = [
-            (StepContent::Pair(0), LandmarkKind::Section, "Pairs"),
-            (StepContent::Event(0), LandmarkKind::Section, "Witness"),
-            (StepContent::Conclusion, LandmarkKind::Failure, "The outputs differ"),
-        ];
-        let marks =
-            marks.into_iter().filter(|(_, kind, _)| has_failed || *kind == LandmarkKind::Section);
-        marks
-            .filter_map(|(content, kind, label)| {
-                Some(Landmark { step: self.step_with(content)?, kind, label: label.into() })
-            })
+        let landmark = |(step, content): (StepId, StepContent)| {
+            let (kind, label) = match content {
+                StepContent::Pair { pair: 0, .. } => (LandmarkKind::Section, "Pairs"),
+                StepContent::Event { event: 0, .. } => (LandmarkKind::Section, "Witness"),
+                StepContent::Conclusion if has_failed => {
+                    (LandmarkKind::Failure, "The versions differ")
+                }
+                _ => return None,
+            };
+            Some(Landmark { step, kind, label: label.into() })
+        };
+        (0..)
+            .zip(self.comparison.trace.steps().iter().map(|step| step.content))
+            .filter_map(landmark)
             .collect()
     }
 
     fn step_of(&self, diagnostic: &Diagnostic) -> Option<StepId> {
-        self.step_with(StepContent::Conclusion).filter(|_| diagnostic.id == "equiv.different")
-    }
-}
-
-impl Equiv {
-    fn step_with(&self, content: StepContent) -> Option<StepId> {
-        (0..)
-            .zip(self.comparison.trace().steps())
-            .find(|(_, step)| step.content == content)
-            .map(|(id, _)| id)
+        let last = self.timeline().length().checked_sub(1)?;
+        (diagnostic.id == "equiv.different").then_some(last)
     }
 }

@@ -10,6 +10,8 @@ mod diagnose;
 mod equiv;
 mod explain;
 pub(crate) mod permissions;
+#[cfg(feature = "all-engines")]
+mod schedules;
 mod symex;
 
 #[cfg(feature = "all-engines")]
@@ -109,12 +111,20 @@ macro_rules! engines {
         #[allow(unreachable_patterns)]
         impl AnyEngine {
             pub fn start(kind: EngineKind, launch: Launch) -> Result<AnyEngine, Refusal> {
+                #[cfg(feature = "all-engines")]
+                if kind == EngineKind::Cegar && let Some(it) = schedules::Schedules::for_threads(&launch) {
+                    return Ok(AnyEngine::Schedules(it.into()));
+                }
                 match kind {
                     $($(#[$gate])? EngineKind::$kind => {
                         Ok(AnyEngine::$kind(<$adapter>::start(launch)?.into()))
                     })*
                     _ => Err(missing()),
                 }
+            }
+
+            pub fn kind(&self) -> EngineKind {
+                match self { $($(#[$gate])? AnyEngine::$kind(_) => EngineKind::$kind),* }
             }
 
             pub fn get(&self) -> &dyn Engine {
@@ -150,6 +160,8 @@ engines! {
     Cegar: cegar::Cegar, cegar::CegarQuery, cegar::CegarAnswer;
     #[cfg(feature = "all-engines")]
     Equiv: equiv::Equiv, equiv::EquivQuery, equiv::EquivAnswer;
+    #[cfg(feature = "all-engines")]
+    Schedules: schedules::Schedules, schedules::SchedulesQuery, schedules::SchedulesAnswer;
 }
 
 /// Where it is false, the linker drops the code behind it.

@@ -1,38 +1,36 @@
-//! Regression verification: do two versions of a C program give the same outputs?
+//! Regression verification: can a new version of a C program take the place of the old one?
 //!
-//! The rules in `prove` show that they do, one pair of functions at a time. The `search` shows
-//! that they do not, by running them. Neither relies on the other.
+//! The `rules` show that it can, one pair of functions at a time. The [`search`] shows that it
+//! cannot, by running both. Neither relies on the other.
 
+mod align;
+mod budgets;
+mod calls;
+mod case;
 mod comparison;
 mod encode;
-mod model;
+pub mod event;
+mod example;
+mod goal;
+pub mod model;
+mod oracle;
+mod outside;
 mod pairs;
-mod prepare;
-mod prove;
-mod search;
-mod searching;
-pub mod view;
+pub mod prepare;
+pub mod proof;
+mod question;
+mod ranking;
+mod rules;
+pub mod search;
+mod summary;
+mod termination;
 
-use heaplight_c::FunctionId;
-use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxBuildHasher;
-
-pub use comparison::{Comparison, StepContent};
-pub use prove::Rule;
+pub use case::{Case, Difference, Doubt, Finding};
+pub use comparison::{Comparison, Rejection, StepContent};
+pub use example::Example;
+pub use pairs::{PairState, Pairs};
+pub use question::Question;
 
 /// These keep the order of insertion, so that runs repeat exactly.
-type Map<Key, Value> = indexmap::IndexMap<Key, Value, FxBuildHasher>;
-type Set<Item> = indexmap::IndexSet<Item, FxBuildHasher>;
-
-/// The groups of functions that call one another, each after all that it calls.
-fn callees_first<Callees: Iterator<Item = FunctionId>>(
-    functions: impl Iterator<Item = FunctionId>,
-    callees: impl Fn(FunctionId) -> Callees,
-) -> Vec<Vec<FunctionId>> {
-    let mut graph = DiGraphMap::<_, (), FxBuildHasher>::default();
-    for function in functions {
-        graph.add_node(function);
-        callees(function).for_each(|callee| _ = graph.add_edge(function, callee, ()));
-    }
-    petgraph::algo::kosaraju_scc(&graph)
-}
+pub type Map<Key, Value> = indexmap::IndexMap<Key, Value, rustc_hash::FxBuildHasher>;
+pub type Set<Item> = indexmap::IndexSet<Item, rustc_hash::FxBuildHasher>;

@@ -3,7 +3,7 @@
 use crate::{Notation, Numeric};
 
 /// What stands before a conversion's letter to give the size of its argument.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     Char,
     Short,
@@ -12,7 +12,7 @@ pub enum Length {
     LongLong,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Amount {
     Fixed(u64),
     /// `*`

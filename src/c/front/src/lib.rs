@@ -1,7 +1,7 @@
 //! The C front end: from text to control-flow automata that keep their source spans.
 
 mod error;
-mod format;
+pub mod format;
 mod highlight;
 mod ir;
 mod lexer;

@@ -10,13 +10,14 @@ use crate::{Numeric, preprocess};
 
 const PRELUDE: &str = include_str!("../library/prelude.c");
 /// In these, blank lines stand between functions and nowhere else.
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
     include_str!("../library/bits.c"),
     include_str!("../library/ctype.c"),
     include_str!("../library/input.c"),
     include_str!("../library/output.c"),
     include_str!("../library/stdlib.c"),
     include_str!("../library/string.c"),
+    include_str!("../library/threads.c"),
 ];
 
 struct Entry {

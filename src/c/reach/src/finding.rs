@@ -23,6 +23,8 @@ pub enum Method {
     /// Houdini, with summaries of recursive functions.
     Summaries,
     Acceleration,
+    /// The search of schedules, which takes the programs with threads.
+    Schedules,
 }
 
 pub enum Finding {

@@ -1,16 +1,25 @@
-//! What each edge does to a symbolic state.
+//! What each edge does to a symbolic state. Without threads, memory and the world outside are
+//! variables like any other. With threads, whatever touches them is an event.
 
 use heaplight_c::*;
-use heaplight_logic::{BitOperator, Op, Term, Terms};
+use heaplight_c_semantics::symbolic::{Effects, execute};
+use heaplight_logic::{BitOperator, Op, Sort, Term, Terms};
 use heaplight_source::Span;
 
-use super::{Encoder, Field, State};
+use super::encoder::Encoder;
+use super::memory::object_number;
+use super::segment::{Cut, State};
+use crate::event::{EventKind, Field};
+use crate::outside::Outside;
 use crate::prepare::{Hidden, address_of};
+use crate::proof::Obstacle;
 
 struct Reader<'a, 'b> {
     encoder: &'b mut Encoder<'a>,
     state: &'b mut State,
     span: Span,
+    /// What the action is, if it calls the world.
+    call: Option<Outside>,
 }
 
 impl Valuation for Reader<'_, '_> {
@@ -27,23 +36,25 @@ impl Valuation for Reader<'_, '_> {
     }
 
     fn load(&mut self, address: &Expression, at: Term, scalar: Scalar) -> Term {
-        if self.encoder.is_observed() {
-            return self.encoder.exchange(
-                self.state,
-                "R#memory",
-                vec![Field::operand(at, address.scalar)],
-                Some(scalar),
-                self.span,
-            );
+        let Reader { encoder, state, span, .. } = self;
+        if encoder.is_observed() {
+            let fields = vec![Field::operand(at, address.scalar)];
+            return encoder.exchange(state, EventKind::Load, fields, Some(scalar), *span);
         }
-        self.encoder.stay_within_object(self.state, address, at, scalar);
-        self.encoder.load(self.state, at, scalar)
+        encoder.load_constant(state, at, scalar).unwrap_or_else(|| encoder.load(state, at, scalar))
     }
 
+    /// With threads, a header is an event if it can change.
     fn query(&mut self, query: Query, pointer: Term) -> Term {
-        let Encoder { program, terms, .. } = *self.encoder;
-        let mut header = |number| self.encoder.apply("header", &[number], program.pointer.sort());
-        program.answer_term(terms, query, pointer, &mut header)
+        let Reader { encoder, state, span, .. } = self;
+        let (program, word) = (encoder.program, encoder.program.pointer);
+        program.answer_term(encoder.terms, query, pointer, &mut |number| {
+            if !encoder.is_observed() || !encoder.setting.prepared.has_releases {
+                return encoder.header(state, number);
+            }
+            let fields = vec![Field::operand(number, word)];
+            encoder.exchange(state, EventKind::Header, fields, Some(word), *span)
+        })
     }
 
     /// Z3 takes long to see that two divisions in a row are one.
@@ -51,222 +62,227 @@ impl Valuation for Reader<'_, '_> {
         let terms = self.terms();
         if let (Op::Bits(BitOperator::Divide { .. }), &[inner, second]) = (op, arguments)
             && let (true, &[dividend, first]) = (terms[inner].op == op, &*terms[inner].arguments)
-            && let Some(product) = terms
-                .as_bits(first)
-                .zip(terms.as_bits(second))
-                .map(|(first, second)| first * second)
-            && (1..1 << (terms.width(inner) - 1)).contains(&product)
+            && let Some((first, second)) = terms.as_bits(first).zip(terms.as_bits(second))
+            && (1..1 << (terms.width(inner) - 1)).contains(&(first * second))
         {
-            return terms.make(op, &[dividend, terms.bits(product, terms.width(inner))]);
+            return terms.make(op, &[dividend, terms.bits(first * second, terms.width(inner))]);
         }
         terms.make(op, arguments)
     }
 }
 
-impl Encoder<'_> {
-    pub(super) fn evaluate(
+impl Effects for Reader<'_, '_> {
+    fn assign(&mut self, target: VariableId, value: Term) {
+        self.encoder.assign(self.state, target, value, self.span);
+    }
+
+    fn input(&mut self, target: VariableId, source: &InputSource) -> Term {
+        let Reader { encoder, state, .. } = self;
+        let Variable { name, scalar, .. } = &encoder.program[target];
+        if !source.is_from_outside() {
+            let name = if *source == InputSource::Uninitialised { name } else { source.name() };
+            return encoder.choose(state, name, scalar.sort());
+        }
+        let world = encoder.setting.prepared.hidden.world;
+        let before = [encoder.read(state, world)];
+        let after =
+            encoder.apply(&format!("after {source:?}"), &before, encoder.setting.sort(world));
+        state.values.insert(world, after);
+        encoder.apply(&format!("{source:?}"), &before, scalar.sort())
+    }
+
+    fn approximate(
         &mut self,
-        state: &mut State,
-        expression: &Expression,
-        span: Span,
+        target: VariableId,
+        operation: &Operation,
+        arguments: &[Term],
     ) -> Term {
-        expression.to_term(&mut Reader { encoder: self, state, span })
+        let Reader { encoder, state, .. } = self;
+        let Hidden { memory, world, .. } = encoder.setting.prepared.hidden;
+        let (name, mut known) = (format!("{operation:?}"), arguments.to_vec());
+        if !operation.is_pure() {
+            known.extend([memory, world].map(|variable| encoder.read(state, variable)));
+            if arguments.is_empty() {
+                known.push(encoder.choose(state, &name, Sort::Bits(64)));
+            }
+        }
+        encoder.apply(&name, &known, encoder.program[target].scalar.sort())
+    }
+
+    fn store(&mut self, _: &Expression, at: Term, value: Term) {
+        self.encoder.store(self.state, at, value);
+    }
+
+    fn fill(&mut self, _: &Expression, at: Term, size: Term, byte: Option<Term>) {
+        self.encoder.fill(self.state, at, size, byte);
+    }
+
+    fn copy(&mut self, _: [&Expression; 2], [destination, source]: [Term; 2], size: Term) {
+        self.encoder.copy(self.state, destination, source, size);
+    }
+
+    fn set_header(&mut self, at: Term, header: Term) {
+        let number = object_number(self.encoder.program, self.encoder.terms, at);
+        self.encoder.set_header(self.state, number, header);
+    }
+
+    fn external(&mut self, name: &str, arguments: &[Term], may_write: bool) {
+        let call = self.call.expect("it is a call of the world");
+        self.encoder.call_world(self.state, name, call, may_write, arguments);
+    }
+}
+
+impl Encoder<'_> {
+    pub fn evaluate(&mut self, state: &mut State, expression: &Expression, span: Span) -> Term {
+        expression.to_term(&mut Reader { encoder: self, state, span, call: None })
+    }
+
+    fn operands(&mut self, state: &mut State, edge: &Edge) -> Vec<Field> {
+        let operand =
+            |it: &Expression| Field::operand(self.evaluate(state, it, edge.span), it.scalar);
+        edge.action.expressions().into_iter().map(operand).collect()
     }
 
     /// None if no run gets past the edge.
-    pub(super) fn take(&mut self, id: EdgeId, mut state: State) -> Option<State> {
-        let Edge { action, span, .. } = &self.program[id];
-        let expressions = action.expressions();
-        let operands: Vec<_> = expressions
-            .iter()
-            .map(|expression| {
-                Field::operand(self.evaluate(&mut state, expression, *span), expression.scalar)
-            })
-            .collect();
-        let terms: Vec<_> = operands.iter().map(|operand| operand.term).collect();
-        let value = match action {
-            Action::Skip => None,
-            Action::Assign { .. } => Some(terms[0]),
-            Action::Call { callee, .. } => return self.call(id, *callee, operands, state),
+    pub fn take(&mut self, id: EdgeId, mut state: State) -> Option<State> {
+        let program = self.program;
+        let edge @ Edge { action, span, .. } = &program[id];
+        let is_private = match action {
+            Action::Input { source, .. } => !source.is_from_outside(),
+            Action::Approximate { operation, .. } => operation.is_pure(),
+            _ => matches!(action, Action::Skip | Action::Assign { .. }),
+        };
+        match action {
+            Action::Call { callee, .. } => {
+                let arguments = self.operands(&mut state, edge);
+                return self.call(id, *callee, arguments, state);
+            }
             Action::Unsupported { reason } => {
-                self.give_up(&state, reason);
+                self.give_up(&state, Obstacle::Unsupported(reason.clone()));
                 return None;
             }
-            Action::Input { target, source } if !crate::search::is_from_outside(source) => {
-                let Variable { name, scalar, .. } = &self.program[*target];
-                let name = if let InputSource::Nondet(function) = source { function } else { name };
-                Some(self.choose(&mut state, name, scalar.sort()))
+            Action::Error { fault, .. } if *fault != Fault::Assertion => {
+                self.leave_for(Cut::Fault, &mut state, Term::TRUE, *span);
+                return None;
             }
-            Action::Approximate { target, operation, arguments }
-                if !Hidden::is_read_by(operation, arguments) =>
-            {
-                Some(self.apply(
-                    &operation.to_string(),
-                    &terms,
-                    self.program[*target].scalar.sort(),
-                ))
+            _ if self.is_observed() && !is_private => {
+                let fields = self.operands(&mut state, edge);
+                if let Some((answer, target)) =
+                    self.observe(&mut state, id, fields).zip(action.target())
+                {
+                    self.assign(&mut state, target, answer, *span);
+                }
             }
-            _ if self.is_observed() => Some(self.observe(&mut state, action, operands, *span)),
-            Action::Thread(_) => return self.synchronize_alone(state, action, &terms),
-            _ => self.perform(&mut state, action, &terms),
-        };
-        if let Some((target, value)) = action.target().zip(value) {
-            self.assign(&mut state, target, value, *span);
+            Action::Thread(action) => {
+                let address = self.operands(&mut state, edge).first().map(|field| field.term);
+                return self.synchronize_alone(state, action, address, *span);
+            }
+            Action::Allocate { target, size, storage } => {
+                let size = self.evaluate(&mut state, size, *span);
+                let address = self.allocate(&mut state, size, *storage);
+                self.assign(&mut state, *target, address, *span);
+            }
+            _ => {
+                let call = Outside::of(action);
+                execute(
+                    program,
+                    &mut Reader { encoder: self, state: &mut state, span: *span, call },
+                    action,
+                );
+            }
         }
         Some(state)
     }
 
-    /// With threads, whatever touches more than private variables is an event.
-    fn observe(
-        &mut self,
-        state: &mut State,
-        action: &Action,
-        mut fields: Vec<Field>,
-        span: Span,
-    ) -> Term {
-        let name = match action {
+    /// Gives what the rest of the program answers.
+    fn observe(&mut self, state: &mut State, edge: EdgeId, mut fields: Vec<Field>) -> Option<Term> {
+        let (program, Edge { action, span, .. }) = (self.program, &self.program[edge]);
+        let mut kind = EventKind::Action(self.setting.prepared.form_of(edge));
+        // No mutex lies at address 0, so one that is not known protects nothing.
+        let holder = |mutex| Some(address_of(program, mutex).unwrap_or(0));
+        match action {
             Action::Thread(ThreadAction::Lock(mutex)) => {
-                // No mutex lies at address 0, so one that is not known protects nothing.
-                self.acquire(
-                    state,
-                    "lock",
-                    fields,
-                    Some(address_of(self.program, mutex).unwrap_or(0)),
-                    span,
-                );
-                return Term::FALSE;
+                self.acquire(state, kind, fields, holder(mutex), *span);
+                return None;
             }
             Action::Thread(ThreadAction::AtomicBegin) => {
-                self.acquire(state, "atomic_begin", fields, None, span);
-                return Term::FALSE;
+                self.acquire(state, kind, fields, None, *span);
+                return None;
             }
             Action::Thread(ThreadAction::Unlock(mutex)) => {
-                let mutex = Some(address_of(self.program, mutex).unwrap_or(0));
-                fields.extend(self.write_back(state, |holder| holder == mutex));
-                "unlock".into()
+                fields.extend(self.write_back(state, |held| held == holder(mutex)));
             }
             Action::Thread(ThreadAction::AtomicEnd) => {
-                fields.extend(self.write_back(state, |holder| holder.is_none()));
-                "atomic_end".into()
+                fields.extend(self.write_back(state, |held| held.is_none()));
             }
             Action::Thread(ThreadAction::Spawn { function, .. }) => {
-                format!(
-                    "spawn {}",
-                    self.name_in_stream(*function, self.setting.is_proved[function.index()])
-                )
+                kind = EventKind::Spawn(self.name_in_stream(*function));
             }
-            Action::Thread(ThreadAction::Join { .. }) => "join".into(),
-            Action::Thread(ThreadAction::Wait(_)) => "sem_wait".into(),
-            Action::Thread(ThreadAction::Post(_)) => "sem_post".into(),
-            Action::Store { .. } => "W#memory".into(),
-            Action::Fill { .. } => "memset".into(),
-            Action::Copy { .. } => "memmove".into(),
-            Action::Allocate { .. } => "malloc".into(),
-            Action::Error { .. } => "error".into(),
-            Action::Exit { .. } => "exit".into(),
-            Action::External { name, .. } => format!("{name}#external"),
-            Action::Input { source, .. } => format!("{}#{source:?}", source.name()),
-            Action::Approximate { operation, .. } => format!("‹{operation}›"),
-            _ => unreachable!("`take` has dealt with the private actions"),
-        };
-        self.exchange(
-            state,
-            &name,
-            fields,
-            action.target().map(|target| self.program[target].scalar),
-            span,
-        )
+            _ => {}
+        }
+        let answer = action.target().map(|target| program[target].scalar);
+        Some(self.exchange(state, kind, fields, answer, *span))
     }
 
     /// A lone thread waits for ever, or not at all.
     fn synchronize_alone(
         &mut self,
         mut state: State,
-        action: &Action,
-        operands: &[Term],
+        action: &ThreadAction,
+        address: Option<Term>,
+        span: Span,
     ) -> Option<State> {
         let terms = self.terms;
-        let (step, passes): (_, fn(&Terms, Term) -> Term) = match action {
-            Action::Thread(ThreadAction::AtomicBegin | ThreadAction::AtomicEnd) => {
-                return Some(state);
-            }
-            Action::Thread(ThreadAction::Lock(_)) => (Some(1), |_, is_zero| is_zero),
-            Action::Thread(ThreadAction::Wait(_)) => (Some(u32::MAX), Terms::not),
-            Action::Thread(ThreadAction::Post(_)) => (Some(1), |_, _| Term::TRUE),
-            Action::Thread(ThreadAction::Unlock(_)) => (None, |_, _| Term::TRUE),
+        let Some(address) = address else { return Some(state) };
+        let (count, zero) = (self.load(&state, address, Scalar::INT), terms.bits(0, 32));
+        let plus =
+            |step: u32| terms.on_bits(BitOperator::Add, &[count, terms.bits(step.into(), 32)]);
+        let (waits, after) = match action {
+            ThreadAction::Lock(_) => (terms.not(terms.equal(count, zero)), plus(1)),
+            ThreadAction::Wait(_) => (terms.equal(count, zero), plus(u32::MAX)),
+            ThreadAction::Post(_) => (Term::FALSE, plus(1)),
+            ThreadAction::Unlock(_) => (Term::FALSE, zero),
             _ => {
-                self.give_up(&state, "A thread is joined, but none is started.");
+                self.give_up(&state, Obstacle::JoinWithoutThread);
                 return None;
             }
         };
-        let (count, zero) = (self.load(&state, operands[0], Scalar::INT), terms.bits(0, 32));
-        state.guard = terms.and(state.guard, passes(terms, terms.equal(count, zero)));
-        self.store(
-            &mut state,
-            operands[0],
-            step.map_or(zero, |step| {
-                terms.on_bits(BitOperator::Add, &[count, terms.bits(step.into(), 32)])
-            }),
-        );
+        if self.setting.prepared.is_partial {
+            state.guard = terms.and(state.guard, terms.not(waits));
+        } else {
+            self.leave_for(Cut::Divergence, &mut state, waits, span);
+        }
+        self.store(&mut state, address, after);
         Some(state)
     }
 
-    /// Without threads, memory and the world outside are variables like any other.
-    fn perform(&mut self, state: &mut State, action: &Action, operands: &[Term]) -> Option<Term> {
-        let Hidden { memory, world, heap_top, .. } = self.setting.prepared.hidden;
-        let sort = action.target().map(|target| self.program[target].scalar.sort());
-        let surroundings = [memory, world].map(|variable| self.read(state, variable));
-        let informed = |this: &Self, name: &str, sort| {
-            this.apply(name, &[operands, &surroundings].concat(), sort)
-        };
-        match action {
-            // Any contents will do for a string that both versions have, since it never changes.
-            Action::Store { address, .. } if self.is_text(address) => {}
-            Action::Store { address, value } => {
-                self.stay_within_object(state, address, operands[0], value.scalar);
-                self.store(state, operands[0], operands[1]);
-            }
-            Action::Fill { .. } => self.fill(state, operands),
-            Action::Copy { .. } => self.copy(state, operands),
-            Action::Allocate { .. } => {
-                let address = self.read(state, heap_top);
-                state.values.insert(
-                    heap_top,
-                    self.terms.on_bits(BitOperator::Add, &[address, operands[0]]),
-                );
-                return Some(address);
-            }
-            Action::External { name, writes, .. } => {
-                state.values.insert(world, informed(self, name, self.setting.sort(world)));
-                if !writes.is_empty() {
-                    state.values.insert(memory, informed(self, name, self.setting.sort(memory)));
-                }
-            }
-            Action::Input { source, .. } => {
-                let name = format!("{}#{source:?}", source.name());
-                state.values.insert(
-                    world,
-                    self.apply(
-                        &format!("{name}#after"),
-                        &surroundings[1..],
-                        self.setting.sort(world),
-                    ),
-                );
-                return Some(self.apply(&format!("{name}#result"), &surroundings[1..], sort?));
-            }
-            Action::Approximate { operation, arguments, .. } => {
-                let operation = &operation.to_string();
-                let occurrence = arguments.is_empty().then(|| {
-                    self.choose(state, operation, sort.unwrap_or(self.setting.sort(world)))
-                });
-                return Some(self.apply(
-                    operation,
-                    &[operands, &surroundings, occurrence.as_slice()].concat(),
-                    sort?,
-                ));
-            }
-            _ => {}
+    fn call_world(
+        &self,
+        state: &mut State,
+        name: &str,
+        call: Outside,
+        writes: bool,
+        operands: &[Term],
+    ) {
+        let prepared = self.setting.prepared;
+        let Hidden { memory, world, .. } = prepared.hidden;
+        if let Some(printed) = self.print(state, call, operands) {
+            state.values.insert(world, printed);
+            return;
         }
-        None
+        let mut known = [operands, &[self.read(state, world)]].concat();
+        match call {
+            Outside::Flush if !prepared.minds_flushing => return,
+            Outside::Flush
+            | Outside::Seed
+            | Outside::PutBack
+            | Outside::SkipBlanks
+            | Outside::DropOutput => {}
+            _ => known.push(self.read(state, memory)),
+        }
+        state.values.insert(world, self.apply(name, &known, self.setting.sort(world)));
+        if writes || call == Outside::Undefined && !prepared.has_pure_externals {
+            state.values.insert(memory, self.apply(name, &known, self.setting.sort(memory)));
+        }
     }
 }

@@ -3,25 +3,16 @@
 use heaplight_c::*;
 use heaplight_logic::{Sort, Term};
 
-use super::{Calls, Encoder, Field, Role, State};
-
-/// Inlined calls inside one another.
-const DEEPEST: usize = 120;
-
-/// A call that was not inlined.
-#[derive(Clone)]
-pub struct Call {
-    pub callee: FunctionId,
-    pub guard: Term,
-    /// The parameters, and then the globals.
-    pub inputs: Vec<(VariableId, Term)>,
-    /// The result, if there is one, and then the globals.
-    pub outputs: Vec<(VariableId, Term)>,
-    pub is_deterministic: bool,
-}
+use super::encoder::Encoder;
+use super::segment::{Call, Cut, State};
+use super::setting::Calls;
+use crate::budgets::BUDGETS;
+use crate::event::{EventKind, Field, Role};
+use crate::model::Global;
+use crate::proof::Obstacle;
 
 impl Encoder<'_> {
-    pub(super) fn call(
+    pub fn call(
         &mut self,
         edge: EdgeId,
         callee: FunctionId,
@@ -29,13 +20,13 @@ impl Encoder<'_> {
         mut state: State,
     ) -> Option<State> {
         let setting = self.setting;
-        let is_proved = setting.is_proved[callee.index()];
+        let is_proved = setting.proved_twin(callee).is_some();
         let is_open = callee == self.function
             || self.stack.iter().any(|&call| self.program[call].action.callee() == Some(callee));
         // Every cycle of calls passes through a function that stays a call.
         let can_inline = !self.program[callee].is_recursive
             || setting.bound.is_some()
-            || !is_open && setting.prepared.twins[callee.index()].is_none();
+            || !is_open && setting.prepared.twin(callee).is_none();
         let stays = match setting.calls {
             Calls::Skipped => true,
             Calls::Modular => !can_inline || is_proved && state.shadows.is_empty(),
@@ -59,12 +50,12 @@ impl Encoder<'_> {
         let outer = self.activations.iter().rfind(|(function, ..)| *function == callee);
         let rounds =
             outer.map_or(0, |&(_, guard, rounds)| rounds + u32::from(guard != state.guard));
-        if self.setting.bound.is_some_and(|bound| rounds > bound) {
-            self.segment.overflows.push(state.guard);
+        if let Some(bound) = self.setting.bound.filter(|&bound| rounds > bound) {
+            self.give_up(&state, Obstacle::PastTheBound(bound));
             return None;
         }
-        if self.stack.len() > DEEPEST {
-            self.give_up(&state, "The calls are nested too deep to inline.");
+        if self.stack.len() > BUDGETS.inlined_calls {
+            self.give_up(&state, Obstacle::TooLarge);
             return None;
         }
         let saved: Vec<_> = state
@@ -95,21 +86,20 @@ impl Encoder<'_> {
     }
 
     /// Returns from an inlined call.
-    pub(super) fn leave(&self, state: &mut State, call: EdgeId) {
+    pub fn leave(&self, state: &mut State, call: EdgeId) {
         let Action::Call { callee, target, .. } = self.program[call].action else { return };
         let result = self.program[callee].result.map(|result| self.read(state, result));
         state.values.retain(|&variable, _| self.program[variable].owner != Some(callee));
         state.values.extend(target.zip(result));
     }
 
-    /// Twins that are not proved equal have different names.
-    pub(super) fn name_in_stream(&self, function: FunctionId, is_common: bool) -> String {
-        let side = self.setting.prepared.side_of(function);
-        let (name, prime) =
-            (&self.program[function].name, if !is_common && side == 1 { "′" } else { "" });
-        format!("{name}{prime}#{}", if is_common { 2 } else { side })
+    /// Twins that are proved equal have one name.
+    pub fn name_in_stream(&self, function: FunctionId) -> FunctionId {
+        self.setting.proved_twin(function).map_or(function, |twin| twin.min(function))
     }
 
+    /// With threads, the call is an event, and its outputs depend on its place in the stream. Without,
+    /// they are functions of its inputs, and so is whether it is defined and whether it ends.
     fn abstract_call(
         &mut self,
         edge: EdgeId,
@@ -118,70 +108,79 @@ impl Encoder<'_> {
         state: &mut State,
     ) {
         let (prepared, function) = (self.setting.prepared, &self.program[callee]);
-        let twin =
-            prepared.twins[callee.index()].filter(|_| self.setting.is_proved[callee.index()]);
-        let footprint = prepared.footprint(&[callee, twin.unwrap_or(callee)]);
-        let name = self.name_in_stream(callee, twin.is_some());
-        let is_private = |variable: &VariableId| !prepared.is_shared(*variable);
-        let is_common = |variable: &VariableId| twin.is_none() || prepared.is_mapped(*variable);
-        let globals = footprint
-            .touched
-            .iter()
-            .copied()
-            .filter(is_private)
-            .filter(is_common)
-            .filter(|&variable| !prepared.is_register(variable));
-        fields.extend(
-            globals.map(|variable| self.field(variable, self.read(state, variable), Role::Operand)),
-        );
-        let variables = function
-            .parameters
-            .iter()
-            .copied()
-            .chain(fields.iter().filter_map(|field| field.variable));
-        let inputs: Vec<_> = variables.zip(fields.iter().map(|field| field.term)).collect();
-        let is_deterministic = !footprint.chooses && footprint.touched.iter().all(is_common);
-        let mut operands: Vec<_> = inputs.iter().map(|(_, term)| *term).collect();
-        operands.extend((!is_deterministic).then(|| self.choose(state, &name, Sort::Bits(64))));
-        let mut outputs = Vec::new();
-        for variable in
-            function.result.into_iter().chain(footprint.written.iter().copied().filter(is_private))
+        let (hidden, span) = (prepared.hidden, self.program[edge].span);
+        let twin = self.setting.proved_twin(callee);
+        let footprint = prepared.footprint(twin.into_iter().chain([callee]));
+        let name = self.name_in_stream(callee);
+        let is_common = |variable| twin.is_none() || prepared.is_mapped(Global::Variable(variable));
+        for &global in
+            footprint.touched.iter().filter(|&&it| !prepared.is_shared(it) && is_common(it))
         {
+            if !prepared.is_register(global)
+                && (global != hidden.next_object || footprint.changes_heap)
+            {
+                fields.push(self.field(global, self.read(state, global), Role::Operand));
+            }
+        }
+        let variables =
+            function.parameters.iter().copied().chain(fields.iter().filter_map(|it| it.variable));
+        let inputs: Vec<_> = variables.zip(fields.iter().map(|field| field.term)).collect();
+        let is_deterministic =
+            !footprint.chooses && footprint.touched.iter().all(|&it| is_common(it));
+        let mut operands: Vec<_> = inputs.iter().map(|(_, term)| *term).collect();
+        if !is_deterministic {
+            operands.push(self.choose(state, &format!("{name:?}"), Sort::Bits(64)));
+        }
+        let changed = footprint.written.iter().copied();
+        let changed =
+            changed.filter(|&it| !prepared.is_shared(it) && footprint.changes(it, hidden));
+        let mut outputs = Vec::new();
+        for variable in function.result.into_iter().chain(changed) {
             let is_result = function.result == Some(variable);
             // What only one version has was not compared, so each side gets its own function.
-            let owner = if is_result || is_common(&variable) {
-                name.clone()
-            } else {
-                self.name_in_stream(callee, false)
+            let symbol = match variable {
+                _ if is_result => format!("result of {name:?}"),
+                _ if is_common(variable) => format!("{variable:?} after {name:?}"),
+                _ => format!("{variable:?} after {callee:?} alone"),
             };
-            let (symbol, sort) = (
-                if is_result { owner } else { format!("{owner}#{}", variable.0) },
-                self.setting.sort(variable),
-            );
-            let term = if self.is_observed() {
-                self.answer(state, &symbol, sort)
-            } else {
-                self.apply(&symbol, &operands, sort)
+            let sort = self.setting.sort(variable);
+            let term = match self.is_observed() {
+                true => self.answer(state, &symbol, sort),
+                false => self.apply(&symbol, &operands, sort),
             };
+            if is_result || is_common(variable) {
+                let field = self.field(variable, term, Role::Answer);
+                fields.push(Field { variable: (!is_result).then_some(variable), ..field });
+            }
             outputs.push((variable, term));
         }
-        if self.is_observed() {
-            let answers = outputs
-                .iter()
-                .filter(|(variable, _)| function.result == Some(*variable) || is_common(variable));
-            fields.extend(answers.map(|&(variable, term)| Field {
-                variable: Some(variable).filter(|_| function.result != Some(variable)),
-                ..self.field(variable, term, Role::Answer)
-            }));
-            self.emit(state, &format!("call {name}"), fields, self.program[edge].span);
+        for &(variable, term) in &outputs {
+            let target = if function.result == Some(variable) {
+                self.program[edge].action.target()
+            } else {
+                Some(variable)
+            };
+            state.values.extend(target.map(|target| (target, term)));
         }
-        let target = self.program[edge].action.target();
-        state.values.extend(outputs.iter().filter_map(|&(variable, term)| {
-            Some((if function.result == Some(variable) { target? } else { variable }, term))
-        }));
+        let (guard, mut is_defined) = (state.guard, Term::TRUE);
+        if self.is_observed() {
+            self.emit(state, EventKind::Call(name), fields, span);
+        } else {
+            if footprint.may_fault {
+                is_defined = self.apply(&format!("{name:?} is defined"), &operands, Sort::Bool);
+                self.leave_for(Cut::Fault, state, self.terms.not(is_defined), span);
+            }
+            if !self.setting.ends(callee) {
+                let ends = self.apply(&format!("{name:?} ends"), &operands, Sort::Bool);
+                self.leave_for(Cut::Divergence, state, self.terms.not(ends), span);
+            }
+        }
+        let returns = state.guard;
         self.segment.calls.push(Call {
             callee,
-            guard: state.guard,
+            guard,
+            is_defined,
+            returns,
             inputs,
             outputs,
             is_deterministic,

@@ -1,24 +1,25 @@
 //! Memory is compared byte by byte, which is right only if the versions agree on where members lie.
 
+use std::rc::Rc;
+
 use heaplight_c::*;
-use heaplight_source::{Diagnostic, Refusal, Span};
+use heaplight_source::Span;
 use rustc_hash::FxHashMap;
 
-use super::Both;
+use super::versions::Both;
 
 const MOST_CELLS: usize = 4096;
 
-/// Refuses versions in which a member of an input or an output has moved.
-pub fn compare(versions: &Both<Program>, entries: Both<FunctionId>) -> Result<(), Refusal> {
-    let [old, new] = [0, 1].map(|side| interface(&versions[side], entries[side]));
-    let before: FxHashMap<_, _> = old.into_iter().map(|it| (it.key, it.offset)).collect();
-    let has_moved = |cell: &&Placed| before.get(&cell.key).is_some_and(|&it| it != cell.offset);
-    let Some(Placed { name, key, span, .. }) = new.iter().find(has_moved) else { return Ok(()) };
-    let message = format!(
-        "The two versions lay `{name}` out differently, so its `{}` cannot be compared.",
-        key.1.trim_start_matches('.')
-    );
-    Err(Refusal::Unsupported(Diagnostic::error("unsupported", *span, message)))
+/// An input or output, a member of it that has moved, and where the new version declares it.
+pub fn moved_member(
+    versions: &Both<Program>,
+    entries: Both<FunctionId>,
+) -> Option<(Rc<str>, String, Span)> {
+    let placed = Both::from_fn(|version| interface(&versions[version], entries[version]));
+    let before: FxHashMap<_, _> = placed.old.into_iter().map(|it| (it.key, it.offset)).collect();
+    let has_moved = |cell: &Placed| before.get(&cell.key).is_some_and(|&it| it != cell.offset);
+    let Placed { name, key, span, .. } = placed.new.into_iter().find(has_moved)?;
+    Some((name.into(), key.1, span))
 }
 
 struct Placed<'a> {

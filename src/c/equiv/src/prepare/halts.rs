@@ -2,8 +2,16 @@
 
 use heaplight_c::*;
 
+use crate::{Map, Set};
+
+/// The values of the status. An `exit` adds its argument to the last.
+pub const FAILED_ASSERTION: u64 = 1;
+pub const ABORTED: u64 = 2;
+pub const EXCLUDED: u64 = 3;
+pub const EXITED: u64 = 4;
+
 pub fn halts(action: &Action) -> bool {
-    matches!(action, Action::Error { .. } | Action::Exit { .. })
+    matches!(action, Action::Error { fault: Fault::Assertion, .. } | Action::Exit { .. })
 }
 
 pub fn turn_into_returns(program: &mut Program, status: VariableId) {
@@ -14,33 +22,31 @@ pub fn turn_into_returns(program: &mut Program, status: VariableId) {
         .edges
         .iter()
         .any(|edge| matches!(edge.action, Action::Input { source: InputSource::Nondet(_), .. }));
-    let mut halting = crate::Set::default();
+    let mut halting = Set::default();
     for at in program.location_ids() {
         let Location { function, ref outgoing, ref incoming, span, .. } = program[at];
         let value = match incoming.first().map(|&edge| &program[edge].action) {
             _ if !outgoing.is_empty() || at == program[function].exit => continue,
-            Some(Action::Error { .. }) => code(1),
-            Some(Action::Exit { status: None }) => code(2),
+            Some(Action::Error { fault: Fault::Assertion, .. }) => code(FAILED_ASSERTION),
+            Some(Action::Exit { status: None }) => code(ABORTED),
             Some(Action::Exit { status: Some(given) }) => given
                 .clone()
                 .convert(Scalar::unsigned(32))
                 .convert(wide)
-                .binary(BinaryOperator::Add, code(4)),
-            Some(Action::Unsupported { .. }) => continue,
-            _ if chooses => code(3),
+                .binary(BinaryOperator::Add, code(EXITED)),
+            Some(Action::Unsupported { .. } | Action::Error { .. }) => continue,
+            _ if chooses => code(EXCLUDED),
             _ => continue,
         };
         let after = program.insert_at(at, Action::Assign { target: status, value }, span);
         leave(program, after);
         halting.insert(function);
     }
-    let mut calls: crate::Map<FunctionId, Vec<EdgeId>> = crate::Map::default();
+    let mut calls: Map<FunctionId, Vec<EdgeId>> = Map::default();
     for edge in program.edge_ids() {
-        program[edge]
-            .action
-            .callee()
-            .into_iter()
-            .for_each(|callee| calls.entry(callee).or_default().push(edge));
+        if let Some(callee) = program[edge].action.callee() {
+            calls.entry(callee).or_default().push(edge);
+        }
     }
     let mut next = 0;
     while let Some(&callee) = halting.get_index(next) {

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use heaplight_c::*;
 
-use super::Prepared;
-use crate::model::Both;
+use super::sharing::Threads;
+use crate::calls::{callees_first, is_spawn};
+use crate::model::Version;
 use crate::{Map, Set};
 
 /// Addresses of mutexes.
@@ -16,17 +17,13 @@ pub fn address_of(program: &Program, mutex: &Expression) -> Option<u64> {
     Some(program[object].address.wrapping_add(offset))
 }
 
-pub fn guarded_variables(
-    prepared: &Prepared,
-    entries: Both<FunctionId>,
-) -> Map<u64, Vec<VariableId>> {
-    let program = &prepared.program;
+pub fn guarded_variables(threads: &Threads, shared: &Set<VariableId>) -> Map<u64, Vec<VariableId>> {
+    let program = threads.program;
     let alone: Set<_> =
-        entries.into_iter().flat_map(|entry| while_alone(prepared, entry)).collect();
+        Version::BOTH.into_iter().flat_map(|version| while_alone(threads, version)).collect();
     let (mut guards, mut misused) = (Map::<VariableId, Held>::default(), Set::default());
-    for (at, held) in held_mutexes(prepared) {
-        let is_concurrent =
-            !alone.contains(&at) && !prepared.starts.contains(&program[at].function);
+    for (at, held) in held_mutexes(threads) {
+        let is_concurrent = !alone.contains(&at) && !threads.starts.contains(&program[at].function);
         let Some(action) = program[at].outgoing.first().map(|&edge| &program[edge].action) else {
             continue;
         };
@@ -39,16 +36,18 @@ pub fn guarded_variables(
             },
             Action::Store { address, .. } | Action::Fill { address, .. }
                 if !is_concurrent && address_of(program, address).is_some() => {}
-            _ => action.expressions().into_iter().for_each(|expression| {
-                expression.visit(&mut |part| misused.extend(address_of(program, part)));
-            }),
+            _ => {
+                for expression in action.expressions() {
+                    expression.visit(&mut |part| misused.extend(address_of(program, part)));
+                }
+            }
         }
         let mut accessed = Vec::from_iter(action.target());
-        action.expressions().into_iter().for_each(|expression| {
-            expression.for_each_variable(&mut |variable| accessed.push(variable))
-        });
+        for expression in action.expressions() {
+            expression.for_each_variable(&mut |variable| accessed.push(variable));
+        }
         for variable in
-            accessed.into_iter().filter(|&variable| is_concurrent && prepared.is_shared(variable))
+            accessed.into_iter().filter(|&variable| is_concurrent && shared.contains(&variable))
         {
             guards
                 .entry(variable)
@@ -56,38 +55,23 @@ pub fn guarded_variables(
                 .retain(|mutex| held.contains(mutex));
         }
     }
-    let misused: Set<_> = misused
-        .into_iter()
-        .filter_map(|address| {
-            program.objects.iter().position(|object| {
-                (object.address..=object.address + object.size).contains(&address)
-            })
-        })
-        .collect();
-    let is_sound = |mutex: &u64| {
-        misused
-            .iter()
-            .map(|&index| &program.objects[index])
-            .all(|object| !(object.address..object.address + object.size).contains(mutex))
-    };
+    let misused: Set<_> = misused.into_iter().map(|address| program.object_at(address)).collect();
+    let is_sound = |mutex: &u64| !misused.contains(&program.object_at(*mutex));
     let mut guarded: Map<u64, Vec<VariableId>> = Map::default();
     for (variable, mutexes) in guards {
-        mutexes
-            .into_iter()
-            .filter(is_sound)
-            .for_each(|mutex| guarded.entry(mutex).or_default().push(variable));
+        for mutex in mutexes.into_iter().filter(is_sound) {
+            guarded.entry(mutex).or_default().push(variable);
+        }
     }
     guarded
 }
 
 /// For each reachable location, the mutexes that are held whenever a thread gets there.
-fn held_mutexes(prepared: &Prepared) -> Map<LocationId, Held> {
-    let program = &prepared.program;
+fn held_mutexes(threads: &Threads) -> Map<LocationId, Held> {
+    let program = threads.program;
     let (mut callers, mut locking) =
         (Map::<FunctionId, Vec<LocationId>>::default(), Set::default());
-    for group in
-        crate::callees_first(program.function_ids(), |function| program.callees_of(function))
-    {
+    for group in callees_first(program.function_ids(), |function| program.callees_of(function)) {
         let mut locks = false;
         for edge in group.iter().flat_map(|&function| program.edges_of(function)) {
             locks |= matches!(
@@ -99,11 +83,13 @@ fn held_mutexes(prepared: &Prepared) -> Map<LocationId, Held> {
                 callers.entry(callee).or_default().push(edge.from);
             }
         }
-        locking.extend(group.into_iter().filter(|_| locks));
+        if locks {
+            locking.extend(group);
+        }
     }
     let mut known: Map<LocationId, Held> = Map::default();
     let mut pending: Vec<_> =
-        prepared.roots.map(|root| (program[root].entry, Held::new(), false)).into();
+        threads.roots.iter().map(|&root| (program[root].entry, Held::new(), false)).collect();
     while let Some((at, arriving, is_forced)) = pending.pop() {
         let held = known.get(&at).map_or(arriving.clone(), |before| before & &arriving);
         if known.insert(at, held.clone()).as_ref() == Some(&held) && !is_forced {
@@ -140,11 +126,10 @@ fn held_mutexes(prepared: &Prepared) -> Map<LocationId, Held> {
 }
 
 /// The locations of the entry where no other thread runs: before any starts, or after all are joined.
-fn while_alone(prepared: &Prepared, entry: FunctionId) -> Vec<LocationId> {
-    let program = &prepared.program;
-    let is_spawn = |edge: &Edge| matches!(edge.action, Action::Thread(ThreadAction::Spawn { .. }));
-    let mut others =
-        prepared.functions[prepared.side_of(entry)].iter().filter(|&&function| function != entry);
+fn while_alone(threads: &Threads, version: Version) -> Vec<LocationId> {
+    let program = threads.program;
+    let entry = threads.entries[version];
+    let mut others = threads.functions[version].iter().filter(|&&function| function != entry);
     if program[entry].is_recursive
         || others.any(|&function| program.edges_of(function).any(is_spawn))
     {
@@ -152,39 +137,38 @@ fn while_alone(prepared: &Prepared, entry: FunctionId) -> Vec<LocationId> {
     }
     let mut running: Map<LocationId, BTreeSet<LocationId>> = Map::default();
     let mut pending = vec![(program[entry].entry, BTreeSet::new())];
-    while let Some((at, mut threads)) = pending.pop() {
-        threads.extend(running.get(&at).into_iter().flatten());
-        if running.insert(at, threads.clone()).as_ref() == Some(&threads) {
+    while let Some((at, mut spawns)) = pending.pop() {
+        spawns.extend(running.get(&at).into_iter().flatten());
+        if running.insert(at, spawns.clone()).as_ref() == Some(&spawns) {
             continue;
         }
         for edge in program[at].outgoing.iter().map(|&edge| &program[edge]) {
-            let mut after = threads.clone();
+            let mut after = spawns.clone();
             after.extend(is_spawn(edge).then_some(at));
             if let Action::Thread(ThreadAction::Join { handle, .. }) = &edge.action {
-                after.retain(|&spawn| Some(spawn) != origin(prepared, entry, handle, 2));
+                after.retain(|&spawn| Some(spawn) != origin(threads, entry, handle, 2));
             }
             pending.push((edge.to, after));
         }
     }
-    running.into_iter().filter_map(|(at, threads)| threads.is_empty().then_some(at)).collect()
+    running.into_iter().filter_map(|(at, spawns)| spawns.is_empty().then_some(at)).collect()
 }
 
 /// The one start of a thread, outside loops, whose handle an expression must be.
 fn origin(
-    prepared: &Prepared,
+    threads: &Threads,
     function: FunctionId,
     handle: &Expression,
     copies: u32,
 ) -> Option<LocationId> {
     let ExpressionKind::Variable(variable) = handle.kind else { return None };
     let mut writes =
-        prepared.program.edges_of(function).filter(|edge| edge.action.target() == Some(variable));
-    let only = writes
-        .next()
-        .filter(|edge| writes.next().is_none() && !prepared.loops.is_in_loop(edge.from))?;
+        threads.program.edges_of(function).filter(|edge| edge.action.target() == Some(variable));
+    let only =
+        writes.next().filter(|edge| writes.next().is_none() && !threads.is_in_loop(edge.from))?;
     match &only.action {
-        _ if prepared.program[variable].owner.is_none() => None,
-        Action::Assign { value, .. } => origin(prepared, function, value, copies.checked_sub(1)?),
+        _ if threads.program[variable].owner.is_none() => None,
+        Action::Assign { value, .. } => origin(threads, function, value, copies.checked_sub(1)?),
         _ => Some(only.from),
     }
 }

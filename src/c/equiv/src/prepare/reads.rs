@@ -3,20 +3,41 @@
 
 use heaplight_c::*;
 
+use crate::Set;
+
 /// How many private steps a read may pass.
 const FARTHEST: u32 = 12;
 
-pub fn drop_dead_reads(program: &mut Program, liveness: &Liveness, is_shared: &[bool]) {
+/// Makes `tmp = shared; local = tmp` one edge, so that the read can be seen to be dead.
+pub fn read_directly(program: &mut Program) {
+    let liveness = Liveness::of(program);
+    for read in program.edge_ids() {
+        let Edge { to, ref action, .. } = program[read];
+        if let (Action::Assign { target: held, .. }, &[copy], [_]) =
+            (action, &program[to].outgoing[..], &program[to].incoming[..])
+            && let Action::Assign { target, ref value } = program[copy].action
+            && *value == program.read(*held)
+            && program[*held].is_temporary
+            && program[*held].owner.is_some()
+            && program[target].owner.is_some()
+            && !liveness.is_live(program[copy].to, *held)
+        {
+            *program[read].action.target_mut().expect("it assigns") = target;
+            program[copy].action = Action::Skip;
+        }
+    }
+}
+
+pub fn drop_dead_reads(program: &mut Program, liveness: &Liveness, shared: &Set<VariableId>) {
     let before = program.clone();
-    let mover = Mover { program: &before, liveness, is_shared };
+    let mover = Mover { program: &before, liveness, shared };
     // Later reads go first, so that one which lands on the same edge ends up in front of them.
     for edge in before.edge_ids().rev() {
         let Action::Assign { target, value } = &before[edge].action else { continue };
-        let is_read =
-            matches!(value.kind, ExpressionKind::Variable(source) if is_shared[source.index()]);
-        if let Some(places) = mover
-            .places(edge, *target, FARTHEST)
-            .filter(|_| is_read && before[*target].owner.is_some())
+        let is_read = matches!(value.kind, ExpressionKind::Variable(it) if shared.contains(&it));
+        if is_read
+            && before[*target].owner.is_some()
+            && let Some(places) = mover.places(edge, *target, FARTHEST)
         {
             program[edge].action = Action::Skip;
             for place in places {
@@ -30,7 +51,7 @@ pub fn drop_dead_reads(program: &mut Program, liveness: &Liveness, is_shared: &[
 struct Mover<'a> {
     program: &'a Program,
     liveness: &'a Liveness,
-    is_shared: &'a [bool],
+    shared: &'a Set<VariableId>,
 }
 
 impl Mover<'_> {
@@ -59,9 +80,9 @@ impl Mover<'_> {
 
     fn is_private(&self, action: &Action, target: VariableId) -> bool {
         let mut variables = Vec::from_iter(action.target());
-        action.expressions().into_iter().for_each(|expression| {
-            expression.for_each_variable(&mut |variable| variables.push(variable))
-        });
+        for expression in action.expressions() {
+            expression.for_each_variable(&mut |variable| variables.push(variable));
+        }
         matches!(
             action,
             Action::Assume { .. }
@@ -70,6 +91,6 @@ impl Mover<'_> {
         ) && !action.expressions().into_iter().any(Expression::reads_memory)
             && variables
                 .iter()
-                .all(|&variable| variable != target && !self.is_shared[variable.index()])
+                .all(|&variable| variable != target && !self.shared.contains(&variable))
     }
 }

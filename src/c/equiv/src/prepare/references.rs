@@ -8,15 +8,13 @@ use crate::{Map, Set};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cell {
+    /// Of a parameter, or of the pointer to a local that its function allocates.
     Pointee(VariableId),
     Object(ObjectId),
 }
 
-/// Gives the registers, and the objects that are now variables.
-pub fn pass_by_value(
-    program: &mut Program,
-    entries: Both<FunctionId>,
-) -> (Set<VariableId>, Set<ObjectId>) {
+/// Gives the registers.
+pub fn pass_by_value(program: &mut Program, entries: Both<FunctionId>) -> Set<VariableId> {
     let cells = private_cells(program, entries);
     let mut variables = Map::default();
     let (mut registers, mut register_of) = (Map::default(), Map::default());
@@ -33,11 +31,13 @@ pub fn pass_by_value(
                 let Variable { ref name, owner: Some(owner), span, .. } = program[parameter] else {
                     continue;
                 };
-                let (name, position) = (
-                    format!("*{name}"),
-                    program[owner].parameters.iter().position(|&other| other == parameter),
-                );
+                let position = program[owner].parameters.iter().position(|&it| it == parameter);
+                let name = name.strip_prefix('&').map_or(format!("*{name}"), String::from);
                 program[parameter] = Variable::new(&name, scalar, Some(owner), span);
+                if position.is_none() {
+                    variables.insert(cell, parameter);
+                    continue;
+                }
                 let register = registers.entry((program[owner].name.clone(), position, scalar));
                 let target = *register.or_insert_with(|| {
                     program.add_variable(Variable::new(&name, scalar, None, span))
@@ -55,15 +55,12 @@ pub fn pass_by_value(
     }
     let mut arguments = Vec::new();
     if !cells.is_empty() {
-        program
-            .edge_ids()
-            .for_each(|edge| replace(program, edge, &variables, &register_of, &mut arguments));
+        for edge in program.edge_ids() {
+            replace(program, edge, &variables, &register_of, &mut arguments);
+        }
         pass_live_values(program, arguments);
     }
-    let objects = cells
-        .keys()
-        .filter_map(|cell| if let Cell::Object(object) = cell { Some(*object) } else { None });
-    (registers.into_values().collect(), objects.collect())
+    registers.into_values().collect()
 }
 
 fn cell_of(address: &Expression) -> Option<Cell> {
@@ -94,12 +91,22 @@ fn private_cells(program: &Program, entries: Both<FunctionId>) -> Map<Cell, Scal
         program.object_ids().filter(|&object| matches!(program[object].kind, ObjectKind::Local(_)));
     let objects =
         locals.filter_map(|object| Some((Cell::Object(object), scalar(program[object].size)?)));
+    let allocated = program.edges.iter().filter_map(|edge| match &edge.action {
+        Action::Allocate { target, size, storage: Storage::Stack }
+            if program[*target].owner.is_some() =>
+        {
+            Some((Cell::Pointee(*target), scalar(size.as_constant()?)?))
+        }
+        _ => None,
+    });
     let mut uses = Uses {
-        cells: pointees.chain(objects).collect(),
+        cells: pointees.chain(objects).chain(allocated).collect(),
         escaped: Vec::new(),
         links: Map::default(),
     };
-    program.edges.iter().for_each(|edge| uses.note_action(program, &edge.action));
+    for edge in &program.edges {
+        uses.note_action(program, &edge.action);
+    }
     let Uses { mut cells, mut escaped, mut links } = uses;
     while let Some(cell) = escaped.pop() {
         cells.swap_remove(&cell);
@@ -122,7 +129,17 @@ impl Uses {
     }
 
     fn note_action(&mut self, program: &Program, action: &Action) {
-        self.escaped.extend(action.target().map(Cell::Pointee));
+        match action {
+            Action::Allocate { size, storage: Storage::Stack, .. }
+                if size.as_constant().is_some() =>
+            {
+                return;
+            }
+            Action::Release { address, storage: Storage::Stack } if cell_of(address).is_some() => {
+                return;
+            }
+            _ => self.escaped.extend(action.target().map(Cell::Pointee)),
+        }
         match action {
             Action::Store { address, value }
                 if self.fitting(address, value.scalar.bytes()).is_some() =>
@@ -156,7 +173,9 @@ impl Uses {
                 let started =
                     action.callee().into_iter().flat_map(|function| &program[function].parameters);
                 self.escaped.extend(started.map(|&parameter| Cell::Pointee(parameter)));
-                action.expressions().into_iter().for_each(|expression| self.note(expression));
+                for expression in action.expressions() {
+                    self.note(expression);
+                }
             }
         }
     }
@@ -165,9 +184,15 @@ impl Uses {
         match &expression.kind {
             ExpressionKind::Load(address)
                 if self.fitting(address, expression.scalar.bytes()).is_some() => {}
+            ExpressionKind::Query(query, pointer)
+                if *query != Query::Object && cell_of(pointer).is_some() => {}
             ExpressionKind::Variable(pointer) => self.escaped.push(Cell::Pointee(*pointer)),
             ExpressionKind::Address { object, .. } => self.escaped.push(Cell::Object(*object)),
-            _ => expression.operands().iter().for_each(|operand| self.note(operand)),
+            _ => {
+                for operand in expression.operands() {
+                    self.note(operand);
+                }
+            }
         }
     }
 }
@@ -189,6 +214,10 @@ fn replace(
             ExpressionKind::Load(address) if let Some(variable) = variable_at(address) => {
                 program.read(variable).convert(part.scalar)
             }
+            ExpressionKind::Query(query, pointer) if let Some(variable) = variable_at(pointer) => {
+                let size = program[variable].scalar.bytes();
+                Expression::constant(if *query == Query::Size { size } else { 0 }, part.scalar)
+            }
             _ => part,
         });
     }
@@ -200,6 +229,10 @@ fn replace(
         Action::Fill { address, .. } if let Some(target) = variable_at(address) => {
             action = Action::Input { target, source: InputSource::Uninitialised };
         }
+        Action::Allocate { target, .. } if variables.contains_key(&Cell::Pointee(*target)) => {
+            action = Action::Input { target: *target, source: InputSource::Uninitialised };
+        }
+        Action::Release { address, .. } if variable_at(address).is_some() => action = Action::Skip,
         Action::Call { callee, arguments, .. } => {
             for (position, (argument, parameter)) in
                 arguments.iter_mut().zip(program[*callee].parameters.clone()).enumerate()

@@ -1,173 +1,172 @@
-//! What can be seen of a run that has ended.
+//! What can be seen of a run that has come to its end.
+
+use std::rc::Rc;
 
 use heaplight_c::*;
+use heaplight_c_semantics::machine::{Life, Machine};
 
-use super::inputs::{BUFFER_CELLS, cell_of};
-use super::machine::{Machine, buffer_address};
-use super::memory::Word;
-use super::state::{HANDLES, Halt, STACKS, State};
-use crate::model::Model;
+use super::console::string_at;
+use super::inputs::MOST_CELLS;
 
-/// One number of the output.
-pub struct Observed {
-    pub name: String,
-    pub scalar: Scalar,
-    source: Source,
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Outcome {
+    pub end: End,
+    pub cells: Vec<Cell>,
+    /// None if it may have been lost. Of a run that never ends, only the start.
+    pub printed: Option<Vec<u8>>,
+    /// It has effects that are not listed here.
+    pub is_vague: bool,
 }
 
-enum Source {
-    Result,
-    Variable(VariableId),
-    Memory(u64),
-    /// The rest of an object that is too large to list.
-    Unlisted,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum End {
+    Return,
+    Exit(i32),
+    Abort,
+    FailedAssertion,
+    Never,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Output {
-    pub halt: Option<Halt>,
-    /// In the order of [`Machine::observed`].
-    pub words: Vec<Word>,
-    pub printed: Vec<u8>,
+pub struct Cell {
+    pub name: Rc<str>,
+    pub seen: Seen,
 }
 
-const MOST_CELLS: usize = 4096;
+/// Which address or handle something happens to get is no difference between programs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Seen {
+    Number(i128),
+    Null,
+    /// A pointer to so many bytes into a named input or global.
+    Into(Rc<str>, u64),
+    Literal(Vec<u8>),
+    /// A pointer to anything else.
+    Elsewhere,
+    /// Of the memory behind a pointer among the inputs.
+    IsFreed(bool),
+    Unknown,
+}
 
-impl Observed {
-    pub fn all(model: &Model) -> Vec<Observed> {
-        let (program, mut all) = (&model.program, Vec::new());
-        let root = &program[model.roots[0]];
-        let mut add = |name: String, scalar, source| all.push(Observed { name, scalar, source });
-        root.result
-            .into_iter()
-            .for_each(|result| add("result".into(), program[result].scalar, Source::Result));
-        for &variable in &model.output_variables {
-            add(
-                program[variable].name.to_string(),
-                program[variable].scalar,
-                Source::Variable(variable),
-            );
-        }
-        let buffers = root.parameters.iter().enumerate().filter_map(|(index, &parameter)| {
-            let (parameter, cell) = (&program[parameter], cell_of(&program[parameter])?);
-            let shape = match (&parameter.pointee, parameter.pointee_size) {
-                (record @ Shape::Record(_), Some(size @ 1..)) => {
-                    Shape::Array(record.clone().into(), size)
+/// Reads outputs from a stopped machine.
+pub struct Reader<'a> {
+    pub program: &'a Program,
+    pub machine: &'a Machine,
+    /// Where the inputs and the exported globals lie.
+    pub named: &'a [(Rc<str>, u64)],
+    pub cells: Vec<Cell>,
+}
+
+impl Reader<'_> {
+    /// `pointee` is what it points to, if it is a pointer. A block that it leads to is read too, as
+    /// deep as `depth`.
+    pub fn value(
+        &mut self,
+        name: Rc<str>,
+        value: Option<u64>,
+        scalar: Scalar,
+        pointee: Option<&Shape>,
+        depth: u32,
+    ) {
+        let space = self.program.space();
+        let seen = match (value, pointee) {
+            (None, _) => Seen::Unknown,
+            (Some(handle), None)
+                if self.machine.thread_count() > 1
+                    && self.machine.thread_with(handle).is_some() =>
+            {
+                Seen::Unknown
+            }
+            (Some(address), None)
+                if scalar == space.pointer && self.is_start_of_object(address) =>
+            {
+                Seen::Unknown
+            }
+            (Some(number), None) => Seen::Number(scalar.number(number)),
+            (Some(0), Some(_)) => Seen::Null,
+            (Some(address), Some(_)) => {
+                let is_there =
+                    |(_, start): &&(Rc<str>, u64)| space.number(*start) == space.number(address);
+                match (self.named.iter().find(is_there), self.machine.object(address)) {
+                    (Some((name, _)), _) => Seen::Into(name.clone(), space.offset(address)),
+                    (_, Some(object)) if object.life == Life::ReadOnly => {
+                        string_at(self.machine, address).map_or(Seen::Elsewhere, Seen::Literal)
+                    }
+                    (_, Some(_)) => Seen::Elsewhere,
+                    (_, None) => Seen::Number(address.into()),
                 }
-                _ => Shape::Array(Shape::Number(cell).into(), cell.bytes()),
-            };
-            Some((&parameter.name, shape, buffer_address(index), BUFFER_CELLS * cell.bytes()))
-        });
-        let objects = model.output_objects.iter().map(|&object| &program[object]);
-        let objects = objects.map(|it| (&it.name, it.shape.clone(), it.address, it.size));
-        for (name, shape, address, size) in buffers.chain(objects) {
-            let mut cells = program.cells(&shape, size);
-            for cell in cells.by_ref().take(MOST_CELLS) {
-                let source = Source::Memory(address + cell.offset);
-                add(format!("{name}{}", cell.path), cell.scalar, source);
             }
-            if cells.next().is_some() {
-                add(format!("{name}[…]"), Scalar::INT, Source::Unlisted);
+        };
+        let is_followed = seen == Seen::Elsewhere && depth > 0;
+        self.cells.push(Cell { name: name.clone(), seen });
+        if let (true, Some(address), Some(pointee)) = (is_followed, value, pointee)
+            && let Some(block) = self.machine.object(address).filter(|it| it.is_alive())
+        {
+            let size = block.size.saturating_sub(space.offset(address));
+            let shape = match pointee {
+                Shape::Number(scalar) => Shape::Array(pointee.clone().into(), scalar.bytes()),
+                Shape::Record(_) => pointee.clone(),
+                _ => return,
+            };
+            for cell in self.program.cells(&shape, size).take(MOST_CELLS / 64) {
+                let name = format!("{name}{}", cell.path.replacen('.', "->", 1));
+                self.cell(name.into(), address, &cell, depth - 1);
             }
         }
-        all
     }
 
-    pub fn is_in_memory(&self) -> bool {
-        matches!(self.source, Source::Memory(_) | Source::Unlisted)
+    pub fn cell(&mut self, name: Rc<str>, start: u64, cell: &MemoryCell, depth: u32) {
+        let value = self.machine.peek(start + cell.offset, cell.scalar);
+        self.value(name, value, cell.scalar, cell.pointee.as_deref(), depth);
+    }
+
+    fn is_start_of_object(&self, address: u64) -> bool {
+        let object = self.machine.object(address);
+        object.is_some_and(|object| self.program.space().offset(address) <= object.size)
     }
 }
 
-impl Machine {
-    pub fn output(&self, state: &State) -> Output {
-        let shared = &state.shared;
-        let (halt, status) = match shared.halt {
-            Some(Halt::Exit(status)) if self.is_main && (status == 0 || self.has_result()) => {
-                (None, status as u32)
-            }
-            other => (other, 0),
-        };
-        let words = self.observed.iter().map(|observed| {
-            let (word, variable) = match observed.source {
-                Source::Result if shared.halt.is_some() => (Some(status.into()), None),
-                Source::Result => (state.threads[0].result, self.program[self.roots[0]].result),
-                Source::Variable(variable) => (self.global(state, variable), Some(variable)),
-                Source::Memory(address) => {
-                    (shared.memory.load(address, observed.scalar.bytes()).flatten(), None)
-                }
-                Source::Unlisted => (None, None),
-            };
-            // Which address or handle something happens to get is no difference between programs.
-            let is_pointer =
-                variable.is_some_and(|variable| self.program[variable].pointee_size.is_some());
-            let may_be_pointer = variable.is_none() && observed.scalar.bits >= 32;
-            word.filter(|&word| {
-                !(is_pointer && word >= STACKS
-                    || self.has_threads && HANDLES.contains(&word)
-                    || (is_pointer || may_be_pointer) && self.is_unnamed_address(state, word))
-            })
-        });
-        Output { halt, words: words.collect(), printed: shared.printed.clone() }
-    }
-
-    fn has_result(&self) -> bool {
-        self.program[self.roots[0]].result.is_some_and(|it| self.program[it].scalar == Scalar::INT)
-    }
-
-    fn is_unnamed_address(&self, state: &State, word: u64) -> bool {
-        let is_unnamed = |object: &&Object| object.kind != ObjectKind::Global { is_exported: true };
-        (super::state::HEAP..state.shared.heap_top).contains(&word)
-            || self
-                .program
-                .objects
-                .iter()
-                .filter(is_unnamed)
-                .any(|object| (object.address..=object.address + object.size).contains(&word))
-    }
-
-    pub fn show_word(word: Word, scalar: Scalar) -> String {
-        word.map_or("?".into(), |word| scalar.number(word).to_string())
-    }
-
-    /// Names and values. Of long lists in memory, only the cells where some outputs differ.
-    pub fn show_output(&self, output: &Output, beside: &[&Output]) -> Vec<(String, String)> {
-        let is_short = self.observed.len() <= 6;
-        let mut shown = Vec::new();
-        match output.halt {
-            Some(Halt::Exit(status)) => shown.push(("exit status".into(), status.to_string())),
-            Some(Halt::Abort) => shown.push(("end".into(), "abort".into())),
-            Some(Halt::Error) => shown.push(("end".into(), "error".into())),
-            None => {}
+impl Seen {
+    fn may_equal(&self, other: &Seen) -> bool {
+        match (self, other) {
+            (Seen::Unknown, _) | (_, Seen::Unknown) => true,
+            (Seen::Literal(_), Seen::Elsewhere) | (Seen::Elsewhere, Seen::Literal(_)) => true,
+            _ => self == other,
         }
-        for (index, (observed, &word)) in self.observed.iter().zip(&output.words).enumerate() {
-            let varies = beside.iter().any(|other| other.words[index] != word);
-            let is_void = output.halt.is_some() && matches!(observed.source, Source::Result);
-            if !is_void && (is_short || varies || !observed.is_in_memory()) {
-                shown.push((observed.name.clone(), Machine::show_word(word, observed.scalar)));
-            }
-        }
-        if beside.iter().chain([&output]).any(|other| !other.printed.is_empty()) {
-            shown.push((
-                "printed".into(),
-                format!("{:?}", String::from_utf8_lossy(&output.printed)),
-            ));
-        }
-        shown
     }
 }
 
-impl Output {
-    /// No known number tells them apart.
-    pub fn may_equal(&self, other: &Output) -> bool {
-        let agree = |(first, second): (&Word, &Word)| {
-            first.is_none() || second.is_none() || first == second
+impl Outcome {
+    /// Whether a cell is known to hold something else in the other outcome.
+    pub fn differs_at(&self, index: usize, other: &Outcome) -> bool {
+        let cell = &self.cells[index];
+        let aligned = other.cells.get(index).filter(|it| it.name == cell.name);
+        let twin = aligned.or_else(|| other.cells.iter().find(|it| it.name == cell.name));
+        twin.is_some_and(|twin| !cell.seen.may_equal(&twin.seen))
+    }
+
+    pub fn differs_in_print(&self, other: &Outcome) -> bool {
+        let Some((own, others)) = self.printed.as_ref().zip(other.printed.as_ref()) else {
+            return false;
         };
-        self.halt == other.halt
-            && self.printed == other.printed
-            && self.words.iter().zip(&other.words).all(agree)
+        let may_go_on = |outcome: &Outcome, start: &[u8], whole: &[u8]| {
+            outcome.end == End::Never && whole.starts_with(start)
+        };
+        own != others && !may_go_on(self, own, others) && !may_go_on(other, others, own)
+    }
+
+    /// Nothing that is known tells them apart.
+    pub fn may_equal(&self, other: &Outcome) -> bool {
+        self.end == other.end
+            && !self.differs_in_print(other)
+            && !(0..self.cells.len()).any(|index| self.differs_at(index, other))
     }
 
     pub fn is_known(&self) -> bool {
-        self.words.iter().all(Option::is_some)
+        let is_known = |cell: &Cell| !matches!(cell.seen, Seen::Unknown | Seen::Elsewhere);
+        self.end != End::Never
+            && self.printed.is_some()
+            && !self.is_vague
+            && self.cells.iter().all(is_known)
     }
 }

@@ -1,56 +1,54 @@
-//! What the printing functions write to the standard output.
+//! The text of one conversion of `printf`.
 
-use heaplight_c::{STANDARD_OUTPUT, Scalar};
+use heaplight_c::format::{Amount, Conversion};
+use heaplight_c::{Numeric, Scalar};
 
-use super::memory::Memory;
-
-/// None for another function, or for a conversion with a precision or of a float.
-pub fn printed(name: &str, arguments: &[(u64, Scalar)], memory: &Memory) -> Option<Vec<u8>> {
-    match (name, arguments) {
-        ("fputs", [(text, _), (STANDARD_OUTPUT, _)]) => memory.string(*text),
-        ("putchar", [(byte, _)]) => Some(vec![*byte as u8]),
-        ("puts", [(text, _)]) => Some([memory.string(*text)?, vec![b'\n']].concat()),
-        ("printf", [(format, _), rest @ ..]) => formatted(&memory.string(*format)?, rest, memory),
-        _ => None,
-    }
-}
-
-fn formatted(format: &[u8], arguments: &[(u64, Scalar)], memory: &Memory) -> Option<Vec<u8>> {
-    let (mut text, mut rest, mut arguments) = (Vec::new(), format, arguments.iter());
-    while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
-        text.extend(&rest[..start]);
-        let after = &rest[start + 1..];
-        let length = after.iter().position(|byte| !b"-0123456789lz".contains(byte))?;
-        rest = &after[length + 1..];
-        if after[length] == b'%' {
-            text.push(b'%');
-            continue;
-        }
-        let &(value, scalar) = arguments.next()?;
-        let item = match after[length] {
-            b'd' | b'i' => Scalar { signed: true, ..scalar }.number(value).to_string().into_bytes(),
-            b'u' => value.to_string().into_bytes(),
-            b'x' => format!("{value:x}").into_bytes(),
-            b'c' => vec![value as u8],
-            b's' => memory.string(value)?,
-            _ => return None,
-        };
-        let width = std::str::from_utf8(&after[..length]).ok()?.trim_end_matches(['l', 'z']);
-        text.extend(padded(item, width, b"cs".contains(&after[length]))?);
-    }
-    text.extend(rest);
-    Some(text)
-}
-
-/// `width` is as written, such as `-5` or `02`.
-fn padded(mut item: Vec<u8>, width: &str, is_text: bool) -> Option<Vec<u8>> {
-    let least: i8 = if width.is_empty() { 0 } else { width.parse().ok()? };
-    let (at, filler) = match width.bytes().next() {
-        Some(b'-') => (item.len(), b' '),
-        Some(b'0') if !is_text => (usize::from(item.starts_with(b"-")), b'0'),
-        _ => (0, b' '),
+/// `text` is the string at the value, for `%s`. None for a conversion that is not computed.
+pub fn converted(
+    conversion: &Conversion,
+    value: u64,
+    word_bits: u8,
+    text: Option<Vec<u8>>,
+) -> Option<Vec<u8>> {
+    let Conversion { flags, letter, .. } = *conversion;
+    let fixed = |amount| match amount {
+        None => Some(None),
+        Some(Amount::Fixed(count @ ..256)) => Some(Some(count as usize)),
+        Some(_) => None,
     };
-    let missing = usize::from(least.unsigned_abs()).saturating_sub(item.len());
+    let (width, precision) = (fixed(conversion.width)?, fixed(conversion.precision)?);
+    let bits = conversion.length.bits(word_bits);
+    let unsigned = Scalar::unsigned(bits).truncate(value);
+    let mut item = match (letter, precision) {
+        _ if flags.contains(&b'#') => return None,
+        (b'd' | b'i', None) => {
+            Scalar { bits, signed: true }.number(unsigned).to_string().into_bytes()
+        }
+        (b'u', None) => unsigned.to_string().into_bytes(),
+        (b'o', None) => format!("{unsigned:o}").into_bytes(),
+        (b'x', None) => format!("{unsigned:x}").into_bytes(),
+        (b'X', None) => format!("{unsigned:X}").into_bytes(),
+        (b'c', None) => vec![value as u8],
+        (b's', _) => text?.into_iter().take(precision.unwrap_or(usize::MAX)).collect(),
+        (b'f', _) => {
+            let float = Numeric::Double.decode(value).filter(|float| float.is_finite())?;
+            format!("{float:.*}", precision.unwrap_or(6)).into_bytes()
+        }
+        _ => return None,
+    };
+    if let Some(sign) = b"+ ".iter().find(|sign| flags.contains(sign))
+        && b"dif".contains(&letter)
+        && item[0] != b'-'
+    {
+        item.insert(0, *sign);
+    }
+    let (at, filler) =
+        match (flags.contains(&b'-'), flags.contains(&b'0') && !b"cs".contains(&letter)) {
+            (true, _) => (item.len(), b' '),
+            (false, true) => (usize::from(!item[0].is_ascii_alphanumeric()), b'0'),
+            (false, false) => (0, b' '),
+        };
+    let missing = width.unwrap_or(0).saturating_sub(item.len());
     item.splice(at..at, std::iter::repeat_n(filler, missing));
     Some(item)
 }

@@ -146,6 +146,15 @@ impl Expression {
         if let ExpressionKind::Constant(value) = self.kind { Some(value) } else { None }
     }
 
+    /// The address, if it is just a read of memory, perhaps converted.
+    pub fn loaded_address(&self) -> Option<&Expression> {
+        match &self.kind {
+            ExpressionKind::Load(address) => Some(address),
+            ExpressionKind::Convert(inner) => inner.loaded_address(),
+            _ => None,
+        }
+    }
+
     pub fn operands(&self) -> &[Expression] {
         use ExpressionKind::*;
         match &self.kind {

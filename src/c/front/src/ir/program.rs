@@ -225,6 +225,12 @@ impl Program {
         self.edges.push(edge);
     }
 
+    pub fn starts_threads(&self) -> bool {
+        self.edges
+            .iter()
+            .any(|it| matches!(it.action, Action::Thread(super::ThreadAction::Spawn { .. })))
+    }
+
     pub fn function_named(&self, name: &str) -> Option<FunctionId> {
         self.function_ids().find(|&function| &*self[function].name == name)
     }

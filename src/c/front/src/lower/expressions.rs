@@ -212,8 +212,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Checked<Value> {
         let mut operand = self.target(target)?;
-        if source.has_effects || operator.is_some() && self.options.purpose == Purpose::Equivalence
-        {
+        if source.has_effects || operator.is_some() && self.may_have_threads() {
             operand = self.settle_address(operand, target.span)?;
         }
         // A call on the right comes before the read of the target, as C11 demands.
@@ -234,7 +233,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Checked<Value> {
         let mut operand = self.target(target)?;
-        if self.options.purpose == Purpose::Equivalence {
+        if self.may_have_threads() {
             operand = self.settle_address(operand, target.span)?;
         }
         self.note_access(&operand, Access::Write);

@@ -1,8 +1,18 @@
-//! Threads, mutexes, semaphores and atomic sections.
+//! Threads, mutexes, semaphores and atomic sections. `library/threads.c` builds the rest on them.
 
 use super::*;
 
+/// These change nothing that a correct program can see.
+const HARMLESS: &str = "pthread_mutex_destroy pthread_cond_destroy pthread_rwlock_destroy
+    pthread_barrier_destroy sem_destroy sched_yield pthread_yield pthread_detach pthread_attr_init
+    pthread_attr_destroy pthread_attr_setdetachstate";
+
 impl Lowerer<'_> {
+    /// Then an address must be computed once, since another thread may change what it comes from.
+    pub fn may_have_threads(&self) -> bool {
+        self.callees.contains_key("pthread_create")
+    }
+
     /// None if the function is none of theirs.
     pub fn threads(
         &mut self,
@@ -50,7 +60,11 @@ impl Lowerer<'_> {
                 );
                 return Ok(Some(self.constant(0, &Type::INT)));
             }
-            ("pthread_mutex_destroy" | "sem_destroy" | "sched_yield", _) => {
+            ("__wakes_without_signal" | "__wakes_a_later_thread", []) => {
+                let source = InputSource::Nondet(name.trim_start_matches('_').into());
+                return Ok(Some(self.input(&Type::BOOL, source, span)));
+            }
+            _ if HARMLESS.split_ascii_whitespace().any(|harmless| harmless == name) => {
                 return Ok(Some(self.constant(0, &Type::INT)));
             }
             _ => return Ok(None),
@@ -61,6 +75,8 @@ impl Lowerer<'_> {
 
     /// In a function that nothing calls, `pthread_exit` is a `return`.
     pub fn end_threads(&mut self) {
+        self.end_process_with_main();
+        self.make_atomic_functions();
         for (at, value, span) in std::mem::take(&mut self.thread_exits) {
             self.at = at;
             let function = self.function();
@@ -76,6 +92,45 @@ impl Lowerer<'_> {
                 self.emit(Action::Assign { target, value }, span);
             }
             self.jump(exit, span);
+        }
+    }
+
+    /// For a comparison, a `return` from `main` stops all threads, but its `pthread_exit` does not.
+    fn end_process_with_main(&mut self) {
+        let is_asked = self.options.purpose == Purpose::Equivalence && !self.options.partial;
+        if let Some(main) = self.program.function_named("main")
+            && is_asked
+            && self.program.starts_threads()
+            && !self.program.edges.iter().any(|edge| edge.action.callee() == Some(main))
+        {
+            let result =
+                self.program[main].result.map(|it| self.program.read(it).convert(Scalar::INT));
+            let status = result.or(Some(Expression::constant(0, Scalar::INT)));
+            let Function { exit, .. } = self.program[main];
+            self.program.insert_at(
+                exit,
+                Action::Exit { status },
+                self.program[main].closing_brace(),
+            );
+            self.program[main].exit = self.program.add_location(main);
+        }
+    }
+
+    /// By SV-COMP's rules, a function whose name starts so runs without interruption.
+    fn make_atomic_functions(&mut self) {
+        for function in self.program.function_ids() {
+            let Function { ref name, span, .. } = self.program[function];
+            let action = match name.strip_prefix("__VERIFIER_atomic_") {
+                Some("begin") => ThreadAction::AtomicBegin,
+                Some("end") => ThreadAction::AtomicEnd,
+                Some(_) => {
+                    let begin = Action::Thread(ThreadAction::AtomicBegin);
+                    self.program.prepend(function, [begin].into_iter(), span);
+                    ThreadAction::AtomicEnd
+                }
+                None => continue,
+            };
+            self.program.append(function, Action::Thread(action));
         }
     }
 

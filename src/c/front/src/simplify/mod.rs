@@ -6,6 +6,7 @@ mod automata;
 mod edit;
 mod exposure;
 mod flows;
+mod interleaving;
 mod leaks;
 mod library_state;
 mod lifetimes;
@@ -56,6 +57,10 @@ pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> C
     renumber::renumber(&mut program);
     if let Err(largest) = program.place_objects() {
         return unsupported(program[largest].span, "So much static memory");
+    }
+    if program.starts_threads() {
+        interleaving::split_accesses(&mut program);
+        program = program.normalized();
     }
     if options.asks(Check::Memory) {
         memory_checks::insert(&mut program);

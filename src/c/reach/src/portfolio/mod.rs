@@ -105,6 +105,7 @@ impl Portfolio {
             (Method::Acceleration, unmade) => {
                 unmade.insert(Box::new(acceleration::Acceleration::new(task)))
             }
+            (Method::Schedules, _) => unreachable!("it is no member of the portfolio"),
             (Method::Refinement, _) => {
                 let finding = self.cegar.step(task, &mut self.session)?;
                 // Predicates seldom succeed where a variable has taken too many values.

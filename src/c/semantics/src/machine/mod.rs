@@ -23,7 +23,7 @@ pub use code::{Code, Mode};
 pub use inspect::{Access, Shared};
 pub use memory::{Life, Misuse, Object};
 pub use replay::{Choice, Counterexample, Origin, Witness};
-pub use threads::{State, Thread};
+pub use threads::{FIRST_HANDLE, State, Thread};
 pub use tidy::UNINITIALISED_BYTE;
 
 use code::Label;

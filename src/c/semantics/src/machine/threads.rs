@@ -13,7 +13,7 @@ use super::memory::Memory;
 use super::{BUDGETS, Cause, Chooser, Code, Machine, Mode, Stop, Value};
 
 /// The `pthread_t` of the first thread. It is unlike the numbers that programs compute.
-const FIRST_HANDLE: u64 = 0x2e5a_d100;
+pub const FIRST_HANDLE: u64 = 0x2e5a_d100;
 
 /// All that the future of a run depends on. Dead locals are left out, so that more states repeat.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -43,6 +43,14 @@ impl State {
     /// The thread that is in an atomic section.
     pub fn atomic(&self) -> Option<usize> {
         self.atomic.map(|(thread, _)| thread)
+    }
+
+    pub fn atomic_depth(&self) -> u32 {
+        self.atomic.map_or(0, |(_, depth)| depth)
+    }
+
+    pub fn has_memory_of(&self, other: &State) -> bool {
+        self.memory == other.memory
     }
 
     /// About how much work it is to copy and hash it, in steps.
@@ -99,6 +107,11 @@ fn in_registers<'a>(
 impl Machine {
     pub fn running(&self) -> usize {
         self.running
+    }
+
+    /// In stepping code, the locals that may still be read.
+    pub fn live_at(&self, location: LocationId) -> &[VariableId] {
+        self.code.live(location)
     }
 
     pub fn thread_count(&self) -> usize {

@@ -1,0 +1,154 @@
+//! Questions to Z3.
+
+use heaplight_logic::{BitOperator, Op, Sort, Term, Terms};
+use heaplight_solver::{Answer, Configuration, Facts, Prover, Solver};
+
+use crate::budgets::BUDGETS;
+use crate::proof::{Attempt, Evidence, Failure, Obstacle};
+
+/// Z3, with a budget of questions for each attempt.
+pub struct Oracle {
+    /// A hasty one for the first rules, a patient one, and one that leaves equations unsolved.
+    provers: [Prover; 3],
+    is_patient: bool,
+    pub terms: Terms,
+    questions_left: u32,
+}
+
+/// Equations are solved and sums put in one form first, so that what is merely rearranged
+/// never becomes a circuit.
+const CONFIGURATION: Configuration = Configuration {
+    check: "(check-sat-using (then simplify propagate-values solve-eqs \
+        (using-params simplify :som true :bv_sort_ac true) (if is-qfbv (then bit-blast sat) smt)))",
+
+    ..Configuration::DEFAULTS
+};
+
+impl Oracle {
+    pub fn new(solver: Solver) -> Oracle {
+        let terms = Terms::default();
+        let unsolved = "(check-sat-using (then simplify (if is-qfbv (then bit-blast sat) smt)))";
+        let provers = [
+            (CONFIGURATION.check, BUDGETS.hasty_effort),
+            (CONFIGURATION.check, BUDGETS.patient_effort),
+            (unsolved, BUDGETS.order_effort),
+        ]
+        .map(|(check, thorough_limit)| {
+            Prover::new(
+                solver.clone(),
+                terms.clone(),
+                Configuration { check, thorough_limit, ..CONFIGURATION },
+            )
+        });
+        Oracle { provers, is_patient: true, terms, questions_left: BUDGETS.questions }
+    }
+
+    pub fn questions(&self) -> u32 {
+        self.provers.iter().map(|prover| prover.tally().z3_queries).sum()
+    }
+
+    pub fn renew_budget(&mut self, is_patient: bool) {
+        self.is_patient = is_patient;
+        self.questions_left = BUDGETS.questions;
+    }
+
+    /// The wanted terms' values where the condition holds; none if it never does.
+    pub fn example(
+        &mut self,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        self.ask(usize::from(self.is_patient), condition, wanted)
+    }
+
+    /// For a question about orders. Solving `n = a - b` would hide that `n - 1` is just below `n`.
+    pub fn example_of_orders(
+        &mut self,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        match self.ask(2, condition, wanted) {
+            Err(Failure::Undecided(_)) => self.example(condition, wanted),
+            answer => answer,
+        }
+    }
+
+    fn ask(
+        &mut self,
+        prover: usize,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        let out_of_budget = || Failure::Undecided(Obstacle::TooHard);
+        if condition == Term::FALSE || condition == Term::TRUE && wanted.is_empty() {
+            return Ok((condition == Term::TRUE).then(Vec::new));
+        }
+        self.questions_left = self.questions_left.checked_sub(1).ok_or_else(out_of_budget)?;
+        match self.provers[prover].counterexample(
+            &Facts::default(),
+            self.terms.not(condition),
+            wanted,
+        )? {
+            (Answer::Proved, _) => Ok(None),
+            (Answer::Refuted, values) => Ok(Some(values)),
+            _ => Err(out_of_budget()),
+        }
+    }
+
+    /// Prefers an example in which the wanted numbers are small.
+    pub fn small_example(
+        &mut self,
+        condition: Term,
+        wanted: &[Term],
+    ) -> Attempt<Option<Vec<Option<Term>>>> {
+        let terms = self.terms.clone();
+        let is_within = |term: Term, least: i8, count: u128| {
+            let constant = |value| terms.bits(value, terms.width(term));
+            let shifted = terms.on_bits(BitOperator::Subtract, &[term, constant(least as u128)]);
+            terms.on_bits(BitOperator::Less { signed: false }, &[shifted, constant(count)])
+        };
+        let is_free = |term: &Term| {
+            matches!((terms[*term].op, terms[*term].sort), (Op::Apply(_), Sort::Bits(_)))
+        };
+        let Some(any) = self.example(condition, wanted)? else { return Ok(None) };
+        for (least, count) in [(1, 9), (-9, 100)] {
+            let small =
+                wanted.iter().copied().filter(is_free).map(|term| is_within(term, least, count));
+            match self.example(terms.all(small.chain([condition])), wanted) {
+                Ok(Some(small)) => return Ok(Some(small)),
+                Err(Failure::Interrupt(interrupt)) => return Err(interrupt.into()),
+                _ => {}
+            }
+        }
+        Ok(Some(any))
+    }
+
+    /// Fails if a run that was not followed is possible.
+    pub fn exclude(&mut self, premise: Term, unfollowed: &[(Term, Obstacle)]) -> Attempt<()> {
+        let guards: Vec<_> = unfollowed.iter().map(|(guard, _)| *guard).collect();
+        let Some(truths) =
+            self.example(self.terms.and(premise, self.terms.any(guards.iter().copied())), &guards)?
+        else {
+            return Ok(());
+        };
+        let index = truths.iter().position(|&truth| truth == Some(Term::TRUE)).unwrap_or(0);
+        Err(Failure::Undecided(unfollowed[index].1.clone()))
+    }
+
+    /// Fails if some of the runs meet the condition.
+    pub fn refute(&mut self, runs: &Evidence, condition: Term) -> Attempt<()> {
+        match self.example(condition, &[])? {
+            Some(_) => Err(Failure::Premise(Box::new(Evidence { condition, ..runs.clone() }))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The bits of a literal.
+pub fn bits_of(terms: &Terms, literal: Option<Term>) -> Option<u64> {
+    match literal? {
+        Term::TRUE => Some(1),
+        Term::FALSE => Some(0),
+        number => terms.as_bits(number).map(|bits| bits as u64),
+    }
+}
