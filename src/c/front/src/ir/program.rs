@@ -132,6 +132,8 @@ pub struct Object {
     pub name: Rc<str>,
     pub address: u64,
     pub size: u64,
+    /// It is only declared, as in `extern int a[];`, so its size is an assumption.
+    pub is_incomplete: bool,
     /// A compiler puts it at a multiple of this.
     pub alignment: u64,
     pub kind: ObjectKind,

@@ -151,6 +151,7 @@ impl<'a> Lowerer<'a> {
             name,
             address: 0,
             size: 0,
+            is_incomplete: false,
             alignment: self.layouts.alignment(ty).max(1),
             kind,
             is_constant: false,
@@ -163,6 +164,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn set_object_type(&mut self, object: ObjectId, ty: &Type) {
         self.program[object].shape = self.shape_of(ty);
+        self.program[object].is_incomplete = self.layouts.fixed_size(ty).is_none();
         self.program[object].size = self.layouts.fixed_size(ty).unwrap_or(library::UNKNOWN_SIZE);
     }
 

@@ -187,7 +187,15 @@ impl Collector<'_> {
             fault,
             operands: vec![path.base.clone(), path.distance(), bytes.clone()],
         };
-        self.require_if(guard, path.is_inside(self.program, &bytes), failure.clone());
+        let outside = match path.base.base_object() {
+            Some(object) if self.program[object].is_incomplete => {
+                let reason =
+                    "So distant an element of an array of unknown length is not supported.";
+                Action::Unsupported { reason: reason.into() }
+            }
+            _ => failure.clone(),
+        };
+        self.require_if(guard, path.is_inside(self.program, &bytes), outside);
         if fault == Fault::InvalidWrite && !self.is_in_start {
             let is_constant = match path.base.base_object() {
                 Some(object) => truth(self.program[object].is_read_only()),

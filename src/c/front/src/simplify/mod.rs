@@ -14,6 +14,7 @@ mod memory_checks;
 mod needless;
 mod promote;
 mod renumber;
+mod threading;
 mod unused;
 
 use petgraph::graphmap::DiGraphMap;
@@ -32,6 +33,10 @@ pub fn simplify(mut program: Program, layouts: &Layouts, options: &Options) -> C
     exposure::resolve(&mut program);
     let dangling = lifetimes::find_dangling(&mut program, purpose);
     program = program.normalized();
+    if !options.has_simple_rules() {
+        threading::thread_null_pointers(&mut program);
+        program = program.normalized();
+    }
     program = library_state::drop_unused_library_state(program);
     promote::promote(&mut program, purpose);
     unused::drop_dead_writes(&mut program);
