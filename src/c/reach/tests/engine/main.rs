@@ -1,6 +1,7 @@
 mod against_gcc;
 mod against_sanitizer;
 mod generator;
+mod memory_safety;
 mod programs;
 mod verdicts;
 

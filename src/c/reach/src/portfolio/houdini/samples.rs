@@ -32,7 +32,7 @@ pub(super) struct Sampler {
 pub(super) struct Samples {
     /// The live variables, in ascending order.
     pub variables: Vec<VariableId>,
-    /// Those variables, followed by cells and by the sizes and offsets of pointers.
+    /// Those variables, followed by cells and by what is known of the objects of pointers.
     pub columns: Vec<Expression>,
     pub rows: BTreeSet<Vec<u64>>,
     visits: u32,
@@ -99,8 +99,10 @@ impl Samples {
         columns.extend_from_slice(cells);
         if flow.allocator.keeps_headers {
             for &pointer in variables.iter().filter(|&&it| program[it].pointee_size.is_some()) {
-                columns
-                    .extend([Query::Size, Query::Offset].map(|it| program.read(pointer).query(it)));
+                columns.extend(
+                    [Query::Size, Query::Offset, Query::IsOnHeap]
+                        .map(|it| program.read(pointer).query(it)),
+                );
             }
         }
         Samples { variables, columns, rows: BTreeSet::new(), visits: 0 }
