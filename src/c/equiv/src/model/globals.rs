@@ -133,6 +133,7 @@ pub fn move_to_memory(program: &mut Program, variable: VariableId) -> ObjectId {
         (ObjectId(program.objects.len() as u32), ObjectKind::Global { is_exported: true });
     let size = stored.bytes();
     program.objects.push(Object {
+        is_incomplete: false,
         name,
         address: 0,
         size,
