@@ -10,16 +10,12 @@ use ts_rs::TS;
 use crate::engines::{Answer, AnyEngine, Engine, Launch, Query};
 use crate::{EngineKind, Landmark, Memory, Move, Place, Request};
 
-/// Gives the text of a file that a program imports.
-type FileReader = Box<dyn Fn(&str) -> Option<String>>;
-
 /// One request on its way to a verdict. It advances in small slices, the first of which compiles.
 pub struct Run {
     request: Request,
     sources: Sources,
     solver: Solver,
     record: bool,
-    read_file: FileReader,
     memory: Memory,
     share: Option<Vec<usize>>,
     /// Whether Z3 failed while steps were being filled in.
@@ -63,7 +59,6 @@ impl Run {
             request,
             solver,
             record,
-            read_file: Box::new(|_| None),
             memory: Memory::default(),
             share: None,
             has_lost_steps: false,
@@ -71,11 +66,6 @@ impl Run {
             phase: Phase::Running,
             cut_short: None,
         }
-    }
-
-    /// Lets the program import files.
-    pub fn with_files(self, read_file: impl Fn(&str) -> Option<String> + 'static) -> Run {
-        Run { read_file: Box::new(read_file), ..self }
     }
 
     /// Lets the run use what others have found, and add to it. That changes no result.
@@ -240,8 +230,8 @@ impl Run {
             _ => self.solver.clone().recalling(self.memory.answers.clone()),
         };
         let reuse = Reuse { proofs: self.memory.proofs.clone(), share: self.share.take() };
-        let (sources, read_file) = (&mut self.sources, &*self.read_file);
-        AnyEngine::start(kind, Launch { request, sources, read_file, solver, record, reuse })
+        let sources = &mut self.sources;
+        AnyEngine::start(kind, Launch { request, sources, solver, record, reuse })
     }
 
     fn overview(&self) -> Option<&dyn Overview> {

@@ -16,7 +16,7 @@ fn record(program: Program, sources: Sources) -> Verification {
 
 fn verify(text: &str) -> Verification {
     let mut sources = Sources::single("a.vpr", text);
-    record(heaplight_viper::compile(&mut sources, &|_| None).unwrap(), sources)
+    record(heaplight_viper::compile(&mut sources).unwrap(), sources)
 }
 
 fn last(run: &Verification, kind: StepKind) -> u32 {

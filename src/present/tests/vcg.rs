@@ -5,7 +5,7 @@ use heaplight_vcgen::{Settings, Verification};
 
 fn verify(text: &str) -> (Verification, Sources) {
     let mut sources = Sources::single("a.vpr", text);
-    let program = heaplight_viper::compile(&mut sources, &|_| None).unwrap().into();
+    let program = heaplight_viper::compile(&mut sources).unwrap().into();
     let settings = Settings { record: true, ..Settings::default() };
     let mut run = Verification::new(program, sources.clone(), Solver::child_process(), settings);
     while !run.advance().unwrap() {}

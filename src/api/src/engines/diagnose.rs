@@ -50,12 +50,12 @@ impl Adapter for Diagnose {
     type Answer = DiagnoseAnswer;
 
     fn start(launch: Launch) -> Result<Diagnose, Refusal> {
-        let Launch { request, sources, read_file, .. } = launch;
+        let Launch { request, sources, .. } = launch;
         let trusts_termination = request.options.trust_termination;
         let interpreter = if request.language() == Some(Language::Chalice) {
             Interpreter::of_chalice(&heaplight_chalice::checked(sources)?, trusts_termination)
         } else {
-            let written = heaplight_viper::compile_as_written(sources, read_file)?;
+            let written = heaplight_viper::compile_as_written(sources)?;
             Interpreter::of_viper(written, trusts_termination)
         };
         let mut waiting = interpreter.members();

@@ -48,24 +48,21 @@ impl Workshop {
         let Some((variables, labels)) = run.vocabulary(step).filter(|_| self.is_viper()) else {
             return Ok(None);
         };
-        let file = self.sources.file_at(0);
-        let mut sources = Sources::single(&file.name, &file.text);
+        let mut sources = self.sources.clone();
         let question = Question { text, variables: &variables, labels: &labels };
-        let sentence =
-            match heaplight_viper::compile_question(&mut sources, &|it| self.read(it), question) {
-                Ok((program, assertion)) => return run.ask(step, program, sources, &assertion),
-                Err(Refusal::Invalid(errors)) => {
-                    errors.into_iter().take(1).map(|it| it.message).collect()
-                }
-                Err(Refusal::Unsupported(cause)) => cause.message,
-            };
+        let sentence = match heaplight_viper::compile_question(&mut sources, question) {
+            Ok((program, assertion)) => return run.ask(step, program, sources, &assertion),
+            Err(Refusal::Invalid(errors)) => {
+                errors.into_iter().take(1).map(|it| it.message).collect()
+            }
+            Err(Refusal::Unsupported(cause)) => cause.message,
+        };
         Ok(Some(Ruling { holds: None, sentence, unproven_state: None }))
     }
 
     fn errors_with(&self, fix: &Fix) -> Result<Option<Vec<Diagnostic>>, Interrupt> {
-        let file = self.sources.file_at(0);
-        let mut sources = Sources::single(&file.name, &fix.applied_to(&file.text));
-        let Ok(program) = heaplight_viper::compile(&mut sources, &|path| self.read(path)) else {
+        let mut sources = self.sources_with(&fix.applied_to(&self.sources.file_at(0).text));
+        let Ok(program) = heaplight_viper::compile(&mut sources) else {
             return Ok(None);
         };
         let settings = Settings { record: false, ..self.settings };
@@ -79,8 +76,12 @@ impl Workshop {
         Language::of_file(&self.sources.file_at(0).name) == Some(Language::Viper)
     }
 
-    /// Imports come from the run's own sources, so that they are the same.
-    fn read(&self, path: &str) -> Option<String> {
-        self.sources.files().iter().find(|file| file.name == path).map(|file| file.text.clone())
+    /// The sources with another text for the first, and the files that it may import.
+    fn sources_with(&self, text: &str) -> Sources {
+        let mut sources = Sources::single(&self.sources.file_at(0).name, text);
+        for file in &self.sources.files()[1..] {
+            sources.add(&file.name, &file.text);
+        }
+        sources
     }
 }

@@ -23,7 +23,6 @@ use heaplight_semantics::{Overview, Reuse};
 use heaplight_solver::{Interrupt, Solver};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span};
 use heaplight_trace::{Outcome, StepId};
-use heaplight_viper::ReadFile;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -35,7 +34,6 @@ pub(crate) struct Launch<'run> {
     pub request: &'run Request,
     /// The request's programs, in order. A front end may add the files that they import.
     pub sources: &'run mut Sources,
-    pub read_file: ReadFile<'run>,
     pub solver: Solver,
     /// Whether anyone will look at the steps.
     pub record: bool,

@@ -234,7 +234,7 @@ impl Hunt {
         let mut sources = Sources::single(&format!("hunt.{}", self.language.extension()), text);
         Some(match self.language {
             Language::Viper => {
-                let written = heaplight_viper::compile_as_written(&mut sources, &|_| None).ok()?;
+                let written = heaplight_viper::compile_as_written(&mut sources).ok()?;
                 Interpreter::of_viper(written, self.trusts_termination)
             }
             Language::Chalice => {

@@ -12,7 +12,7 @@ fn interpreter(sources: &mut Sources) -> Interpreter {
     if sources.files()[0].name.ends_with(".chalice") {
         return Interpreter::of_chalice(&heaplight_chalice::checked(sources).unwrap(), false);
     }
-    Interpreter::of_viper(heaplight_viper::compile_as_written(sources, &|_| None).unwrap(), false)
+    Interpreter::of_viper(heaplight_viper::compile_as_written(sources).unwrap(), false)
 }
 
 fn check(name: &str, text: &str) {

@@ -5,7 +5,7 @@ use heaplight_vcgen::{Settings, Verification};
 
 fn verify(text: &str) -> (Verification, Sources) {
     let mut sources = Sources::single("a.vpr", text);
-    let program = heaplight_viper::compile(&mut sources, &|_| None).unwrap();
+    let program = heaplight_viper::compile(&mut sources).unwrap();
     run(program, sources)
 }
 

@@ -8,20 +8,16 @@ use crate::library;
 use crate::parser::parse_file;
 use crate::syntax::*;
 
-/// Reads a local file for `import "..."`. The path is relative to where the first file's name is.
-pub type ReadFile<'a> = &'a dyn Fn(&str) -> Option<String>;
-
 struct Loader<'a> {
     sources: &'a mut Sources,
-    read: ReadFile<'a>,
     program: Program,
     loaded: Vec<String>,
 }
 
-pub fn load(sources: &mut Sources, read: ReadFile) -> Result<Program, Vec<Diagnostic>> {
+pub fn load(sources: &mut Sources) -> Result<Program, Vec<Diagnostic>> {
     let first = sources.files()[0].clone();
     let loaded = vec![resolve("", &first.name)];
-    let mut loader = Loader { sources, read, program: Program::default(), loaded };
+    let mut loader = Loader { sources, program: Program::default(), loaded };
     loader.parse(first)?;
     if has_measure(&loader.program) {
         loader.provide_orders()?;
@@ -60,12 +56,7 @@ impl Loader<'_> {
             self.loaded.push(name);
             return Ok(Some(file.clone()));
         }
-        let text = if import.standard {
-            library::file(path).map(String::from)
-        } else {
-            (self.read)(&name)
-        };
-        let Some(text) = text else {
+        let Some(text) = library::file(path).filter(|_| import.standard) else {
             let message = if import.standard {
                 format!("The standard library has no file `{path}`.")
             } else {
@@ -73,7 +64,7 @@ impl Loader<'_> {
             };
             return Err(Diagnostic::error("parser.error", import.span, message));
         };
-        let file = self.sources.add(&name, &text);
+        let file = self.sources.add(&name, text);
         self.loaded.push(name);
         Ok(Some(file))
     }

@@ -16,23 +16,19 @@ mod types;
 
 use heaplight_ivl::{Assertion, Name, Program, Variable};
 use heaplight_source::{Diagnostic, Refusal, Sources, Span, limits};
-pub use imports::ReadFile;
 pub use lexer::highlight;
 use lower::Lowering;
 pub use outline::{outline, scan};
 
 /// Compiles the first of the sources, and adds to them the files that it imports.
-pub fn compile(sources: &mut Sources, read: ReadFile) -> Result<Program, Refusal> {
-    let (program, _) = analyse(sources, read)?;
+pub fn compile(sources: &mut Sources) -> Result<Program, Refusal> {
+    let (program, _) = analyse(sources)?;
     Lowering::new(&program).finish().map_err(Refusal::Unsupported)
 }
 
 /// Compiles the same for the interpreter: with `decreases` clauses in place of their checks.
-pub fn compile_as_written(
-    sources: &mut Sources,
-    read: ReadFile,
-) -> Result<heaplight_ivl::AsWritten, Refusal> {
-    let (program, _) = analyse(sources, read)?;
+pub fn compile_as_written(sources: &mut Sources) -> Result<heaplight_ivl::AsWritten, Refusal> {
+    let (program, _) = analyse(sources)?;
     lower::as_written::lower_as_written(program).map_err(Refusal::Unsupported)
 }
 
@@ -49,10 +45,9 @@ pub struct Question<'a> {
 /// axioms that only the question needs.
 pub fn compile_question(
     sources: &mut Sources,
-    read: ReadFile,
     question: Question,
 ) -> Result<(Program, Assertion), Refusal> {
-    let (program, declarations) = analyse(sources, read)?;
+    let (program, declarations) = analyse(sources)?;
     let mut lowering = Lowering::new(&program);
     let mut asked =
         parser::parse_expression(&sources.add("question", question.text)).map_err(invalid)?;
@@ -68,11 +63,8 @@ pub fn compile_question(
     Ok((lowering.finish().map_err(Refusal::Unsupported)?, assertion))
 }
 
-fn analyse(
-    sources: &mut Sources,
-    read: ReadFile,
-) -> Result<(syntax::Program, check::Declarations), Refusal> {
-    let mut program = imports::load(sources, read).map_err(invalid)?;
+fn analyse(sources: &mut Sources) -> Result<(syntax::Program, check::Declarations), Refusal> {
+    let mut program = imports::load(sources).map_err(invalid)?;
     macros::expand_program(&mut program).map_err(|error| invalid(vec![error]))?;
     let declarations = check::check_program(&mut program).map_err(invalid)?;
     Ok((program, declarations))

@@ -8,13 +8,13 @@ const PRELUDE: &str = "field f: Int field g: Ref predicate P(x: Ref) { acc(x.f) 
     domain D { function h(i: Int): Int } ";
 
 fn lower(text: &str) -> Program {
-    compile(&mut Sources::single("a.vpr", &format!("{PRELUDE}{text}")), &|_| None).unwrap()
+    compile(&mut Sources::single("a.vpr", &format!("{PRELUDE}{text}"))).unwrap()
 }
 
 /// Each error as `line: message`.
 fn errors(text: &str) -> Vec<String> {
     let mut sources = Sources::single("a.vpr", &format!("{PRELUDE}{text}"));
-    let Err(Refusal::Invalid(errors)) = compile(&mut sources, &|_| None) else { return vec![] };
+    let Err(Refusal::Invalid(errors)) = compile(&mut sources) else { return vec![] };
     errors
         .iter()
         .map(|it| format!("{}: {}", sources.position(it.span.start).line, it.message))
@@ -139,14 +139,11 @@ fn only_the_orders_in_use_have_axioms() {
 
 #[test]
 fn each_imported_file_is_read_once() {
-    let read = |path: &str| match path {
-        "lib/a.vpr" => Some("import \"../lib/./a.vpr\" import \"b.vpr\" field a: Int".into()),
-        "lib/b.vpr" => Some("import \"../main.vpr\" field b: Int".into()),
-        _ => None,
-    };
     let mut sources = Sources::single("main.vpr", "import \"lib/a.vpr\" import \"lib/b.vpr\"");
-    assert_eq!(compile(&mut sources, &read).unwrap().fields.len(), 2);
-    assert!(errors("import \"missing.vpr\"")[0].contains("cannot be read"));
+    sources.add("lib/a.vpr", "import \"../lib/./a.vpr\" import \"b.vpr\" field a: Int");
+    sources.add("lib/b.vpr", "import \"../main.vpr\" field b: Int");
+    assert_eq!(compile(&mut sources).unwrap().fields.len(), 2);
+    assert!(errors("import \"missing.vpr\"")[0].contains("is not there"));
 }
 
 #[test]
@@ -155,7 +152,7 @@ fn a_question_sees_the_given_variables() {
     let variables = [Variable { name: "list".into(), ty: Type::Domain("L[Bool]".into()) }];
     let ask = |asked| {
         let question = Question { text: asked, variables: &variables, labels: &[] };
-        compile_question(&mut Sources::single("a.vpr", text), &|_| None, question).is_ok()
+        compile_question(&mut Sources::single("a.vpr", text), question).is_ok()
     };
     assert_eq!(
         ["list.head", "list.head > 0", "other.head", "list."].map(ask),
@@ -208,7 +205,7 @@ fn unusual_programs_are_accepted() {
 #[test]
 fn the_way_a_file_is_saved_does_not_matter() {
     let text = "\u{feff}method m() {\r\n\tassert true // é 🙂\r\n\t/* ≤ */ assert true\r\n} // end";
-    let program = compile(&mut Sources::single("a.vpr", text), &|_| None).unwrap();
+    let program = compile(&mut Sources::single("a.vpr", text)).unwrap();
     assert_eq!(program.methods[0].body.as_ref().unwrap().len(), 2);
 }
 
@@ -271,6 +268,6 @@ fn tokens_are_classed_for_the_editor() {
 fn an_interpretation_cannot_carry_commands_to_the_prover() {
     let text =
         "domain D { function f(): Bool interpretation \"true)(assert false\" axiom { f() } }";
-    let result = compile(&mut Sources::single("a.vpr", text), &|_| None);
+    let result = compile(&mut Sources::single("a.vpr", text));
     assert!(matches!(result, Err(Refusal::Unsupported(_))));
 }

@@ -11,7 +11,7 @@ use heaplight_symex::{Settings, Techniques, Verification};
 
 fn verify(text: &str, techniques: Techniques, record: bool) -> (Verification, Sources) {
     let mut sources = Sources::single("a.vpr", text);
-    let program = heaplight_viper::compile(&mut sources, &|_| None)
+    let program = heaplight_viper::compile(&mut sources)
         .unwrap_or_else(|refusal| panic!("{refusal:?}\n{text}"));
     let settings = Settings { techniques, record, audit: true, measure: false };
     let mut run =
