@@ -25,8 +25,8 @@ impl TypeVisitor for Declarations {
             let declaration =
                 format!("{}export {}", Type::docs().unwrap_or_default(), Type::decl());
             self.0.insert(name, (path, declaration));
+            Type::visit_dependencies(self);
         }
-        Type::visit_dependencies(self);
         Type::visit_generics(self);
     }
 }
