@@ -4,12 +4,8 @@
 pub struct Budgets {
     /// The work after which a slice of a check ends.
     pub slice: u64,
-    /// For a first breadth-first search, which finds the shortest schedules.
-    pub first_search: u64,
-    pub random_schedules: u64,
-    /// For the search with sample values, where unknown ones leave a doubt.
-    pub sampled_search: u64,
-    pub full_search: u64,
+    /// For each turn of the three searches: the exhaustive one, random schedules, and sample values.
+    pub turns: [[u64; 3]; 3],
     /// For the other checks, once one has failed.
     pub after_a_bug: u64,
     pub moves_in_a_random_schedule: usize,
@@ -26,10 +22,11 @@ pub struct Budgets {
 
 pub const BUDGETS: Budgets = Budgets {
     slice: 200_000,
-    first_search: 1_000_000,
-    random_schedules: 6_000_000,
-    sampled_search: 10_000_000,
-    full_search: 60_000_000,
+    turns: [
+        [1_000_000, 2_000_000, 1_000_000],
+        [20_000_000, 4_000_000, 9_000_000],
+        [40_000_000, 0, 0],
+    ],
     after_a_bug: 2_000_000,
     moves_in_a_random_schedule: 2_000,
     edges_in_a_move: 400,

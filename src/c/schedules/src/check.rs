@@ -32,6 +32,8 @@ pub struct ThreadCheck {
     /// Errors that the exhaustive search has reached only through guesses.
     suspects: BTreeMap<Check, EdgeId>,
     lost: Option<Cause>,
+    /// The search with samples has had to give up on a run.
+    is_sample_lost: bool,
     pub bugs: Vec<Bug>,
     /// A run at whose end every thread waits for another.
     pub deadlock: Option<Log>,
@@ -44,6 +46,8 @@ enum Search {
     Random,
     Sampled,
 }
+
+const SEARCHES: [Search; 3] = [Search::Exhaustive, Search::Random, Search::Sampled];
 
 /// A run that has been replayed to its error.
 pub struct Bug {
@@ -111,14 +115,14 @@ impl ThreadCheck {
             asked,
             asks_about_memory: options.asks(Check::Memory) && !unchecked.contains(&Check::Memory),
             random: fastrand::Rng::with_seed(1),
-            plan: VecDeque::from([
-                (Search::Exhaustive, BUDGETS.first_search),
-                (Search::Random, BUDGETS.random_schedules),
-                (Search::Sampled, BUDGETS.sampled_search),
-                (Search::Exhaustive, BUDGETS.full_search),
-            ]),
+            plan: BUDGETS
+                .turns
+                .into_iter()
+                .flat_map(|turn| SEARCHES.into_iter().zip(turn))
+                .collect(),
             suspects: BTreeMap::new(),
             lost: None,
+            is_sample_lost: false,
             bugs: Vec::new(),
             deadlock: None,
             trace: Trace::default(),
@@ -146,13 +150,24 @@ impl ThreadCheck {
 
     /// Why some runs were not followed, if any were not.
     pub fn doubt(&self) -> Option<Doubt> {
+        if self.do_samples_cover_all() {
+            return None;
+        }
         let too_many = (!self.exhaustive.is_complete()).then_some(Doubt::TooManyStates);
         self.lost.map(Doubt::Lost).or(too_many)
+    }
+
+    /// Each choice has so few cases that all were tried.
+    fn do_samples_cover_all(&self) -> bool {
+        self.sampled.is_complete() && !self.sampled.has_sampled && !self.is_sample_lost
     }
 
     fn standing(&self, check: Check) -> Standing {
         if let Some(bug) = self.bugs.iter().position(|bug| bug.check == check) {
             return Standing::Fails(bug);
+        }
+        if self.do_samples_cover_all() {
+            return Standing::Holds;
         }
         let suspect = self.suspects.get(&check).map(|&edge| Doubt::DependsOnData(edge));
         suspect.or(self.doubt()).map_or(Standing::Holds, Standing::Open)
@@ -182,6 +197,10 @@ impl ThreadCheck {
 
     /// Tells whether going on with this search could find more.
     fn search(&mut self, search: Search, work: u64) -> bool {
+        // Unless an unknown value has mattered, samples would only repeat the exhaustive search.
+        if search == Search::Sampled && !self.exhaustive.has_guessed && self.lost.is_none() {
+            return false;
+        }
         let explorer = match search {
             Search::Random => {
                 let limit = self.runner.work + work;
@@ -206,14 +225,13 @@ impl ThreadCheck {
             }
         });
         let schedules: Vec<_> = endings.iter().map(|it| explorer.schedule(it)).collect();
-        // Without a choice to sample, it would only repeat the exhaustive search.
-        let has_more =
-            !explorer.is_complete() && (search != Search::Sampled || explorer.has_sampled);
+        let has_more = !explorer.is_complete();
         for (reached, schedule) in endings.into_iter().zip(schedules) {
             match (reached.ending, self.error_of(reached.ending)) {
                 (Ending::Lost(cause), _) if search == Search::Exhaustive => {
                     self.lost.get_or_insert(cause);
                 }
+                (Ending::Lost(_), _) => self.is_sample_lost = true,
                 (ending, _) if reached.is_real => self.confirm(ending, &schedule),
                 (_, Some((check, edge))) => {
                     self.ask(check);

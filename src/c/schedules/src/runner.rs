@@ -213,7 +213,7 @@ impl Runner {
         }
         let samples =
             self.samples.entry(at).or_insert_with(|| Samples::of(program, *target).into());
-        (samples.is_complete || self.data != Data::Unknown).then(|| samples.clone())
+        (samples.is_only_tested || self.data != Data::Unknown).then(|| samples.clone())
     }
 
     /// Gives the next state. At an ending, the machine stays where the run has stopped.

@@ -9,6 +9,8 @@ pub struct Samples {
     pub values: Vec<u64>,
     /// Every other value acts like one of these.
     pub is_complete: bool,
+    /// That, and only tests see it, so that trying them all leaves no trace in later states.
+    pub is_only_tested: bool,
 }
 
 impl Samples {
@@ -31,7 +33,13 @@ impl Samples {
             uses.values.extend([2, u64::MAX, 3, greatest]);
         }
         let values: Set<_> = uses.values.into_iter().map(|it| scalar.truncate(it)).collect();
-        Samples { values: values.into_iter().take(BUDGETS.samples).collect(), is_complete }
+        let is_only_tested = scalar == Scalar::BOOL
+            || is_covered && uses.kinds.iter().all(|it| *it == Use::Comparison);
+        Samples {
+            is_only_tested,
+            values: values.into_iter().take(BUDGETS.samples).collect(),
+            is_complete,
+        }
     }
 }
 
