@@ -69,12 +69,12 @@ inline int __scan_literal(const int wanted) {
 }
 
 inline int __scan_letters(char *const target, const _Bool is_stored, const size_t width) {
-  size_t length = 0;
-  do {
-    int byte = getchar();
-    if (byte == EOF) return length ? 1 : EOF;
-    if (is_stored) target[length] = byte;
-  } while (width > 1 && ++length < width);
+  int byte = getchar();
+  if (byte == EOF) return EOF;
+  if (is_stored) *target = byte;
+  if (width > 1)
+    for (size_t at = 1; at < width && (byte = getchar()) != EOF; at++)
+      if (is_stored) target[at] = byte;
   return 1;
 }
 
