@@ -46,6 +46,8 @@ pub(crate) struct Meaning {
 pub(crate) struct Meanings {
     pub by_function: Rc<Vec<Meaning>>,
     pub has_partial: bool,
+    /// The functions that are only assumed to end, so as to find the errors that remain.
+    pub assumed: Vec<FunctionId>,
 }
 
 impl Premises {
@@ -88,6 +90,11 @@ impl Premises {
     /// function that an axiom depends on is verified, as its proof would then rest on itself.
     pub fn apply_in_axioms(&self) -> bool {
         self.apply_in_axioms
+    }
+
+    /// Whether the function is not shown to end, although its whole meaning is given.
+    pub fn is_assumed_to_end(&self, function: FunctionId) -> bool {
+        self.meanings.assumed.contains(&function)
     }
 
     /// The first function that the proof asked about, and that is not shown to end everywhere.

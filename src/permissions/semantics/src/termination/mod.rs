@@ -61,9 +61,14 @@ impl Termination {
 
     pub fn meanings(&self, assumes_termination: bool) -> Meanings {
         if assumes_termination {
-            Meanings { by_function: self.assumed.clone(), has_partial: false }
+            let assumed = self.limits.iter().map(|limit| limit.function).collect();
+            Meanings { by_function: self.assumed.clone(), has_partial: false, assumed }
         } else {
-            Meanings { by_function: self.shown.clone(), has_partial: !self.limits.is_empty() }
+            Meanings {
+                by_function: self.shown.clone(),
+                has_partial: !self.limits.is_empty(),
+                assumed: Vec::new(),
+            }
         }
     }
 

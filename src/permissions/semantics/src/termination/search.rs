@@ -11,7 +11,7 @@ use std::mem::discriminant;
 
 use heaplight_ivl::{Cycles, Expression, FunctionId, Program};
 use heaplight_logic::{Op, Term};
-use heaplight_solver::{Answer, Configuration, Effort, Interrupt, Prover, Solver};
+use heaplight_solver::{Answer, Configuration, Effort, Facts, Interrupt, Prover, Solver};
 use heaplight_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -110,7 +110,10 @@ impl<'a> Search<'a> {
         self.left = BUDGETS;
         for number in 0..self.conditions.iter().map(Vec::len).min().unwrap_or(0) {
             let conditions: Vec<_> = self.conditions.iter().map(|it| it[number].clone()).collect();
-            if self.are_handed_on(&conditions)? && self.call_without_measure()?.is_none() {
+            if !self.are_covered(&conditions, &found)?
+                && self.are_handed_on(&conditions)?
+                && self.call_without_measure()?.is_none()
+            {
                 for (found, condition) in found.iter_mut().zip(conditions) {
                     found.push(condition);
                 }
@@ -141,6 +144,22 @@ impl<'a> Search<'a> {
             return Ok(number);
         }
         Ok(0)
+    }
+
+    /// Whether each function's condition plainly implies one that it has already.
+    fn are_covered(
+        &mut self,
+        conditions: &[Expression],
+        found: &[Vec<Expression>],
+    ) -> Result<bool, Interrupt> {
+        for Call { caller, before, .. } in &self.calls {
+            let facts = Facts::default().with(self.heap.value(&conditions[*caller], before));
+            let known = self.heap.terms.any(self.heap.values(&found[*caller], before));
+            if !self.prover.knows(&facts, known)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Assumes each caller's condition from now on, and tells whether the callees' then hold.

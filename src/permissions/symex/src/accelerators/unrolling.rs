@@ -60,7 +60,9 @@ fn unroll_reached(path: &mut Path, guard: Term) -> Run {
         }
         for application in round.iter().flatten() {
             let is_made = application.scope.site.guard;
-            if path.decider.is_covered(Topic::Body, application.value, is_made) {
+            if path.subject.premises.is_assumed_to_end(application.function)
+                || path.decider.is_covered(Topic::Body, application.value, is_made)
+            {
                 continue;
             }
             if !path.decider.knows(guard, is_made)? {
