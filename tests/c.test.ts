@@ -35,8 +35,11 @@ function casesIn(fixture: string): Case[] {
   });
 }
 
+/** No harness can force a schedule. */
+const hasThreads = (path: string) => readFileSync(path, "utf8").includes("pthread_create");
+
 const examples = readExamples().flatMap(({ paths: [path = "", other], expected, flags }) =>
-  path.endsWith(".c") && !other && expected === "failed"
+  path.endsWith(".c") && !other && expected === "failed" && !hasThreads(path)
     ? { path: write(basename(path), readFileSync(path)), verdict: expected, flags }
     : [],
 );
