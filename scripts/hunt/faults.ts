@@ -47,7 +47,7 @@ export const FAULTS: Fault[] = [
   {
     what: "The circuit for a signed shift fills with zeros",
     harness: "c",
-    file: "src/c/reach/src/symbolic/circuit.rs",
+    file: "src/solver/src/bits/blaster.rs",
     right: "right, top(signed))",
     wrong: "right, top(signed && false))",
   },

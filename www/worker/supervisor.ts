@@ -49,6 +49,7 @@ const NOTHING_YET: Status = {
     members: [],
     statistics: NO_STATISTICS,
   },
+  engine: null,
   steps: 0,
   landmarks: [],
   checks: [],
