@@ -2,6 +2,7 @@
 
 mod declarations;
 mod expression;
+mod handover;
 mod permission;
 mod prophecy;
 mod specification;
@@ -27,7 +28,8 @@ pub fn check(declarations: &[Declaration]) -> Result<Program, Refusal> {
         errors.truncate(MOST_ERRORS);
         return Err(Refusal::Invalid(errors));
     }
-    match refusal.or_else(|| prophecy::find_circular(&program)) {
+    let refusal = refusal.or_else(|| prophecy::find_circular(&program));
+    match refusal.or_else(|| handover::find_disagreement(&program)) {
         Some(refusal) => Err(refusal),
         None => Ok(program),
     }

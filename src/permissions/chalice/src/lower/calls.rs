@@ -32,9 +32,9 @@ impl Lowering<'_> {
                 if this.effects[call.method.0].waits {
                     this.require_no_idle_credit(at, None);
                 }
-                let changes = &method.contract.lock_changes;
+                let stays = method.contract.lock_changes.is_empty() && !tells_of_releases(method);
                 scope.old_thread =
-                    if changes.is_empty() { this.view(at) } else { Rc::new(this.frozen_view(at)) };
+                    if stays { this.view(at) } else { Rc::new(this.frozen_view(at)) };
                 let results = this.results(at, &method.results);
                 this.come_back(at, method, &scope.binding(&method.results, &results));
                 this.assign_all(at, targets, &results);
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         let (post, changes) = (&*method.contract.postconditions, &method.contract.lock_changes);
         let locks: Vec<Lock> =
             changes.iter().map(|term| self.changed_by_callee(at, method, term, scope)).collect();
-        if mentions(post, |kind| matches!(kind, TermKind::Eval(Moment::Release))) {
+        if tells_of_releases(method) {
             self.forget_releases(at);
         }
         let scope = scope.with_thread(self.view(at));
@@ -262,4 +262,9 @@ impl Lowering<'_> {
             self.require(at, at.is_nonzero(value), Reason::Null(term.span));
         }
     }
+}
+
+fn tells_of_releases(method: &Routine) -> bool {
+    let is_release = |kind: &TermKind| matches!(kind, TermKind::Eval(Moment::Release));
+    mentions(&method.contract.postconditions, is_release)
 }

@@ -140,20 +140,28 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// An `assert` moves no credits, so it looks at the balances instead.
+    /// An `assert` moves no credits, so it compares their sum for each channel with the balance.
     pub(super) fn check_credits(&mut self, at: At, claim: &Term, scope: &Scope) {
-        let all = resources(std::slice::from_ref(claim));
-        for credit in all.iter().filter(|it| matches!(it.part.kind, TermKind::Credit)) {
-            let (guard, parts) =
-                (self.guard(credit, scope), self.expressions(&credit.part.operands, scope));
-            let enough = at.implies(
-                guard,
-                at.at_most(
-                    &parts[1],
-                    &self.balance(at, &parts[0], class_index(&credit.part.operands[0])),
-                ),
+        let mut credits = Vec::new();
+        for credit in resources(std::slice::from_ref(claim)) {
+            if matches!(credit.part.kind, TermKind::Credit) {
+                let parts = self.expressions(&credit.part.operands, scope);
+                credits.push((credit.part, self.guard(&credit, scope), parts));
+            }
+        }
+        for (credit, guard, parts) in &credits {
+            let mut counts = Vec::new();
+            for (_, applies, other) in &credits {
+                let adds = at.all([applies.clone(), at.equal(&other[0], &parts[0])]);
+                counts.push(at.choose(adds, other[1].clone(), at.int(0)));
+            }
+            let balance = self.balance(at, &parts[0], class_index(&credit.operands[0]));
+            let enough = at.at_most(&at.balanced(Operator::Add, &counts), &balance);
+            self.require(
+                at,
+                at.implies(guard.clone(), enough),
+                Reason::NotEnoughCredit(credit.span),
             );
-            self.require(at, enough, Reason::NotEnoughCredit(credit.part.span));
         }
     }
 

@@ -123,11 +123,14 @@ impl Lowering<'_> {
         })
     }
 
-    /// A view whose levels stay as they are now.
+    /// A view whose levels and releases stay as they are now.
     pub(super) fn frozen_view(&mut self, at: At) -> ThreadView {
         let mut view = ThreadView::clone(&self.view(at));
         for level in &mut view.levels {
             level.value = self.copy(at, level.value.clone());
+        }
+        for value in view.releases.iter_mut().map(|(object, _)| object).chain(&mut view.epoch) {
+            *value = self.copy(at, value.clone());
         }
         view
     }

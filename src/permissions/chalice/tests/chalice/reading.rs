@@ -92,6 +92,12 @@ fn what_is_not_modelled_is_unknown() {
         in_class("method m(a: C) { ghost const c: bool; c := this << a }"),
         in_class("method m() { ghost const c; c := c + 1 }"),
         in_class("method m() { ghost const c; if (c == 1) { c := 2 } }"),
+        in_class("var g: int invariant acc(f) && (old(f) != f ==> acc(g))"),
+        in_class("var g: int invariant acc(f) && acc(g, old(f) == f ? 50 : 100)"),
+        in_class("var c: Ch invariant acc(f) && acc(c) && credit(c, f - old(f))"),
+        in_class("method m(c: Ch) requires rd(c.mu) && (!(waitlevel << c) ==> credit(c, -1)) {}"),
+        in_class("method m(c: Ch) ensures rd(c.mu) && credit(c, waitlevel << c ? 1 : 0) {}"),
+        in_class("method m(c: Ch) { while (false) invariant waitlevel << c ==> credit(c) {} }"),
         in_class("predicate q { credit(ch) } var ch: Ch method m() { fold acc(q, 50) }"),
     ];
     assert!(found.iter().all(|it| it.len() == 1 && it[0].starts_with("unknown")), "{found:#?}");
