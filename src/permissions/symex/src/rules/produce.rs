@@ -4,7 +4,7 @@
 use heaplight_ivl::{Access, Assertion, AssertionKind, Expression, QuantifiedAccess, Resource};
 use heaplight_logic::{Op, Sort, Term, Terms};
 
-use super::access::{Amount, eval_access, eval_quantified_access};
+use super::access::{Amount, Permission, eval_access, eval_quantified_access};
 use super::assertions::{Slots, arms, for_conjuncts, slot_sorts, taken_apart};
 use super::evaluator::Evaluator;
 use crate::halt::Run;
@@ -134,7 +134,8 @@ fn produce_access(path: &mut Path, scope: &Scope, access: &Access, pass: &mut Pr
 /// produce(forall i :: c(i) ==> acc(e(i).f, p(i)))
 ///     =  h := h ⊎ { ∀ r. r.f ↦ t[r] # c(e⁻¹(r)) ? p(e⁻¹(r)) : 0 }      the table t is the next slot
 /// ```
-/// (The thesis, chapter 4.)
+/// (The thesis, chapter 4.) A wildcard is an amount of its own at each location, as it is for
+/// whoever gives it away.
 fn produce_quantified(
     path: &mut Path,
     scope: &Scope,
@@ -143,7 +144,13 @@ fn produce_quantified(
 ) -> Run {
     let terms = path.terms();
     let site = &scope.site;
-    let claim = eval_quantified_access(path, scope, quantified, pass.scale)?.claim;
+    let Permission { mut claim, is_wild } =
+        eval_quantified_access(path, scope, quantified, pass.scale)?;
+    if is_wild != Term::FALSE && pass.amounts == Amounts::Counted {
+        let own = path.decider.wildcard_at(site, &claim.arguments);
+        let wild = terms.ite(terms.is_positive(claim.amount), own, terms.real(0));
+        claim = claim.with_amount(terms.ite(is_wild, wild, claim.amount));
+    }
     let resource = claim.resource;
     let table = next_slot(
         path,

@@ -66,10 +66,20 @@ impl Decider {
 
     /// An arbitrary positive amount.
     pub fn wildcard(&mut self, site: &Site) -> Term {
+        self.wildcard_at(site, &[])
+    }
+
+    /// An arbitrary positive amount for each value of the variables.
+    pub fn wildcard_at(&mut self, site: &Site, variables: &[Term]) -> Term {
+        let arguments = [&*site.binders, variables].concat();
         // The tag keeps it apart from a variable `w` that gets the same number on another path.
-        let wildcard = self.numbered("w".into(), "#wildcard", &site.binders, Sort::Real, None);
+        let wildcard = self.numbered("w".into(), "#wildcard", &arguments, Sort::Real, None);
         self.terms.mark_as_wildcard(wildcard);
-        self.add_fact(site.origin, self.terms.less(self.terms.real(0), wildcard), Why::Permissions);
+        let mut fact = self.terms.less(self.terms.real(0), wildcard);
+        if !variables.is_empty() {
+            fact = self.terms.forall(variables, &[vec![wildcard]], fact);
+        }
+        self.add_fact(site.origin, fact, Why::Permissions);
         wildcard
     }
 
