@@ -5,7 +5,7 @@ use std::ops::Range;
 use heaplight_ivl::{Expression, Name, Statement, StatementKind};
 use rustc_hash::FxHashMap;
 
-use super::{Enclosure, Instruction, Node, NodeId};
+use super::{Enclosure, Instruction, Node, NodeId, skipped};
 
 #[derive(Default)]
 struct Builder {
@@ -13,11 +13,13 @@ struct Builder {
     whiles: Vec<Range<NodeId>>,
     labels: FxHashMap<Name, NodeId>,
     jumps: Vec<(NodeId, Name)>,
+    /// The declarations that each jump passes over.
+    skipped: Vec<Vec<Statement>>,
 }
 
 /// The nodes, and those of each `while`, starting with its head.
 pub(super) fn nodes(body: &[Statement]) -> (Vec<Node>, Vec<Range<NodeId>>) {
-    let mut builder = Builder::default();
+    let mut builder = Builder { skipped: skipped::declarations(body), ..Builder::default() };
     builder.sequence(body, &Enclosure::default());
     let end = builder.push(Instruction::Return, &Enclosure::default());
     builder.nodes[end].next = None;
@@ -93,6 +95,10 @@ impl Builder {
                 self.push(Instruction::Run(statement.clone()), enclosure);
             }
             StatementKind::Goto(label) => {
+                for declaration in std::mem::take(&mut self.skipped[self.jumps.len()]) {
+                    let at_jump = Statement { span, ..declaration };
+                    self.push(Instruction::Run(at_jump), enclosure);
+                }
                 let jump = self.push(Instruction::Run(statement.clone()), enclosure);
                 self.jumps.push((jump, label.clone()));
             }

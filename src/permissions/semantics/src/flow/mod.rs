@@ -2,6 +2,7 @@
 
 mod build;
 mod loops;
+mod skipped;
 
 use std::rc::Rc;
 
