@@ -271,3 +271,20 @@ fn an_interpretation_cannot_carry_commands_to_the_prover() {
     let result = compile(&mut Sources::single("a.vpr", text));
     assert!(matches!(result, Err(Refusal::Unsupported(_))));
 }
+
+#[test]
+fn a_wildcard_fold_needs_a_finite_range_if_its_fraction_can_be_measured() {
+    let is_refused = |range: &str, claim: &str| {
+        let text = format!(
+            "field f: Int function at(i: Int): Ref \
+             predicate all(s: Set[Int]) {{ forall i: Int :: {range} ==> acc(at(i).f) }} \
+             method m(s: Set[Int]) {{ fold acc(all(s), wildcard); assert {claim} }}"
+        );
+        matches!(compile(&mut Sources::single("a.vpr", &text)), Err(Refusal::Unsupported(_)))
+    };
+    assert!(is_refused("0 <= i", "perm(all(s)) > none"));
+    assert!(is_refused("0 <= i && i < i + 1", "perm(all(s)) > none"));
+    assert!(!is_refused("0 <= i", "true"));
+    assert!(!is_refused("0 <= i < 9", "perm(all(s)) > none"));
+    assert!(!is_refused("i in s", "perm(all(s)) > none"));
+}

@@ -11,6 +11,7 @@ mod instances;
 mod statement;
 mod termination;
 mod wand;
+mod wildcard_folds;
 
 use heaplight_ivl::{self as ivl, Cycles, Name, PredicateId, WandId};
 use heaplight_source::{Diagnostic, Span};
@@ -78,6 +79,12 @@ impl<'a> Lowering<'a> {
             self.add_termination_claim(index, &recursion);
         }
         self.add_axioms();
+        if let Some(fold) = wildcard_folds::without_known_fraction(&self.target) {
+            let message = "In a program that uses `perm`, a `wildcard` fold is supported only if \
+                           each quantified permission in the body ranges over a collection or \
+                           between two bounds.";
+            self.refuse(fold, message);
+        }
     }
 
     /// Lowers one more assertion. All that was lowered before keeps its number.
