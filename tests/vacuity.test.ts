@@ -48,3 +48,13 @@ for (const engine of ["symex", "vcg"]) {
     assert.deepEqual(found, CASES);
   });
 }
+
+test("a recursion that fails to end does not make its precondition contradictory", () => {
+  const text = "function f(n: Int): Int requires n > 0 ensures false decreases n { f(n) }";
+  const [report] = reportsOf("check", write("endless.vpr", text));
+  assert.equal(report?.verdict, "failed");
+  assert.deepEqual(
+    report?.warnings.filter(({ id }) => id.startsWith("vacuous.")),
+    [],
+  );
+});

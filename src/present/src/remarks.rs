@@ -69,8 +69,13 @@ impl Writer<'_> {
     }
 
     fn condition(&self, limit: &Limit) -> Option<String> {
-        let conditions = limit.conditions.iter().map(|it| self.expression(it));
-        conditions.reduce(|left, right| format!("{left} || {right}"))
+        let mut conditions = Vec::new();
+        for condition in limit.conditions.iter().map(|it| self.expression(it)) {
+            if !conditions.contains(&condition) {
+                conditions.push(condition);
+            }
+        }
+        (!conditions.is_empty()).then(|| conditions.join(" || "))
     }
 
     fn measure(&self, measure: &Measure) -> String {

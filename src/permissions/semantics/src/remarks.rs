@@ -28,11 +28,17 @@ impl<'a> Remarks<'a> {
         let mut remarks = Remarks { program, limits, undecided: Vec::new(), vacuities };
         // Under false axioms, no run reaches anything.
         let has_false_axiom = of_declarations.iter().any(|it| matches!(it, Vacuity::Axiom(_)));
+        // A function may seem contradictory only because it relies on a contract that is wrong.
+        let findings: Vec<_> = findings.collect();
+        let has_faulty_function = findings.iter().any(|(member, findings)| {
+            member.function(program).is_some() && findings.verdict() == Some(Verdict::Failed)
+        });
         for (member, findings) in findings {
+            let is_misled = has_faulty_function && matches!(member, Member::Function(_));
             if findings.verdict() == Some(Verdict::Unknown) && findings.undecided.is_none() {
                 let is_needed = |it: &&Limit| Some(it.function) == findings.needs_termination;
                 remarks.undecided.extend(limits.iter().find(is_needed).map(|it| (member, it)));
-            } else if !has_false_axiom {
+            } else if !has_false_axiom && !is_misled {
                 remarks.vacuities.extend(&findings.vacuities);
             }
         }

@@ -19,7 +19,9 @@ pub fn without_known_fraction(program: &Program) -> Option<Span> {
         })
     };
     let fold = parts().find(|&part| is_unbounded_fold(program, part))?;
-    parts().any(|it| matches!(kind_of(it), Some(ExpressionKind::Permission(_)))).then(|| fold.span())
+    parts()
+        .any(|it| matches!(kind_of(it), Some(ExpressionKind::Permission(_))))
+        .then(|| fold.span())
 }
 
 fn kind_of(part: Part<'_>) -> Option<&ExpressionKind> {
