@@ -61,9 +61,11 @@ impl Lowering<'_> {
         let has_debt = self.hands_over_debt(at, pre, &scope);
         self.require(at, has_debt, Reason::NoDebtHandedOver);
         let places_thread = thread.is_some() && self.effects[id.0].waits;
+        let looks_back = |terms| mentions(terms, |kind| matches!(kind, TermKind::Old));
         if self.features.eval
             || places_thread
-            || mentions(post, |kind| matches!(kind, TermKind::Old))
+            || looks_back(post)
+            || looks_back(&method.contract.lock_changes)
         {
             scope.past = Past::Heap(self.label(at));
         }

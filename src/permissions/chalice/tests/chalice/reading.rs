@@ -98,6 +98,7 @@ fn what_is_not_modelled_is_unknown() {
         in_class("method m(c: Ch) requires rd(c.mu) && (!(waitlevel << c) ==> credit(c, -1)) {}"),
         in_class("method m(c: Ch) ensures rd(c.mu) && credit(c, waitlevel << c ? 1 : 0) {}"),
         in_class("method m(c: Ch) { while (false) invariant waitlevel << c ==> credit(c) {} }"),
+        in_class("method m(a: C) lockchange waitlevel << a ? a : this {}"),
         in_class("predicate q { credit(ch) } var ch: Ch method m() { fold acc(q, 50) }"),
     ];
     assert!(found.iter().all(|it| it.len() == 1 && it[0].starts_with("unknown")), "{found:#?}");
