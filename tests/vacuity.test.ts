@@ -32,6 +32,8 @@ const CASES: [string, ...string[]][] = [
     "method m(a: Int, b: Int)\nrequires 2 * a == 2 * b + 1 || a * a < 0 { assert a == 7 }",
     "precondition@2",
   ],
+  ["method m(n: Int) { label l\ninvariant n > 0 }", "invariant@2"],
+  ["method m(b: Bool) { label l invariant true if (b) { goto l } }"],
   ["method m() ensures false { while (true) {} }", "end@1"],
   ["method m(n: Int) { var i: Int := 0 while (i < n) { i := i + 1 } if (n > 0) { i := 0 } }"],
 ];

@@ -131,6 +131,12 @@ impl Writer<'_> {
                 span,
                 "This axiom is contradictory, so anything would verify.".into(),
             ),
+            Vacuity::IdleInvariant(span) => (
+                "vacuous.invariant",
+                span,
+                "No loop starts at this label, so its invariants are not checked. Use `assert`."
+                    .into(),
+            ),
             Vacuity::NoBaseCase(id) => {
                 let message = format!(
                     "`{}` has no base case, so it can never be folded. Code that requires it \

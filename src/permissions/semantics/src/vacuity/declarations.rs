@@ -2,7 +2,7 @@
 
 use heaplight_cache::Digest;
 use heaplight_ivl::{
-    Access, Assertion, AssertionKind, Expression, Part, PredicateId, Program, Resource,
+    Access, Assertion, AssertionKind, Expression, Part, PredicateId, Program, Resource, Statement,
     StatementKind,
 };
 use heaplight_logic::{Op, Rational, Term};
@@ -10,6 +10,7 @@ use heaplight_solver::{Configuration, Facts, Prover, Solver};
 
 use super::kinds::Vacuity;
 use crate::fixed_heap::{FixedHeap, Store};
+use crate::flow::{Flow, Instruction};
 
 pub fn of_declarations(program: &Program, solver: &Solver) -> Vec<Vacuity> {
     let Program { functions, predicates, methods, .. } = program;
@@ -34,8 +35,32 @@ pub fn of_declarations(program: &Program, solver: &Solver) -> Vec<Vacuity> {
                 _ => None,
             });
         }
+        found.extend(idle_invariants(method.body.as_deref().unwrap_or_default()));
     }
     found
+}
+
+/// Those of labels that head no loop. They are neither checked nor assumed.
+fn idle_invariants(body: &[Statement]) -> Vec<Vacuity> {
+    let mut at_labels = Vec::new();
+    for part in body.iter().map(Part::from).flat_map(statements) {
+        if let Part::Statement(statement) = part
+            && let StatementKind::Label { invariants, .. } = &*statement.kind
+        {
+            at_labels.extend(invariants.first().map(|first| first.span));
+        }
+    }
+    if !at_labels.is_empty()
+        && let Ok(flow) = Flow::new(body)
+    {
+        for this_loop in &flow.loops {
+            if let Instruction::Head { invariants, .. } = &flow.nodes[this_loop.head].instruction {
+                at_labels.retain(|&span| invariants.iter().all(|it| it.span != span));
+            }
+        }
+        return at_labels.into_iter().map(Vacuity::IdleInvariant).collect();
+    }
+    Vec::new()
 }
 
 /// A statement and those within it.

@@ -18,6 +18,8 @@ pub enum Vacuity {
         /// Whether the body holds that field only under a condition.
         is_conditional: bool,
     },
+    /// The invariant of a label that no jump comes back to.
+    IdleInvariant(Span),
     /// No state meets the member's precondition, or the predicate's body.
     Start(Member),
     /// No run reaches the member's end.
