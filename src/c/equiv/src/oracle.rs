@@ -8,11 +8,22 @@ use crate::proof::{Attempt, Evidence, Failure, Obstacle};
 
 /// Z3, with a budget of questions for each attempt.
 pub struct Oracle {
-    /// A hasty one for the first rules, a patient one, and one that leaves equations unsolved.
-    provers: [Prover; 3],
+    /// One for each [`Tactic`].
+    provers: [Prover; 4],
     is_patient: bool,
     pub terms: Terms,
     questions_left: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Tactic {
+    /// For the first rules.
+    Hasty,
+    Patient,
+    /// It leaves equations unsolved.
+    Orders,
+    /// It turns reads of memory into plain variables, which suits arithmetic on pointers.
+    Reads,
 }
 
 /// Equations are solved and sums put in one form first, so that what is merely rearranged
@@ -28,10 +39,14 @@ impl Oracle {
     pub fn new(solver: Solver) -> Oracle {
         let terms = Terms::default();
         let unsolved = "(check-sat-using (then simplify (if is-qfbv (then bit-blast sat) smt)))";
+        let reads = "(check-sat-using (then simplify propagate-values solve-eqs \
+            (using-params simplify :som true :bv_sort_ac true) bvarray2uf simplify ackermannize_bv \
+            simplify (if is-qfbv (then bit-blast sat) smt)))";
         let provers = [
             (CONFIGURATION.check, BUDGETS.hasty_effort),
             (CONFIGURATION.check, BUDGETS.patient_effort),
             (unsolved, BUDGETS.order_effort),
+            (reads, BUDGETS.patient_effort),
         ]
         .map(|(check, thorough_limit)| {
             Prover::new(
@@ -58,7 +73,33 @@ impl Oracle {
         condition: Term,
         wanted: &[Term],
     ) -> Attempt<Option<Vec<Option<Term>>>> {
-        self.ask(usize::from(self.is_patient), condition, wanted)
+        if !self.is_patient {
+            return self.ask(Tactic::Hasty, condition, wanted);
+        }
+        if self.only_reads_memory(condition) {
+            match self.ask(Tactic::Hasty, condition, wanted) {
+                Err(Failure::Undecided(_)) => {}
+                answer => return answer,
+            }
+            if let answer @ (Ok(None) | Err(Failure::Interrupt(_))) =
+                self.ask(Tactic::Reads, condition, &[])
+            {
+                return answer;
+            }
+        }
+        self.ask(Tactic::Patient, condition, wanted)
+    }
+
+    /// It has arrays, but only as constants whose cells are read.
+    fn only_reads_memory(&self, condition: Term) -> bool {
+        let terms = &self.terms;
+        let is_array = |term: &Term| matches!(terms[*term].sort, Sort::Compound(_));
+        let mut users = terms.subterms(&[condition], |_| true);
+        users.retain(|&term| terms[term].arguments.iter().any(is_array));
+        let is_read = |&term: &Term| {
+            terms[term].op == Op::Select && terms[terms[term].arguments[0]].arguments.is_empty()
+        };
+        !users.is_empty() && users.iter().all(is_read)
     }
 
     /// For a question about orders. Solving `n = a - b` would hide that `n - 1` is just below `n`.
@@ -67,7 +108,7 @@ impl Oracle {
         condition: Term,
         wanted: &[Term],
     ) -> Attempt<Option<Vec<Option<Term>>>> {
-        match self.ask(2, condition, wanted) {
+        match self.ask(Tactic::Orders, condition, wanted) {
             Err(Failure::Undecided(_)) => self.example(condition, wanted),
             answer => answer,
         }
@@ -75,7 +116,7 @@ impl Oracle {
 
     fn ask(
         &mut self,
-        prover: usize,
+        tactic: Tactic,
         condition: Term,
         wanted: &[Term],
     ) -> Attempt<Option<Vec<Option<Term>>>> {
@@ -84,7 +125,7 @@ impl Oracle {
             return Ok((condition == Term::TRUE).then(Vec::new));
         }
         self.questions_left = self.questions_left.checked_sub(1).ok_or_else(out_of_budget)?;
-        match self.provers[prover].counterexample(
+        match self.provers[tactic as usize].counterexample(
             &Facts::default(),
             self.terms.not(condition),
             wanted,

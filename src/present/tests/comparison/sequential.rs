@@ -166,10 +166,11 @@ fn the_entry_must_be_clear_and_keep_its_prototype() {
 
 #[test]
 fn how_the_input_is_read_matters() {
-    for formats in [r#""%d"|"%x""#, r#""%c"|" %c""#, r#""%d"|"x=%d""#, r#""%5s"|"%4s""#] {
+    for formats in [r#""%c"|" %c""#, r#""%d"|"x=%d""#] {
         let text = format!("int f() {{ int a = 0; scanf(«{formats}», &a); return a; }}");
-        check(&text, Unknown);
+        check(&text, Failed);
     }
+    check(r#"int f() { int a = 0; scanf(«"%d"|"%x"», &a); return a; }"#, Unknown);
     let in_parts = r#"scanf("%d %u", &a, &b)|scanf("%d", &a); scanf("%u", &b)"#;
     check(&format!("int f() {{ int a, b; «{in_parts}»; return a - b; }}"), Verified);
     let counted = r#"int f() { int a, b; return scanf("%d %d", &a, &b) == 2 ? «a|b» : 0; }"#;

@@ -70,7 +70,9 @@ impl Prepared {
         let functions = model.roots.map(|root| reachable(&program, root));
         let twins = twins(&program, &functions, model.starts);
         for &function in functions.iter().flatten() {
-            if !twins[function.index()].is_some_and(|twin| model.program[twin].is_recursive) {
+            let mut others =
+                functions[model.version_of(function).other()].iter().map(|&it| &model.program[it]);
+            if !others.any(|other| other.is_recursive && other.name == program[function].name) {
                 tail_calls::turn_into_loop(&mut program, function);
             }
         }

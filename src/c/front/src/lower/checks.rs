@@ -170,7 +170,7 @@ impl Lowerer<'_> {
         const MOST_PARTS: usize = 7;
         let mut parts = 0;
         value.visit(&mut |_| parts += 1);
-        let is_shared = self.options.purpose == Purpose::Equivalence && self.reads_global(&value);
+        let is_shared = self.may_have_threads() && self.reads_global(&value);
         match &value.kind {
             _ if parts <= MOST_PARTS && !value.reads_memory() && !is_shared => value,
             ExpressionKind::Convert(inner) => {
