@@ -93,8 +93,15 @@ impl Place {
     pub fn holds(self, program: &Program, value: u64) -> Expression {
         let place = self.expression(program);
         let value = match self {
+            // A header holds the size, and whether the object is a live block.
             Place::Cell { address, .. } if is_header(program, address) => {
-                Expression::constant(value & !program.space().heap_bit(), place.scalar)
+                let space = program.space();
+                let size = Expression::constant(value & !space.heap_bit(), place.scalar);
+                let mut kind = pointer_to(program, address + space.margin()).query(Query::IsOnHeap);
+                if value & space.heap_bit() == 0 {
+                    kind = kind.unary(UnaryOperator::Not);
+                }
+                return place.binary(BinaryOperator::Equal, size).binary(BinaryOperator::And, kind);
             }
             _ if self.is_pointer(program) => pointer_to(program, value),
             _ => Expression::constant(value, place.scalar),
