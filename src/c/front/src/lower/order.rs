@@ -65,11 +65,16 @@ impl<'a> Lowerer<'a> {
             Place::Variable(variable) => {
                 (Datum::Variable(*variable), Some(self.program.read(*variable)))
             }
-            Place::Memory(address) => {
+            Place::Memory(address) | Place::Bits(address, _) => {
                 let is_stable = !address.reads_memory() && !self.reads_global(address);
-                (Datum::at(address), is_stable.then(|| address.clone().load(Scalar::BYTE)))
+                let mut name = address.clone().load(Scalar::BYTE);
+                // Bit-fields share an address, and differ in their first bits.
+                if let Place::Bits(_, field) = operand.place {
+                    let first_bit = Expression::constant(field.shift.into(), Scalar::BYTE);
+                    name = name.binary(BinaryOperator::ShiftRight, first_bit);
+                }
+                (Datum::at(address), is_stable.then_some(name))
             }
-            Place::Bits(address, _) => (Datum::at(address), None),
         };
         self.order.note(datum, access);
         if let Some((step, name)) = self.order.open.last_mut().zip(name)

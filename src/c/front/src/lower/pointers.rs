@@ -4,8 +4,19 @@
 use std::cell::Cell;
 
 use super::*;
-use crate::BinaryOperator::{Add, Equal};
+use crate::BinaryOperator::{Add, Equal, Less, LessEqual};
 use crate::range::{Range, is_within};
+
+/// One bit: the index names an element, or the end of the array if nothing is accessed.
+fn is_index(index: &Expression, length: &Expression, is_accessed: bool) -> Expression {
+    if let Some(length) = length.as_constant() {
+        let high = i128::from(length) - i128::from(is_accessed);
+        return is_within(index, Range { low: 0, high });
+    }
+    // A negative index becomes a very large one.
+    let operator = if is_accessed { Less } else { LessEqual };
+    index.clone().convert(length.scalar).binary(operator, length.clone())
+}
 
 impl<'a> Lowerer<'a> {
     /// `array[index]`. Its address may be taken one element further than it may be accessed.
@@ -20,9 +31,12 @@ impl<'a> Lowerer<'a> {
         let first = self.in_order(array, &|this| {
             let operand = this.operand(array)?;
             if let Ok(Operand { ty: Type::Array(_, Some(own)), .. }) = &operand
-                && matches!(*array.form, Form::Member(..) | Form::Index(..))
+                && matches!(
+                    *array.form,
+                    Form::Member(..) | Form::Index(..) | Form::Prefix(Prefix::Dereference, _)
+                )
             {
-                length.set(own.as_constant());
+                length.set(Some(own.clone()));
             }
             this.value_of(operand, array.span)
         })?;
@@ -32,16 +46,16 @@ impl<'a> Lowerer<'a> {
             return invalid(span, "Only an array or a pointer can be indexed.");
         }
         // Older programs give a length of 0 or 1 to a last member that they allocate more for.
-        if let (Some(length @ 2..), Type::Integer(_), Type::Pointer(element)) =
-            (length.get(), &second.ty, &first.ty)
+        if let (Some(length), Type::Integer(_), Type::Pointer(element)) =
+            (length.take(), &second.ty, &first.ty)
+            && !matches!(length.as_constant(), Some(0 | 1))
             && self.options.asks(Check::Memory)
             && self.mode == Mode::Running
         {
             let is_accessed = is_accessed && !matches!(**element, Type::Array(..));
-            let valid = Range { low: 0, high: i128::from(length) - i128::from(is_accessed) };
             second.expression = self.repeatable(second.expression, span);
-            let operands = vec![second.expression.clone(), self.word(length)];
-            self.check(is_within(&second.expression, valid), Fault::InvalidIndex, operands, span);
+            let holds = is_index(&second.expression, &length, is_accessed);
+            self.check(holds, Fault::InvalidIndex, vec![second.expression.clone(), length], span);
         }
         let pointer = self.binary(Add, first, second, span)?;
         self.dereference(pointer, span)

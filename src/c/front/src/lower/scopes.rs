@@ -19,14 +19,24 @@ impl Lowerer<'_> {
         span: Span,
         work: impl FnOnce(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
+        self.in_scope_with_result(span, |this| work(this).map(|()| None))
+    }
+
+    /// `work` may give the object that holds the block's value, which lives on.
+    pub fn in_scope_with_result(
+        &mut self,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Checked<Option<ObjectId>>,
+    ) -> Checked<()> {
         let first_location = self.program.locations.len() as u32;
         let first_object = self.program.objects.len();
         let first_edge = self.program.edges.len();
         let first_extent = self.jumps.extents.len();
-        self.in_block(span, work)?;
+        let result = self.in_block(span, work)?;
         let owner = ObjectKind::Local(self.function());
         let objects = self.program.object_ids().skip(first_object);
-        let objects = objects.filter(|&object| self.program[object].kind == owner);
+        let objects =
+            objects.filter(|&object| self.program[object].kind == owner && Some(object) != result);
         let mut locals: Vec<_> = objects.map(|object| self.address_of(object)).collect();
         for edge in &self.program.edges[first_edge..] {
             if let Action::Allocate { target, storage: Storage::Stack, .. } = edge.action

@@ -41,14 +41,20 @@ impl<'a> Lowerer<'a> {
         if self.function() == self.program.start {
             return places::not_constant(span);
         }
-        self.in_block(span, |this| match statements.split_last() {
+        let mut result = self.constant(0, &Type::Void);
+        self.in_scope_with_result(span, |this| match statements.split_last() {
             Some((last, others)) if let Command::Expr(expr) = &*last.command => {
                 this.statements(others)?;
                 this.labels(&last.labels)?;
-                this.value(expr)
+                // The value is read while the block's variables are alive.
+                let value = this.value(expr)?;
+                result = this.settle(value, expr.span)?;
+                let is_record = matches!(result.ty, Type::Record(_));
+                Ok(result.expression.base_object().filter(|_| is_record))
             }
-            _ => this.statements(statements).map(|()| this.constant(0, &Type::Void)),
-        })
+            _ => this.statements(statements).map(|()| None),
+        })?;
+        Ok(result)
     }
 
     fn labels(&mut self, labels: &'a [Label<'a>]) -> Checked<()> {
@@ -136,6 +142,13 @@ impl<'a> Lowerer<'a> {
         let cases = std::mem::replace(&mut self.jumps.cases, outer.1).unwrap_or_default();
         let end = self.here();
         self.at = dispatch;
+        if value.reads_memory() && !cases.iter().any(|case| matches!(case.0, Label::Case(..))) {
+            // No test reads the value, but the read must still be valid.
+            self.copy(
+                Value { ty: Type::Integer(value.scalar), expression: value.clone() },
+                expr.span,
+            );
+        }
         let default = self.test_cases(&value, cases)?;
         self.jumps.links.push((self.here(), default.unwrap_or(end), expr.span));
         self.at = after;
@@ -206,7 +219,11 @@ impl<'a> Lowerer<'a> {
         }
         let operands = |index: usize| sections.get(index).into_iter().flatten().flatten();
         let outputs = operands(0).map(|expr| self.target(expr)).collect::<Checked<Vec<_>>>()?;
-        let inputs = operands(1).map(|expr| self.value(expr)).collect::<Checked<Vec<_>>>()?;
+        let mut inputs = Vec::new();
+        for expr in operands(1) {
+            let value = self.value(expr)?;
+            inputs.push(if value.ty.is_scalar() { self.settle(value, expr.span)? } else { value });
+        }
         let mut writes = self.writable(&inputs);
         for output in &outputs {
             match (&output.place, &output.ty) {

@@ -89,7 +89,9 @@ impl Uses {
                 .next_back()
                 .is_some_and(|(start, scalar)| start + scalar.bytes() > border)
         };
+        // The check of memory must see an access that leaves the object.
         !self.escapes
+            && self.borders.iter().all(|&border| border <= size)
             && self.cells.len() <= MOST_CELLS
             && is_disjoint
             && !self.borders.iter().any(cuts)
