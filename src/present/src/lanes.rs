@@ -1,11 +1,13 @@
 //! A run of a C program as a schedule: time runs down, and each thread has a lane.
 
 use heaplight_c::*;
-use heaplight_c_semantics::machine::FIRST_HANDLE;
+use heaplight_c_semantics::machine::{Cause, FIRST_HANDLE};
 use heaplight_schedules::{Event, Log};
 use heaplight_source::Span;
 use serde::Serialize;
 use ts_rs::TS;
+
+use crate::c_memory::show_cause;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -165,6 +167,16 @@ impl Lanes<'_> {
                 _ => program.show_action(action),
             },
         }
+    }
+}
+
+/// Why a run was not followed. It ends a sentence that starts "a run".
+pub fn show_loss(program: &Program, cause: Cause) -> String {
+    match cause {
+        Cause::Unsupported(edge) if let Action::Unsupported { reason } = &program[edge].action => {
+            format!("reaches what is not modelled ({})", reason.trim_end_matches('.'))
+        }
+        _ => format!("depends on {}", show_cause(program, cause)),
     }
 }
 

@@ -10,8 +10,7 @@ use ts_rs::TS;
 
 use crate::c_checks::{CheckState, CheckView, deed_at};
 use crate::c_faults::fault_diagnostic;
-use crate::c_memory::show_cause;
-use crate::lanes::{Lanes, ScheduleView};
+use crate::lanes::{Lanes, ScheduleView, show_loss};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -161,8 +160,6 @@ fn show_doubt(program: &Program, doubt: Doubt) -> String {
                 deed_at(&program[edge])
             )
         }
-        Doubt::Lost(cause) => {
-            format!("a schedule depends on {}", show_cause(program, cause).trim_end_matches('.'))
-        }
+        Doubt::Lost(cause) => format!("a schedule {}", show_loss(program, cause)),
     }
 }

@@ -53,6 +53,8 @@ pub enum Doubt {
     /// An exported global is missing from one version, or has another type there.
     LoneOutput(Global),
     InitialValue(Global),
+    /// The caller may get a pointer to this function, whose pair is not proved.
+    HandedOut(FunctionId),
 }
 
 #[derive(Clone, Copy)]
@@ -166,6 +168,10 @@ impl Case {
         Ok(())
     }
 
+    fn unproved_pointer(&self) -> Option<FunctionId> {
+        self.pairs.prepared.handed_out.iter().copied().find(|&it| !self.pairs.is_proved(it))
+    }
+
     fn is_proved(&self) -> bool {
         self.pairs.is_proved(self.model.roots.old) || self.search.is_exhausted
     }
@@ -198,6 +204,7 @@ impl Case {
             return Ok(Finding::Unknown(doubt.unwrap_or(Doubt::NoRule)));
         }
         self.search.witness = None;
+        let doubt = doubt.or(self.unproved_pointer().map(Doubt::HandedOut));
         let doubt = doubt.or((!is_meaningful).then_some(Doubt::Vacuous));
         Ok(doubt.map_or(Finding::Equivalent, Finding::Unknown))
     }

@@ -151,7 +151,11 @@ impl Goal<'_> {
             let Variable { ref pointee, pointee_size: Some(size), .. } = program[variable] else {
                 continue;
             };
-            facts.push(terms.not(terms.or(self.is_private(term), self.is_fresh(term))));
+            let is_hidden = |object| {
+                !self.prepared.escaped.contains(&Global::Object(object))
+                    || self.footprint.frames.contains(&object)
+            };
+            facts.push(terms.not(terms.or(self.is_private(term, is_hidden), self.is_fresh(term))));
             if matches!(pointee, Shape::Number(_) | Shape::Pointer(_)) && size.is_power_of_two() {
                 let low = terms.on_bits(
                     BitOperator::And,
@@ -173,8 +177,8 @@ impl Goal<'_> {
         terms.all(facts)
     }
 
-    /// The address lies in an object that nobody can see before or after the call.
-    fn is_private(&self, address: Term) -> Term {
+    /// The address lies in one of the objects that count, and that are no outputs of the call.
+    fn is_private(&self, address: Term, counts: impl Fn(ObjectId) -> bool) -> Term {
         let (prepared, terms, program) = (self.prepared, self.terms, &self.prepared.program);
         let may_be_given_away = self.may_publish();
         let is_private = |&object: &ObjectId| {
@@ -185,7 +189,7 @@ impl Goal<'_> {
             self.footprint.frames.contains(&object) || self.is_root() && is_global && !is_kept
         };
         let number = object_number(program, terms, address);
-        terms.any(program.object_ids().filter(is_private).map(|object| {
+        terms.any(program.object_ids().filter(is_private).filter(|&it| counts(it)).map(|object| {
             let own = program.space().number(program[object].address);
             terms.equal(number, program.pointer.term(terms, own))
         }))
@@ -320,9 +324,10 @@ impl Goal<'_> {
             let is_lost = !self.footprint.changes_heap || self.is_root() && !self.may_publish();
             let is_dead =
                 terms.or(is_lost.into(), terms.equal(header, program.pointer.term(terms, 0)));
-            is_unseen.push(
-                terms.or(self.is_private(address), terms.and(self.is_fresh(address), is_dead)),
-            );
+            is_unseen.push(terms.or(
+                self.is_private(address, |_| true),
+                terms.and(self.is_fresh(address), is_dead),
+            ));
         }
         field(terms.ite(terms.any(is_unseen), scalar.term(terms, 0), term), scalar)
     }

@@ -60,7 +60,13 @@ impl Pairs {
             |function: FunctionId| prepared.twin(function).map_or(function, |it| it.min(function));
         let callees = |function: FunctionId| {
             let members = prepared.twin(function).into_iter().chain([function]);
-            members.flat_map(|member| prepared.program.callees_of(member)).map(node)
+            // The roots come last, so they count as calling what they hand out.
+            let handed_out =
+                if function == prepared.roots.old { &prepared.handed_out[..] } else { &[] };
+            members
+                .flat_map(|member| prepared.program.callees_of(member))
+                .chain(handed_out.iter().copied())
+                .map(node)
         };
         let (mut all, mut groups) = (Vec::new(), Vec::new());
         for group in callees_first(prepared.functions.iter().flatten().map(|&it| node(it)), callees)

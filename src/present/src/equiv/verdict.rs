@@ -166,6 +166,10 @@ fn show_doubt(case: &Case, doubt: &Doubt, sources: &Sources) -> String {
                 global.name(program)
             )
         }
+        (Doubt::HandedOut(function), _) => format!(
+            "The caller may get a pointer to `{}`, whose two versions are not proved equivalent.",
+            program[*function].name
+        ),
         (Doubt::NoRule, Some(witness)) => describe(case, witness, sources),
         (Doubt::NoRule, None) => why_no_rule(case, sources),
     }

@@ -9,7 +9,7 @@ use heaplight_source::Sources;
 
 use super::values::{Binding, listed, show_input, show_outcome};
 use crate::c_checks::deed_at;
-use crate::c_memory::show_cause;
+use crate::lanes::show_loss;
 
 pub const ENUMERATED: &str = "No rule applies, but the programs have no inputs, so every run of both \
      was followed. They give the same outputs.";
@@ -93,12 +93,7 @@ pub fn show_gap(case: &Case, gap: Gap) -> String {
     match gap {
         Gap::TooLong => "is longer than the search's bound".into(),
         Gap::Choice => "chooses among more values than the search tries".into(),
-        Gap::Lost(cause) => {
-            format!(
-                "depends on {}",
-                show_cause(case.search.bench.program(), cause).trim_end_matches('.')
-            )
-        }
+        Gap::Lost(cause) => show_loss(case.search.bench.program(), cause),
     }
 }
 

@@ -100,6 +100,21 @@ fn every_exported_function_that_changed_is_compared() {
 }
 
 #[test]
+fn what_other_files_can_reach_is_not_assumed() {
+    let handler =
+        "static int h(int x) { return «x + 0u|CHANGED»; } void get(int (**out)(int)) { *out = h; }";
+    check(&handler.replace("CHANGED", "x ^ 1"), Unknown);
+    check(&handler.replace("CHANGED", "x"), Verified);
+    check("extern const int k; int f(void) { return «k|0»; }", Failed);
+    check(
+        "static const int mark[1] = {0}; const int *get(void) { return mark; }
+         int f(const int *p) { return «p == mark|0»; }",
+        Unknown,
+    );
+    check("int f(void) { int x; «__VERIFIER_assume(x > 0);|» return x; }", Unknown);
+}
+
+#[test]
 fn no_proof_is_vacuous() {
     for text in [
         "int main(void) { int a[2] = {1, 2}, i = 2; return a[i] + «1|2»; }",

@@ -72,6 +72,8 @@ fn synchronisation_orders_the_threads() {
 fn undefined_behaviour_under_some_schedule_is_an_error() {
     expect(Failed, "p = &x; p = 0;", "if (p) *p = 1;", "");
     expect(Failed, "int *q = malloc(4); p = q; free(q);", "int *q = p; if (q) *q = 1;", "");
+    let outlived = "int own = 0; pthread_create(&a, 0, one, &own); pthread_exit(0);";
+    expect(Failed, "if (n) *(int *)n = 1;", "", outlived);
     expect(Failed, "x = 1; x = 0;", "if (x) y = 10 / x;", "");
     expect(Verified, "x = 1; x = 0;", "int t = x; if (t) y = 10 / t;", "");
 }

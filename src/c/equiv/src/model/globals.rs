@@ -63,6 +63,8 @@ pub struct Written {
     pub surely: Set<Global>,
     /// That, or its address is used for more than reading.
     pub possibly: Set<Global>,
+    /// Its address is used for more than accessing it there and then.
+    pub escaped: Set<Global>,
     /// It holds a mutex or a semaphore.
     pub by_threads: Set<Global>,
 }
@@ -82,7 +84,7 @@ pub fn written(program: &Program, starts: &[FunctionId]) -> Written {
             written.surely.extend(place);
         }
         for expression in read {
-            note_escapes(expression, &mut written.possibly);
+            note_escapes(expression, &mut written.escaped);
         }
         if let Action::Thread(
             ThreadAction::Lock(address) | ThreadAction::Wait(address) | ThreadAction::Post(address),
@@ -91,7 +93,7 @@ pub fn written(program: &Program, starts: &[FunctionId]) -> Written {
             written.by_threads.extend(address.base_object().map(Global::Object));
         }
     }
-    written.possibly.extend(&written.surely);
+    written.possibly = &written.surely | &written.escaped;
     written
 }
 
@@ -99,6 +101,7 @@ fn note_escapes(expression: &Expression, escaped: &mut Set<Global>) {
     match &expression.kind {
         ExpressionKind::Address { object, .. } => _ = escaped.insert(Global::Object(*object)),
         ExpressionKind::Query(..) => {}
+        ExpressionKind::Binary(operator, _) if operator.is_comparison() => {}
         ExpressionKind::Load(address) if address.base_object().is_some() => {}
         _ => {
             for operand in expression.operands() {

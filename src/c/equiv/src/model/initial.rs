@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use heaplight_c::*;
-use heaplight_c_semantics::machine::{Code, Machine, Mode, Stop, Witness};
+use heaplight_c_semantics::machine::{Chooser, Code, Machine, Mode, Stop};
 
 use super::globals::{Global, mentioned};
 use super::versions::{Both, Version};
@@ -28,6 +28,19 @@ pub enum Agreement {
     Unknown,
 }
 
+/// What another file initialises stays unknown.
+struct DefinedElsewhere;
+
+impl Chooser for DefinedElsewhere {
+    fn input(&mut self, _: &Machine, _: EdgeId, _: Scalar) -> Option<u64> {
+        None
+    }
+
+    fn memory(&mut self, _: u64, _: Scalar) -> Option<u64> {
+        None
+    }
+}
+
 impl InitialValues {
     pub fn after(program: &Program, starts: Both<FunctionId>) -> InitialValues {
         let code = Rc::new(Code::new(program, Mode::Fast));
@@ -35,7 +48,7 @@ impl InitialValues {
         let machines = starts.map(|start| {
             let mut machine = Machine::new(program, code.clone());
             machine.call(program, start, &[]);
-            is_exact &= machine.run(program, &mut Witness::default(), u64::MAX) == Stop::Finished;
+            is_exact &= machine.run(program, &mut DefinedElsewhere, u64::MAX) == Stop::Finished;
             is_exact &= program.edges_of(start).all(|edge| match edge.action {
                 Action::Approximate { target, .. } => machine.variable(target).is_some(),
                 _ => true,
@@ -86,6 +99,7 @@ impl InitialValues {
     /// A machine that has the one initial value of a global, unless the versions disagree on it.
     pub fn holder(&self, program: &Program, global: Global) -> Option<&Machine> {
         match self.set.each_ref().map(|set| set.contains(&global)) {
+            _ if !self.is_exact => None,
             Both { old: true, new: true } => {
                 let is_same = matches!(self.compare(program, global), Agreement::Same);
                 is_same.then_some(&self.machines[Version::Old])

@@ -26,6 +26,8 @@ pub struct Interface {
     pub constants: Set<Global>,
     /// An exported global that the entry uses, and that the other version lacks.
     pub lone_output: Option<Global>,
+    /// The objects and functions whose addresses may have got to the caller.
+    pub escaped: Set<Global>,
     /// Nothing in memory can be seen afterwards.
     pub is_process: bool,
 }
@@ -44,7 +46,8 @@ impl Interface {
         let written = written(program, &[starts.old, starts.new]);
         let edges = entries.iter().flat_map(|&entry| reachable_edges(program, entry));
         let used = mentioned(program, edges);
-        let mut interface = Interface { is_process, ..Interface::default() };
+        let mut interface =
+            Interface { is_process, escaped: written.escaped.clone(), ..Interface::default() };
         for global in Global::all(program) {
             let (is_exported, is_mapped) = (global.is_exported(program), mapped.contains(&global));
             let may_change = is_exported || written.possibly.contains(&global);

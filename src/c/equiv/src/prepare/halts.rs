@@ -18,10 +18,11 @@ pub fn turn_into_returns(program: &mut Program, status: VariableId) {
     let wide = program[status].scalar;
     let code = |code| Expression::constant(code, wide);
     // An assumption on a choice decides which outputs there are, so both versions must make it.
-    let chooses = program
-        .edges
-        .iter()
-        .any(|edge| matches!(edge.action, Action::Input { source: InputSource::Nondet(_), .. }));
+    let chooses = program.edges.iter().any(|edge| match &edge.action {
+        Action::Input { source, .. } => !source.is_from_outside(),
+        Action::Fill { byte, .. } => byte.is_none(),
+        action => matches!(action, Action::Allocate { .. }),
+    });
     let mut halting = Set::default();
     for at in program.location_ids() {
         let Location { function, ref outgoing, ref incoming, span, .. } = program[at];

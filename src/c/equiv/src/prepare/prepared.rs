@@ -5,8 +5,8 @@ use super::constants::{Constants, fold_branches, forget_initial_values};
 use super::footprints::{Footprint, Hidden, footprints};
 use super::sharing::Threads;
 use super::{halts, locks, reads, references, sharing, tail_calls};
-use crate::calls::reachable;
-use crate::model::{Both, Global, Model, Version, same_prototype};
+use crate::calls::{reachable, reachable_edges};
+use crate::model::{Both, Global, Model, Version, mentioned, same_prototype};
 use crate::outside::Outside;
 use crate::{Map, Set};
 
@@ -22,6 +22,9 @@ pub struct Prepared {
     /// The globals that may hold anything when the entry is called, and those that are its outputs.
     pub inputs: Set<Global>,
     pub outputs: Set<Global>,
+    pub escaped: Set<Global>,
+    /// The functions that the caller may get a pointer to, and so may call itself.
+    pub handed_out: Vec<FunctionId>,
     pub hidden: Hidden,
     pub constants: Constants,
     /// The functions that each version can reach.
@@ -67,7 +70,8 @@ impl Prepared {
             reads::read_directly(&mut program);
             program = program.normalized();
         }
-        let functions = model.roots.map(|root| reachable(&program, root));
+        let handed_out = handed_out(model);
+        let functions = callable(&program, model, &handed_out);
         let twins = twins(&program, &functions, model.starts);
         for &function in functions.iter().flatten() {
             let mut others =
@@ -95,9 +99,11 @@ impl Prepared {
             is_process: model.interface.is_process,
             inputs: model.interface.inputs.clone(),
             outputs: model.interface.outputs.clone(),
+            escaped: model.interface.escaped.clone(),
             hidden,
             constants,
-            functions: model.roots.map(|root| reachable(&program, root)),
+            functions: callable(&program, model, &handed_out),
+            handed_out,
             footprints: footprints(&program, hidden, &registers),
             liveness: Liveness::of(&program),
             loops: Loops::of(&program),
@@ -183,6 +189,29 @@ impl Prepared {
         }
         all
     }
+}
+
+fn handed_out(model: &Model) -> Vec<FunctionId> {
+    let program = &model.program;
+    let edges = model.roots.iter().flat_map(|&root| reachable_edges(program, root));
+    let mut pointers = mentioned(program, edges);
+    pointers.retain(|global| {
+        let is_code = matches!(*global, Global::Object(it) if program[it].kind == ObjectKind::Code);
+        is_code && model.interface.escaped.contains(global) && !model.interface.is_process
+    });
+    let is_named =
+        |&it: &FunctionId| pointers.iter().any(|code| *code.name(program) == program[it].name);
+    program.function_ids().filter(is_named).collect()
+}
+
+/// The functions of each version that a run, or its caller afterwards, may call. The root is first.
+fn callable(program: &Program, model: &Model, handed_out: &[FunctionId]) -> Both<Vec<FunctionId>> {
+    Both::from_fn(|version| {
+        let own = handed_out.iter().copied().filter(|&it| model.version_of(it) == version);
+        let all =
+            [model.roots[version]].into_iter().chain(own).flat_map(|it| reachable(program, it));
+        all.collect::<Set<_>>().into_iter().collect()
+    })
 }
 
 fn twins(

@@ -60,7 +60,11 @@ impl Threads<'_> {
         for function in
             callees_first(functions, |it| program.callees_of(it)).into_iter().rev().flatten()
         {
-            let own = if program[function].is_recursive { 2 } else { runs[&function] };
+            let own = if program[function].is_recursive {
+                2
+            } else {
+                runs.get(&function).copied().unwrap_or(2)
+            };
             for edge in program.edges_of(function) {
                 let Some(callee) = edge.action.callee() else { continue };
                 let count = if self.is_in_loop(edge.from) { 2 } else { own.min(2) };

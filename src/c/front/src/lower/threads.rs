@@ -86,7 +86,15 @@ impl Lowerer<'_> {
                 continue;
             }
             let Function { result, exit, ref name, .. } = self.program[function];
-            let value = if &**name == "main" { self.word(0) } else { value };
+            let is_main = &**name == "main";
+            let value = if is_main { self.word(0) } else { value };
+            // The process goes on, so the locals of `main` can be outlived too.
+            for object in self.program.object_ids() {
+                if is_main && self.program[object].kind == ObjectKind::Local(function) {
+                    let address = self.address_of(object);
+                    self.emit(Action::Release { address, storage: Storage::Stack }, span);
+                }
+            }
             if let Some(target) = result {
                 let value = value.convert(self.program[target].scalar);
                 self.emit(Action::Assign { target, value }, span);
