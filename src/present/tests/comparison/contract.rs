@@ -105,6 +105,11 @@ fn what_other_files_can_reach_is_not_assumed() {
         "static int h(int x) { return «x + 0u|CHANGED»; } void get(int (**out)(int)) { *out = h; }";
     check(&handler.replace("CHANGED", "x ^ 1"), Unknown);
     check(&handler.replace("CHANGED", "x"), Verified);
+    check(
+        "#include <pthread.h>\nstatic int g; static void *w(void *n) { «|g = 2;» g = 1; return 0; }
+         void f(void) { pthread_t t; pthread_create(&t, 0, w, 0); } int get(void) { return g; }",
+        Unknown,
+    );
     check("extern const int k; int f(void) { return «k|0»; }", Failed);
     check(
         "static const int mark[1] = {0}; const int *get(void) { return mark; }

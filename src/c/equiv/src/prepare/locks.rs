@@ -17,6 +17,11 @@ pub fn address_of(program: &Program, mutex: &Expression) -> Option<u64> {
     Some(program[object].address.wrapping_add(offset))
 }
 
+/// Whether the entry returns only when all its threads have ended.
+pub fn joins_all(threads: &Threads, version: Version) -> bool {
+    while_alone(threads, version).contains(&threads.program[threads.entries[version]].exit)
+}
+
 pub fn guarded_variables(threads: &Threads, shared: &Set<VariableId>) -> Map<u64, Vec<VariableId>> {
     let program = threads.program;
     let alone: Set<_> =

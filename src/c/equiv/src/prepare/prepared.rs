@@ -139,6 +139,16 @@ impl Prepared {
             entries,
         };
         self.shared = sharing::shared_variables(&threads, &self.footprints, self.is_seen_early);
+        // A thread that outlives the call runs beside whatever is called next.
+        let is_repeated = !self.is_partial && !self.is_process;
+        if is_repeated && !Version::BOTH.into_iter().all(|it| locks::joins_all(&threads, it)) {
+            self.is_seen_early = true;
+            for &input in &self.inputs {
+                if let Global::Variable(variable) = input {
+                    self.shared.insert(variable);
+                }
+            }
+        }
         self.shared.retain(|variable| !self.registers.contains(variable));
         self.shared.extend(self.hidden.all());
         self.shared.swap_remove(&self.hidden.status);

@@ -370,7 +370,9 @@ impl Outputs<'_> {
             reader.value(name, value, *scalar, pointee_size.and(Some(pointee)), DEPTH);
         };
         if let (End::Return, Some((result, value))) = (end, result) {
-            variable(&mut reader, "result".into(), result, value);
+            // A process has only the low byte of what `main` returns as its status.
+            let mask = if self.is_main && !self.is_partial { 0xff } else { u64::MAX };
+            variable(&mut reader, "result".into(), result, value.map(|value| value & mask));
         }
         if self.is_partial || end == End::Return && !self.is_main {
             for (&(field, count), (name, start)) in
