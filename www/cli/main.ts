@@ -92,7 +92,8 @@ function summarise(report: Report, hasColours: boolean): string {
   const word = hasColours ? styleText(["bold", COLOURS[verdict]], verdict) : verdict;
   const count = errors.length > 0 ? `${errors.length} error${errors.length > 1 ? "s" : ""}, ` : "";
   const details = checks.length > 1 ? checks.map(({ sentence }) => sentence).join(" ") : "";
-  const ending = [reason, details].filter(Boolean).map((text) => `. ${text}`);
+  const cause = details ? reason?.replace(/\.$/, "") : reason;
+  const ending = [cause, details].filter(Boolean).map((text) => `. ${text}`);
   return `${file}: ${word} (${count}${Math.ceil(stats.ms)} ms)${ending.join("")}`;
 }
 

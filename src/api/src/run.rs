@@ -145,8 +145,11 @@ impl Run {
         if let Some(overview) = self.overview() {
             heaplight_present::remarks::add_to(&mut outcome, &overview.remarks(), &self.sources);
         }
+        // A replayed run of a C program stays a bug, even if the other checks were cut short.
+        let has_bug = outcome.verdict == Verdict::Failed
+            && self.engine().is_some_and(|engine| engine.decided_by().is_some());
         match (self.phase, &self.cut_short) {
-            (Phase::Finished, None) => outcome,
+            (Phase::Finished, reason) if reason.is_none() || has_bug => outcome,
             (Phase::Finished, reason) => {
                 for member in &mut outcome.members {
                     member.verdict.get_or_insert(Verdict::Unknown);
