@@ -107,8 +107,11 @@ pub fn effect(name: &str) -> Option<Effect> {
 pub enum Need {
     String(usize),
     Stream(usize),
-    /// It points to something.
-    Object(usize),
+    /// It points to at least so many bytes.
+    Object(usize, u64),
+    /// It points to so many values of the size of a `long`, such as `time_t`.
+    Longs(usize, u64),
+    NullOrLong(usize),
     /// It points to as many bytes as the product of the arguments at these positions.
     Bytes(usize, &'static [usize]),
     /// What it needs cannot be told without following it.
@@ -117,6 +120,8 @@ pub enum Need {
 
 pub fn needs(name: &str) -> &'static [Need] {
     use Need::*;
+    /// The nine numbers that every `struct tm` has.
+    const DATE: u64 = 36;
     match name {
         "getenv" | "remove" | "unlink" | "strtof" | "strtold" | "vprintf" | "vsscanf" => {
             &[String(0)]
@@ -124,16 +129,22 @@ pub fn needs(name: &str) -> &'static [Need] {
         "rename" => &[String(0), String(1)],
         "ferror" | "fileno" | "ftell" => &[Stream(0)],
         "vfprintf" => &[Stream(0), String(1)],
-        "fgetpos" => &[Stream(0), Object(1)],
+        "fgetpos" => &[Stream(0), Longs(1, 1)],
         "fwrite" => &[Bytes(0, &[1, 2]), Stream(3)],
         "read" | "write" => &[Bytes(1, &[2])],
-        "strftime" => &[Bytes(0, &[1]), String(2), Object(3)],
+        "strftime" => &[Bytes(0, &[1]), String(2), Object(3, DATE)],
         "vsnprintf" => &[Bytes(0, &[1]), String(2)],
         "strxfrm" => &[Bytes(0, &[2]), String(1)],
-        "asctime" | "ctime" | "gmtime" | "localtime" | "mktime" | "rand_r" | "pipe" => &[Object(0)],
-        "gettimeofday" | "timespec_get" => &[Object(0)],
-        "modf" | "frexp" | "clock_gettime" => &[Object(1)],
-        "gmtime_r" | "localtime_r" => &[Object(0), Object(1)],
+        "time" => &[NullOrLong(0)],
+        "ctime" | "gmtime" | "localtime" => &[Longs(0, 1)],
+        "gmtime_r" | "localtime_r" => &[Longs(0, 1), Object(1, DATE)],
+        "asctime" | "mktime" => &[Object(0, DATE)],
+        "gettimeofday" | "timespec_get" => &[Longs(0, 2)],
+        "clock_gettime" => &[Longs(1, 2)],
+        "rand_r" => &[Object(0, 4)],
+        "pipe" => &[Object(0, 8)],
+        "frexp" => &[Object(1, 4)],
+        "modf" => &[Object(1, 8)],
         "vsprintf" | "memccpy" | "tmpnam" => &[Unknown],
         _ => &[],
     }

@@ -73,7 +73,16 @@ impl Lowerer<'_> {
             }
             Type::Pointer(target) => {
                 let size = self.layouts.fixed_size(target).unwrap_or(0).max(UNKNOWN_SIZE);
-                self.fresh_pointer(name, result, size, span)
+                let pointer = self.fresh_pointer(name, result, size, span)?;
+                // The pointers in the block are the function's own, and not uninitialised ones.
+                let holds_pointer = self.layouts.holds_pointer(target);
+                if holds_pointer && is_checked && !self.options.has_simple_rules() {
+                    self.when(pointer.expression.clone().is_nonzero(), span, |this| {
+                        this.call_outside(name, std::slice::from_ref(&pointer), true, span);
+                        Ok(())
+                    })?;
+                }
+                Ok(pointer)
             }
             _ => Ok(self.input(result, InputSource::External(name.into()), span)),
         }
@@ -190,7 +199,16 @@ impl Lowerer<'_> {
                 self.require_string(&text, None, span)
             }
             Need::Stream(position) => self.require_stream(&word(position), span),
-            Need::Object(position) => self.require_readable(&word(position), &self.word(1), span),
+            Need::Object(position, bytes) => {
+                self.require_readable(&word(position), &self.word(bytes), span)
+            }
+            Need::Longs(position, count) => {
+                let bytes = count * self.program.pointer.bytes();
+                self.require(Need::Object(position, bytes), name, arguments, span)
+            }
+            Need::NullOrLong(position) => self.when(word(position).is_nonzero(), span, |this| {
+                this.require(Need::Longs(position, 1), name, arguments, span)
+            }),
             Need::Bytes(position, factors) => {
                 let multiply =
                     |size: Expression, &factor| size.binary(BinaryOperator::Multiply, word(factor));
