@@ -13,8 +13,9 @@ import {
   SECONDS_PER_ANSWER,
   studentsLink,
 } from "../course/marking.ts";
-import { type RawFile, unpack, withoutCommonFolder } from "../course/unpack.ts";
-import type { Lesson, Request } from "../generated/types.ts";
+import { type RawFile, type Unpacked, unpack, withoutCommonFolder } from "../course/unpack.ts";
+import type { Lesson, Request, Ungraded } from "../generated/types.ts";
+import { describeError } from "../worker/protocol.ts";
 import { environmentOf, type Settings } from "./check.ts";
 import { readBytes, readProgram } from "./programs.ts";
 import { readPortableRequest } from "./projects.ts";
@@ -31,11 +32,30 @@ async function withGraders<Result>(
   });
 }
 
-function filesAt(path: string): RawFile[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    return [{ path: path.replaceAll("\\", "/"), bytes: readBytes(path) }];
+/** What cannot be read in a folder is reported, so that one student does not stop the grading. */
+function readSubmissions(paths: string[]): Unpacked {
+  const files: RawFile[] = [];
+  const unread: Ungraded[] = [];
+  const read = (path: string) =>
+    files.push({ path: path.replaceAll("\\", "/"), bytes: readBytes(path) });
+  const walk = (folder: string) => {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      try {
+        if (entry.isDirectory()) walk(path);
+        else if (statSync(path, { throwIfNoEntry: false })?.isFile()) read(path);
+        else unread.push({ path, reason: "It is neither a file nor a link to one." });
+      } catch (error) {
+        unread.push({ path, reason: describeError(error) });
+      }
+    }
+  };
+  for (const path of paths) {
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) walk(path);
+    else read(path);
   }
-  return readdirSync(path).flatMap((name) => filesAt(join(path, name)));
+  const unpacked = unpack(files);
+  return { texts: unpacked.texts, unread: [...unread, ...unpacked.unread] };
 }
 
 /** The task is an exercise's link or a file. `NAME.old.c` brings `NAME.new.c` with it. */
@@ -55,7 +75,7 @@ function readTask(source: string, { options }: Settings): Request {
 /** Tells whether every file is graded and solved. */
 export async function gradeExercise(source: string, paths: string[], settings: Settings) {
   const request = readTask(source, settings);
-  const { texts, unread } = unpack(paths.flatMap(filesAt));
+  const { texts, unread } = readSubmissions(paths);
   const { submissions, ungraded } = collect([request], texts);
   const exercises = [{ request, hidden: [], wrong: [] }];
   const results = await withGraders(settings, (graders) =>
@@ -106,7 +126,7 @@ export async function gradeSheet(
   { base, csv }: { base: string; csv?: string },
 ): Promise<boolean> {
   const sheet = readSheet(path);
-  const { texts, unread } = unpack(paths.flatMap(filesAt));
+  const { texts, unread } = readSubmissions(paths);
   const showProgress = (done: number, all: number) => {
     if (process.stderr.isTTY)
       process.stderr.write(done < all ? `\rGrading ${done} of ${all}` : "\r\x1b[K");

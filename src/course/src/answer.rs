@@ -151,6 +151,22 @@ impl<'a> Answer<'a> {
         let (task, name) = (&self.task.outline, self.outline.text(name));
         task.members().find(|(_, member)| task.text(member.name) == name).map(|(span, _)| span)
     }
+
+    /// The gap that a free token lies in, as a span of the answer and as one of the task.
+    pub fn gap_around(&self, position: usize) -> (Span, Span) {
+        let (tokens, given) = (&self.outline.tokens, &self.task.outline.tokens);
+        let fixed = |own: usize| Some((tokens[own].span, given[self.origins[own]?].span));
+        let (mut own, mut in_task) = (tokens.everything(), given.everything());
+        if let Some(before) = (0..position).rev().find_map(fixed) {
+            own.start = before.0.end;
+            in_task.start = before.1.end;
+        }
+        if let Some(after) = (position..tokens.len()).find_map(fixed) {
+            own.end = after.0.start;
+            in_task.end = after.1.start;
+        }
+        (own, in_task)
+    }
 }
 
 /// How many braces are open before a token.

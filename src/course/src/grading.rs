@@ -224,12 +224,16 @@ fn is_passed(trial: &mut Trial, outcome: &Outcome) -> bool {
                 Reason::Misfit(errors.next().map(|it| it.message.clone()).unwrap_or_default());
             false
         }
-        (Expected::Failed, Verdict::Unknown) => {
+        (Expected::Failed | Expected::ErrorOutside(_), Verdict::Unknown) => {
             trial.finding.1 = Reason::Unfinished(outcome.reason.clone().unwrap_or_default());
             false
         }
         (Expected::Verified, verdict) => verdict == Verdict::Verified,
         (Expected::Failed, verdict) => verdict == Verdict::Failed,
+        (Expected::ErrorOutside(spans), verdict) => {
+            verdict == Verdict::Failed
+                && errors.any(|error| !spans.iter().any(|span| span.contains(error.span)))
+        }
         (Expected::NotVerified, verdict) => matches!(verdict, Verdict::Failed | Verdict::Unknown),
     }
 }

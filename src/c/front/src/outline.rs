@@ -9,6 +9,9 @@ use crate::lexer::{self, keyword, lex};
 use crate::syntax::*;
 use crate::{DataModel, preprocess};
 
+const CONTROL: [&str; 10] =
+    ["if", "else", "do", "while", "for", "goto", "return", "break", "continue", "switch"];
+
 /// The tokens and the directives alone, which is quick.
 pub fn scan(text: &str) -> Outline<'_> {
     let mut tokens = Tokens::new(text);
@@ -32,10 +35,14 @@ pub fn scan(text: &str) -> Outline<'_> {
         builder.directive(line);
     }
     // The tree does not look into an expression, which may hold statements and attributes.
+    // Nor does it show where a statement lies in the argument of a macro.
+    let mut parentheses = 0;
     for pair in builder.0.tokens.windows(2) {
+        parentheses += i32::from(pair[0].text == "(") - i32::from(pair[0].text == ")");
         let word = keyword(pair[0].text);
         if matches!(word, Some("__attribute__" | "_Noreturn" | "_Pragma" | "asm"))
             || (pair[0].text, pair[1].text) == ("(", "{")
+            || parentheses > 0 && CONTROL.contains(&pair[0].text)
         {
             builder.0.trusted.push((pair[0].span, Trust::Directive));
         }
@@ -111,8 +118,7 @@ impl Builder<'_> {
                 self.0.declare(name, Meaning::Macro, scope, line);
                 // The tree cannot show the statements that such a macro would hide.
                 let is_control = |word: &&str| {
-                    matches!(*word, ";" | "{" | "}" | "#" | "##" | "if" | "else" | "while" | "for")
-                        || matches!(*word, "goto" | "return" | "break" | "continue" | "switch")
+                    matches!(*word, ";" | "{" | "}" | "#" | "##") || CONTROL.contains(word)
                 };
                 let depth = self.0.tokens.within(line).iter().try_fold(0, |depth, token| {
                     Some(depth + token.nesting()).filter(|&depth| depth >= 0)

@@ -143,7 +143,7 @@ impl Collector<'_> {
             }
         }
         let named = places.iter().filter_map(|(place, given)| {
-            let before = without_suffix(stem(path), stem(&given.name))?;
+            let before = without_suffix(without_copy_number(stem(path)), stem(&given.name))?;
             let is_whole_word = !before.ends_with(char::is_alphanumeric);
             is_whole_word.then_some((before.trim_end_matches(SEPARATORS), *place))
         });
@@ -215,6 +215,12 @@ fn fragments(text: &str) -> Vec<&str> {
 fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
     let (before, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
     end.eq_ignore_ascii_case(suffix).then_some(before)
+}
+
+/// A browser saves a second `max.vpr` as `max (1).vpr`.
+fn without_copy_number(stem: &str) -> &str {
+    let parts = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    parts.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(stem, |it| it.0.trim_end())
 }
 
 /// A path without its ending.

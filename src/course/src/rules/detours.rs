@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use heaplight_api::{Language, Program};
-use heaplight_outline::{Jump, Kind, Meaning, Node, Outline};
+use heaplight_outline::{Jump, Kind, Meaning, Member, Node, Outline};
 use heaplight_source::Span;
 
 use crate::answer::Answer;
@@ -71,13 +71,26 @@ fn skips_fixed_code(answer: &Answer, calls: &Calls, node: &Node) -> bool {
     let count = |outline: &Outline, span| {
         outline.within(span).filter(|it| matches!(it.kind, Kind::Jump(own) if own == jump)).count()
     };
-    let given =
-        answer.member_in_task(member.1.name).map_or(0, |it| count(&answer.task.outline, it));
-    answer.fixed_phrases(skipped).any(is_work) && count(answer.outline, member.0) > given
+    let (own, in_task) = free_part(answer, calls, first.span);
+    answer.fixed_phrases(skipped).any(is_work)
+        && count(answer.outline, own) > count(&answer.task.outline, in_task)
+}
+
+/// The part of a token's gap that lies in its member, in the answer and in the task. What the task
+/// has there, the student may keep there, but not move or copy elsewhere.
+fn free_part(answer: &Answer, calls: &Calls, token: Span) -> (Span, Span) {
+    let (own, in_task) = answer.gap_around(answer.outline.tokens.position(token.start));
+    let Some(index) = calls.around(token) else { return (own, in_task) };
+    let (whole, member) = calls.members[index];
+    let overlap = |one: Span, other: Span| {
+        let start = one.start.max(other.start);
+        Span { start, end: one.end.min(other.end).max(start) }
+    };
+    (overlap(own, whole), overlap(in_task, answer.member_in_task(member.name).unwrap_or_default()))
 }
 
 /// The places where the student names a function that can end the run, unless the task does so
-/// in the same words.
+/// there in the same words.
 fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> {
     let (outline, task) = (answer.outline, &answer.task.outline);
     let mut enders: BTreeSet<String> = ENDERS.map(String::from).into();
@@ -86,16 +99,24 @@ fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> 
     }
     for file in library {
         Language::C
-            .read_outline(file, library, |outline| add_enders(outline, |_| true, &mut enders));
+            .read_outline(file, library, |outline| add_enders(outline, |_, _| true, &mut enders));
     }
     // The student's own functions are not added, since the calls in them are reported.
-    add_enders(outline, |span| answer.has_fixed_text(span), &mut enders);
+    let is_given = |span, member: &Member| {
+        answer.has_fixed_text(span) || answer.member_in_task(member.name).is_some()
+    };
+    add_enders(outline, is_given, &mut enders);
     let statement = |outline: &Outline, span| {
         let whole =
             outline.around(span).filter(|it| matches!(it.kind, Kind::If | Kind::Action { .. }));
         whole.last().map(|node| outline.tokens.words(node.span).concat())
     };
-    let given: BTreeSet<_> = task.tokens.iter().filter_map(|it| statement(task, it.span)).collect();
+    let is_kept = |span| {
+        let given = task.tokens.within(free_part(answer, calls, span).1);
+        statement(outline, span).is_some_and(|words| {
+            given.iter().any(|it| statement(task, it.span).as_ref() == Some(&words))
+        })
+    };
     let mut findings = Vec::new();
     for (position, token) in outline.tokens.iter().enumerate() {
         let is_declared_here =
@@ -103,7 +124,7 @@ fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> 
         if enders.contains(token.text)
             && !is_declared_here
             && !answer.is_fixed(token.span)
-            && !statement(outline, token.span).is_some_and(|words| given.contains(&words))
+            && !is_kept(token.span)
         {
             findings.push((token.span, Reason::EndsTheRun(token.text.into())));
         }
@@ -112,7 +133,11 @@ fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> 
 }
 
 /// Adds the functions and macros that are marked as not returning, or that name a known ender.
-fn add_enders(outline: &Outline, counts: impl Fn(Span) -> bool, enders: &mut BTreeSet<String>) {
+fn add_enders(
+    outline: &Outline,
+    counts: impl Fn(Span, &Member) -> bool,
+    enders: &mut BTreeSet<String>,
+) {
     for declaration in outline.declarations.iter().filter(|it| it.meaning == Meaning::Method) {
         let words = outline.tokens.words(declaration.whole);
         if words.iter().any(|word| word.trim_matches('_').eq_ignore_ascii_case("noreturn")) {
@@ -124,7 +149,7 @@ fn add_enders(outline: &Outline, counts: impl Fn(Span) -> bool, enders: &mut BTr
         |name: &str| matches!(name, "reach_error" | "__VERIFIER_assert" | "__assert_fail");
     loop {
         let known = enders.len();
-        for (span, member) in outline.members().filter(|(span, _)| counts(*span)) {
+        for (span, member) in outline.members().filter(|(span, member)| counts(*span, member)) {
             let name = outline.text(member.name);
             if !is_check(name)
                 && outline.tokens.within(span).iter().any(|it| enders.contains(it.text))

@@ -135,6 +135,10 @@ impl Lesson {
             && program.name.ends_with(".new.c")
         {
             last.is_repeated &= listing.is_repeated;
+            last.points = listing.points.or(last.points);
+            if listing.request.options != Default::default() {
+                last.request.options = listing.request.options;
+            }
             last.request.programs.push(program);
             return Ok(());
         }

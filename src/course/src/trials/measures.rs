@@ -8,6 +8,8 @@ use super::Subject;
 
 const MOST_GUESSES: usize = 12;
 
+const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "!=", "=="];
+
 /// An expression, as its words.
 pub(super) type Measure<'a> = Vec<&'a str>;
 
@@ -45,32 +47,57 @@ pub(super) fn guesses<'a>(subject: &Subject<'a>, repeated: Span) -> Vec<Measure<
     found.drain(differences.min(MOST_GUESSES / 2)..differences);
     let mut distinct = Vec::new();
     for measure in found {
-        if distinct.len() < MOST_GUESSES && !distinct.contains(&measure) {
+        let is_pure = subject.answer.language != Language::C || is_pure(subject, &measure);
+        if is_pure && distinct.len() < MOST_GUESSES && !distinct.contains(&measure) {
             distinct.push(measure);
         }
     }
     distinct
 }
 
-/// `a < b` gives `b - a`, and `a != b` gives both differences.
+/// A measure with a side effect would change the very loop that it is to check.
+fn is_pure(subject: &Subject, measure: &[&str]) -> bool {
+    let (outline, calls) = (subject.answer.outline, subject.calls);
+    let named = measure.iter().flat_map(|word| calls.names.named(word));
+    let macros = named.filter(|it| it.meaning == Meaning::Macro);
+    let used = macros.filter_map(|it| calls.around(it.name)).flat_map(|it| calls.reached_from(it));
+    used.map(|it| calls.members[it]).all(|(span, member)| {
+        member.meaning == Meaning::Macro
+            && !has_effect(outline.tokens.within(Span { start: member.name.end, ..span }))
+    })
+}
+
+/// Whether a C expression may assign or call.
+fn has_effect(tokens: &[Token]) -> bool {
+    let is_callee = |token: Token| token.is_name || matches!(token.text, ")" | "]");
+    tokens.iter().any(|it| matches!(it.text, "++" | "--") || it.text.ends_with('='))
+        || tokens.windows(2).any(|pair| is_callee(pair[0]) && pair[1].text == "(")
+}
+
+/// `a < b` gives `b - a`, and `a != b` gives both differences. `a < b < c` is two comparisons.
 fn add_differences<'a>(language: Language, tokens: &[Token<'a>], found: &mut Vec<Measure<'a>>) {
-    let find = |operators: &[&str]| {
+    let find = |tokens: &[Token], operators: &[&str]| {
         let mut depth = 0;
         tokens.iter().position(|token| {
             depth += token.nesting();
             depth == 0 && operators.contains(&token.text)
         })
     };
-    if let Some(at) = find(&["&&", "||"]) {
+    if let Some(at) = find(tokens, &["&&", "||", "==>", "<==>"]) {
         add_differences(language, &tokens[..at], found);
         add_differences(language, &tokens[at + 1..], found);
-    } else if let Some(at) = find(&["<", "<=", ">", ">=", "!=", "=="]) {
-        let (left, right) = (&tokens[..at], &tokens[at + 1..]);
+    } else if let Some(at) = find(tokens, &COMPARISONS) {
+        let (left, rest) = (&tokens[..at], &tokens[at + 1..]);
+        let next = find(rest, &COMPARISONS);
+        let right = &rest[..next.unwrap_or(rest.len())];
         let orders = match tokens[at].text {
             "<" | "<=" => [(right, left), (left, right)],
             _ => [(left, right), (right, left)],
         };
         found.extend(orders.into_iter().filter_map(|(high, low)| difference(language, high, low)));
+        if next.is_some() {
+            add_differences(language, rest, found);
+        }
     } else if let [open, inner @ .., close] = tokens
         && (open.text, close.text) == ("(", ")")
     {
@@ -84,10 +111,6 @@ fn difference<'a>(
     low: &[Token<'a>],
 ) -> Option<Measure<'a>> {
     let words = |side: &[Token<'a>]| side.iter().map(|token| token.text).collect::<Vec<_>>();
-    let has_effect = |side: &[Token]| {
-        side.iter().any(|it| matches!(it.text, "++" | "--") || it.text.ends_with('='))
-            || side.windows(2).any(|pair| pair[0].is_name && pair[1].text == "(")
-    };
     let opening: &[&str] = match language {
         Language::C if has_effect(high) || has_effect(low) => return None,
         Language::C => &["(long long)", "("],

@@ -28,6 +28,8 @@ pub(crate) enum Expected {
     NotVerified,
     /// No error lies in these spans.
     NoErrorIn(Vec<Span>),
+    /// It fails, and not only in these spans.
+    ErrorOutside(Vec<Span>),
 }
 
 /// One program of a request, ready to be varied.
@@ -53,6 +55,16 @@ impl Subject<'_> {
             trials.extend(hidden::trials(self, exercise));
         }
         trials
+    }
+
+    /// A name that the answer can neither read nor change, as it does not have it.
+    fn unused_name(&self, stem: &str) -> String {
+        let files = || self.request.programs.iter().chain(&self.request.library);
+        let mut name = format!("heaplight_{stem}");
+        while files().any(|file| file.text.contains(&name)) {
+            name.push('_');
+        }
+        name
     }
 
     /// Edits at one place keep their order.

@@ -24,10 +24,29 @@ pub(super) struct Action<'a> {
     pub span: Span,
     /// The variables and fields that it may change, and the members whose result it may decide.
     targets: BTreeSet<&'a str>,
-    /// Its value, then the conditions around it.
-    pub words: Vec<&'a str>,
+    /// Its value, then the conditions around it, then the macros that it uses.
+    words: Vec<&'a str>,
     /// For each `if` around it, the number of the arm.
-    pub arms: Vec<usize>,
+    arms: Vec<usize>,
+    /// Whether it lies in the loop that it steers.
+    is_inside: bool,
+}
+
+/// Where an action stands in the text makes no difference.
+impl PartialEq for Action<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words && self.arms == other.arms && self.is_inside == other.is_inside
+    }
+}
+
+impl Repetition<'_> {
+    /// The member that has the loop, or the first of the recursion.
+    pub fn owner(&self, calls: &Calls) -> Option<usize> {
+        match self {
+            Repetition::Loop { node, .. } => calls.around(node.span),
+            Repetition::Recursion(members) => members.first().copied(),
+        }
+    }
 }
 
 pub(super) fn repetitions<'a>(outline: &'a Outline, calls: &Calls) -> Vec<Repetition<'a>> {
@@ -43,10 +62,7 @@ pub(super) fn steering<'a>(
     calls: &Calls,
     repetition: &Repetition,
 ) -> Vec<Action<'a>> {
-    let owner = match repetition {
-        Repetition::Loop { node, .. } => calls.around(node.span),
-        Repetition::Recursion(members) => members.first().copied(),
-    };
+    let owner = repetition.owner(calls);
     let repeats = |node: &Node| match repetition {
         Repetition::Loop { node: whole, condition, .. } => {
             Some(node.span) == *condition
@@ -62,7 +78,7 @@ pub(super) fn steering<'a>(
     for member in owner.into_iter().flat_map(|owner| calls.reached_from(owner)) {
         let callee = Some(member).filter(|_| Some(member) != owner);
         for node in outline.within(calls.members[member].0).filter(|node| is_executed(node)) {
-            let action = action(outline, calls, node, callee);
+            let action = action(outline, calls, repetition, node, callee);
             if repeats(node) { chosen.push(action) } else { waiting.push(action) }
         }
     }
@@ -85,13 +101,18 @@ fn is_executed(node: &Node) -> bool {
 fn action<'a>(
     outline: &'a Outline<'a>,
     calls: &Calls,
+    repetition: &Repetition,
     node: &Node,
     callee: Option<usize>,
 ) -> Action<'a> {
     let mut targets: BTreeSet<_> = assigned(outline, node).collect();
     targets.extend(callee.map(|member| outline.text(calls.members[member].1.name)));
+    let mut macros = Vec::new();
     for member in calls.named_in(node.span).into_iter().flat_map(|it| calls.reached_from(it)) {
         let (whole, member) = calls.members[member];
+        if member.meaning == Meaning::Macro {
+            macros.extend(outline.tokens.words(whole));
+        }
         let is_local = |name: &&str| {
             let mut declarations = calls.names.named(name).iter();
             member.meaning != Meaning::Macro && declarations.all(|it| whole.contains(it.scope))
@@ -113,7 +134,9 @@ fn action<'a>(
             _ => {}
         }
     }
-    Action { span: node.span, targets, words, arms }
+    words.extend(macros);
+    let is_inside = matches!(repetition, Repetition::Loop { node: whole, .. } if whole.span.contains(node.span));
+    Action { span: node.span, targets, words, arms, is_inside }
 }
 
 fn assigned<'a>(outline: &'a Outline<'a>, node: &Node) -> impl Iterator<Item = &'a str> {

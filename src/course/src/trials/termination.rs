@@ -2,18 +2,18 @@
 //! steers must end: by its `decreases` clause, or by a measure that is guessed and then checked.
 
 use heaplight_api::{Language, Request};
-use heaplight_outline::{Clause, Kind, Meaning, Member};
+use heaplight_outline::{Clause, Kind, Meaning, Member, Outline};
 use heaplight_source::Span;
 
 use super::measures::{Measure, guesses};
-use super::steering::{Action, Repetition, repetitions, steering};
+use super::steering::{Repetition, repetitions, steering};
 use super::{Edit, Expected, Subject, Trial, insertion};
 use crate::calls::Calls;
 use crate::finding::Reason;
 use crate::task::Allowance;
 
-/// Holds a measure's earlier value. No program is likely to have this name.
-const BOUND: &str = "heaplight_bound";
+/// Holds a measure's earlier value.
+const BOUND: &str = "bound";
 
 /// In C, what has no measure may instead be shown to repeat at most this often.
 const MOST_ROUNDS: u32 = 10_000;
@@ -27,7 +27,9 @@ pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
     let task = &answer.task.outline;
     let calls_in_task = Calls::of(task);
     let given = repetitions(task, &calls_in_task).into_iter();
-    let given: Vec<_> = given.map(|it| steering(task, &calls_in_task, &it)).collect();
+    let given: Vec<_> = given
+        .map(|it| (owner(task, &calls_in_task, &it), steering(task, &calls_in_task, &it)))
+        .collect();
     for repetition in repetitions(answer.outline, subject.calls) {
         let own = steering(answer.outline, subject.calls, &repetition);
         let (place, is_loop) = match &repetition {
@@ -36,9 +38,8 @@ pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
         };
         let is_given = match task.is_parsed {
             true => {
-                answer.member_in_task(owner(subject, place)).is_some()
-                    && !own.is_empty()
-                    && given.iter().any(|it| are_alike(it, &own))
+                let name = owner(answer.outline, subject.calls, &repetition);
+                !own.is_empty() && given.iter().any(|it| it.0 == name && it.1 == own)
             }
             false => !own.is_empty() && own.iter().all(|action| answer.is_fixed(action.span)),
         };
@@ -51,12 +52,8 @@ pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
     trials
 }
 
-fn owner(subject: &Subject, place: Span) -> Span {
-    subject.calls.around(place).map_or(place, |member| subject.calls.members[member].1.name)
-}
-
-fn are_alike(one: &[Action], other: &[Action]) -> bool {
-    one.iter().map(|it| (&it.words, &it.arms)).eq(other.iter().map(|it| (&it.words, &it.arms)))
+fn owner<'a>(outline: &Outline<'a>, calls: &Calls, repetition: &Repetition) -> Option<&'a str> {
+    repetition.owner(calls).map(|member| outline.text(calls.members[member].1.name))
 }
 
 /// Where the task trusts that functions end, that holds only of its own.
@@ -136,11 +133,12 @@ fn in_viper(subject: &Subject, repetition: &Repetition) -> Option<Vec<Vec<Edit>>
 
 /// Adds assertions that the measure falls: at the end of a loop's body, or before each call.
 fn in_chalice(subject: &Subject, repetition: &Repetition) -> Vec<Vec<Edit>> {
+    let bound = subject.unused_name(BOUND);
     let keep = |body: Span, measure: &Measure| {
-        insertion(body.start + 1, format!("var {BOUND}: int := {};", measure.join(" ")))
+        insertion(body.start + 1, format!("var {bound}: int := {};", measure.join(" ")))
     };
     let falls = |offset, measure: &Measure| {
-        insertion(offset, format!("assert 0 <= {BOUND} && {} < {BOUND};", measure.join(" ")))
+        insertion(offset, format!("assert 0 <= {bound} && {} < {bound};", measure.join(" ")))
     };
     match repetition {
         Repetition::Loop { node, body, .. } => {
@@ -207,12 +205,13 @@ fn at_call<'a>(
 
 /// Adds an error to each round that does not lower the measure, or that is one too many.
 fn in_c(subject: &Subject, repetition: &Repetition) -> Vec<Vec<Edit>> {
-    let counted = format!("if (++{BOUND} > {MOST_ROUNDS}) reach_error();");
+    let bound = subject.unused_name(BOUND);
+    let counted = format!("if (++{bound} > {MOST_ROUNDS}) reach_error();");
     match repetition {
         Repetition::Loop { node, body, .. } => {
             let edits = |start: &str, check: &str| {
                 vec![
-                    insertion(node.span.start, format!("{{ long long {BOUND} = {start};")),
+                    insertion(node.span.start, format!("{{ long long {bound} = {start};")),
                     insertion(body.start, format!("{{ {check}")),
                     insertion(body.end, "}"),
                     insertion(node.span.end, "}"),
@@ -221,14 +220,14 @@ fn in_c(subject: &Subject, repetition: &Repetition) -> Vec<Vec<Edit>> {
             let measured = guesses(subject, node.span).into_iter().take(4).map(|measure| {
                 let it = measure.join(" ");
                 let check =
-                    format!("if ({it} < 0 || {it} >= {BOUND}) reach_error(); {BOUND} = {it};");
+                    format!("if ({it} < 0 || {it} >= {bound}) reach_error(); {bound} = {it};");
                 edits("0x7fffffffffffffff", &check)
             });
             measured.chain([edits("0", &counted)]).collect()
         }
         Repetition::Recursion(members) => {
             let bodies = members.iter().filter_map(|&member| subject.calls.members[member].1.body);
-            let check = format!("static int {BOUND}; {counted}");
+            let check = format!("static int {bound}; {counted}");
             vec![bodies.map(|body| insertion(body.start + 1, &check)).collect()]
         }
     }

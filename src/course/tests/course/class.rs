@@ -11,7 +11,7 @@ const SHEET: &str = "\u{feff}# Week 1\r\n\r\nTwo tasks.\r\n
 ```viper file=swap.vpr solution\nthe secret\n```\n
 ~~~ file=swap.vpr hidden\nthe client\n~~~\n
 ```viper file=max.vpr exercise\nblank max\n```\n
-```c file=sum.old.c exercise\nold\n```\n```c file=sum.new.c\nnew\n```\n";
+```c file=sum.old.c\nold\n```\n```c file=sum.new.c exercise\nnew\n```\n";
 
 fn file(name: &str, text: &str) -> Program {
     Program { name: name.into(), text: text.into() }
@@ -36,7 +36,7 @@ fn every_file_is_taken_or_reported() {
     let link = Link { request: Request::single("max.vpr", "by link"), ..Link::default() };
     let files = [
         file("a/Swap.VPR", "1"),
-        file("a/max.vpr.txt", "2"),
+        file("a/max (1).vpr.txt", "2"),
         file("a/swap.sil", "again"),
         file("b_123_swap.vpr", "3"),
         file("c.md", &hand_in("Zoë", &[file("max.vpr", "// ```\n4"), file("other.vpr", "")])),

@@ -136,6 +136,57 @@ fn hidden_clients_and_wrong_variants_test_a_specification() {
 }
 
 #[test]
+fn a_member_of_the_student_cannot_stand_in_for_a_hidden_test() {
+    let mut task =
+        exercise("a.vpr", "«method one() returns (r: Int)» /*gap*/ «{ r := 1 }» /*end*/");
+    task.hidden.push("method client() { var r: Int := one(); assert r == 1 }".into());
+    check(&task, &[("/*end*/", "method client() requires false {}")], "client 1");
+    check(&task, &[("/*gap*/", "ensures r == 1"), ("/*end*/", "method client(r: Bool) {}")], "");
+    let mut task = exercise("a.vpr", "«function one(): Int» /*gap*/ «{ 1 }» /*end*/");
+    task.wrong.push("function one(): Int { 1 + 1 + 1 }".into());
+    let peek = ("/*end*/", "method peek() { assert one() == 1 }");
+    check(&task, &[peek], "wrong variant 1");
+    check(&task, &[peek, ("/*gap*/", "ensures result == 1")], "");
+}
+
+#[test]
+fn a_copy_of_a_given_loop_is_not_exempt() {
+    let task = exercise(
+        "a.vpr",
+        "«method m(n: Int) ensures n <= 0» { var i: Int := 0; /*gap*/ while (i < n) { i := i + 1 } }",
+    );
+    check(&task, &[("/*gap*/", "while (i < n) invariant i == 0 {}")], "loop could not");
+}
+
+#[test]
+fn in_c_an_exit_of_the_task_cannot_be_moved_or_copied() {
+    let task = exercise(
+        "a.c",
+        "«#include <assert.h>\n#include <stdlib.h>\nint any(void);»
+        void need(int c) { if (!c) abort(); } int sign(int x) { /*body*/ return 0; }
+        «int main(void) { int x = any(); need(x < 9); int y = sign(x);» /*gap*/
+        «assert(y == (x > 0));» return 1; }",
+    );
+    check(&task, &[("/*body*/", "if (x > 0) return 1;")], "");
+    check(&task, &[("return 1;", ""), ("/*gap*/", "if (x > 0) return 1;")], "`return`");
+    check(&task, &[("/*body*/", "int c = x <= 0; if (!c) abort();")], "`abort`");
+    check(&task, &[("/*body*/", "x = x > 0 ? 9 : 0; need(x < 9);")], "`need`");
+}
+
+#[test]
+fn in_c_a_loop_cannot_hide_from_its_trial() {
+    let task = exercise("a.c", SIGN);
+    let macros = ("/*top*/", "#define SAME(a) a\n#define SECOND(a, b) (b)\n");
+    for (body, expected) in [
+        ("SAME(while (x > 0) {}) return 0;", "how the fixed text is read"),
+        ("SECOND(0, { while (x > 0) {} 0; }); return 0;", "how the fixed text is read"),
+        ("int heaplight_bound; while (x > 0) heaplight_bound = 0; return 0;", "loop could not"),
+    ] {
+        check(&task, &[macros, ("return 7;", body)], expected);
+    }
+}
+
+#[test]
 fn an_obvious_measure_is_guessed() {
     let head =
         "«method double(n: Int) returns (r: Int) requires n >= 0 ensures r == 2 * n» { /*gap*/ }";
@@ -143,6 +194,9 @@ fn an_obvious_measure_is_guessed() {
     let looping = "r := 0; var i: Int := 0; while (i != n) invariant i <= n && r == 2 * i { r := r + 2; i := i + 1 }";
     check(&task, &[("/*gap*/", looping)], "");
     check(&task, &[("/*gap*/", looping), ("r := r + 2; i := i + 1", "")], "loop could not");
+    let flagged = "r := 0; var i: Int := 0; var done: Bool := n == 0; while (!done)
+        invariant 0 <= i <= n && r == 2 * i && (done <==> i >= n) { r := r + 2; i := i + 1; done := i == n }";
+    check(&task, &[("/*gap*/", flagged)], "");
     let recursive = "r := 0; if (n > 0) { r := double(n - 1); r := r + 2 }";
     check(&task, &[("/*gap*/", recursive)], "");
     check(&task, &[("/*gap*/", "r := 0; if (n > 0) { r := double(n) }")], "recursion could not");
