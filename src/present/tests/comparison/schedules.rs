@@ -3,7 +3,7 @@
 use heaplight_c::{Check, Options};
 use heaplight_present::threads::{checks, outcome, step_view};
 use heaplight_schedules::ThreadCheck;
-use heaplight_source::Sources;
+use heaplight_source::{Refusal, Sources};
 use heaplight_trace::Verdict::{self, Failed, Unknown, Verified};
 
 const GLOBALS: &str = "#include <assert.h>\n#include <pthread.h>\n#include <stdlib.h>
@@ -76,6 +76,29 @@ fn undefined_behaviour_under_some_schedule_is_an_error() {
     expect(Failed, "if (n) *(int *)n = 1;", "", outlived);
     expect(Failed, "x = 1; x = 0;", "if (x) y = 10 / x;", "");
     expect(Verified, "x = 1; x = 0;", "int t = x; if (t) y = 10 / t;", "");
+}
+
+#[test]
+fn shared_operands_are_read_in_any_order() {
+    expect(Failed, "x = 1; y = 1;", "assert(y - x != 1);", "");
+    expect(Verified, "x = 1; y = 1;", "int later = y; assert(later - x != 1);", "");
+    expect(Verified, "x = 1;", "y = 2;", "assert(x + y == 3);");
+}
+
+#[test]
+fn a_tested_value_is_read_once() {
+    expect(Verified, "x = 1;", "switch (x) { case 1: case 0: break; default: assert(0); }", "");
+    expect(Verified, "x = 1; x = 0;", "int t = x ?: 7; assert(t);", "");
+}
+
+#[test]
+fn threads_do_not_share_errno() {
+    let text = "#include <errno.h>\n#include <pthread.h>
+        void *one(void *n) { errno = 1; return 0; }
+        int main(void) { pthread_t a; pthread_create(&a, 0, one, 0); return errno; }";
+    let compiled =
+        heaplight_c::compile(&Sources::single("a.c", text).files()[0], &Options::default());
+    assert!(matches!(compiled, Err(Refusal::Unsupported { .. })));
 }
 
 #[test]

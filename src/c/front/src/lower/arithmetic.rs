@@ -164,7 +164,9 @@ impl Lowerer<'_> {
             [only] if value.ty.is_scalar() && !only.operands().is_empty() => {
                 Ok(self.copy(value, span))
             }
-            _ if self.options.purpose == Purpose::Equivalence => self.settle(value, span),
+            _ if self.options.purpose == Purpose::Equivalence || self.may_have_threads() => {
+                self.settle(value, span)
+            }
             _ => Ok(value),
         }
     }

@@ -1,4 +1,5 @@
-//! Finds the steps of an expression whose order matters: one writes what the other reads or writes.
+//! Finds the steps of an expression whose order matters: one writes what the other reads or writes,
+//! or another thread could write what they use between the two.
 
 use std::collections::BTreeSet;
 
@@ -84,6 +85,8 @@ struct Unordered<'a> {
 struct Planner<'a, 'p> {
     program: &'p Program,
     summaries: FxHashMap<FunctionId, Effects>,
+    /// What other threads may do between two steps.
+    interference: Effects,
     plan: Plan<'a>,
 }
 
@@ -210,7 +213,12 @@ impl<'a> Step<'a> {
 
 /// None if the order matters nowhere.
 pub fn plan<'a>(program: &Program, roots: &[Step<'a>]) -> Option<Plan<'a>> {
-    let mut planner = Planner { program, summaries: FxHashMap::default(), plan: Plan::default() };
+    let mut planner = Planner {
+        program,
+        summaries: FxHashMap::default(),
+        interference: interference(program),
+        plan: Plan::default(),
+    };
     for root in roots {
         planner.plan_expression(root);
     }
@@ -218,7 +226,29 @@ pub fn plan<'a>(program: &Program, roots: &[Step<'a>]) -> Option<Plan<'a>> {
     (!plan.unsequenced.is_empty() || !plan.choices.is_empty()).then_some(plan)
 }
 
+/// With threads, all writes to variables and memory after the start.
+fn interference(program: &Program) -> Effects {
+    let mut all = Effects::default();
+    if program.starts_threads() {
+        for edge in program.edges.iter().filter(|it| program[it.from].function != program.start) {
+            add_action(&mut all, &edge.action, program);
+            add_operands(&mut all, &edge.action);
+        }
+    }
+    all.writes.retain(|datum| match *datum {
+        Datum::Variable(variable) => program[variable].owner.is_none(),
+        Datum::Object(_) | Datum::Memory => true,
+        Datum::World | Datum::Continuing => false,
+    });
+    Effects { writes: all.writes, ..Effects::default() }
+}
+
 impl<'a> Planner<'a, '_> {
+    fn order_matters(&self, first: &Effects, second: &Effects) -> bool {
+        let is_raced = |step| self.interference.disturbs(step, self.program);
+        first.conflicts(second, self.program) || is_raced(first) && is_raced(second)
+    }
+
     /// Gives the effects of all its steps.
     fn plan_expression(&mut self, root: &Step<'a>) -> Vec<Effects> {
         let mut steps = Vec::new();
@@ -255,7 +285,7 @@ impl<'a> Planner<'a, '_> {
             let others =
                 || steps.iter().enumerate().filter(is_unordered).flat_map(|(_, it)| &it.parts);
             let in_conflict =
-                |part: &&Effects| others().any(|other| part.conflicts(other, self.program));
+                |part: &&Effects| others().any(|other| self.order_matters(part, other));
             let count = step.parts.iter().filter(in_conflict).count();
             // Another step could come between two parts of this one.
             is_complete &= count <= 1;

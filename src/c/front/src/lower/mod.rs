@@ -225,6 +225,7 @@ impl<'a> Lowerer<'a> {
         while let Some(call) = self.indirect_calls.pop() {
             self.dispatch(call)?;
         }
+        self.refuse_shared_errno()?;
         self.end_threads();
         self.define_undefined_code()?;
         self.describe_records();

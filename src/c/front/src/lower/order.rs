@@ -90,7 +90,8 @@ impl<'a> Lowerer<'a> {
         expr: &'a Expr<'a>,
         work: &dyn Fn(&mut Self) -> Checked<Value>,
     ) -> Checked<Value> {
-        if !expr.has_effects && self.order.open.is_empty() && self.order.plan.is_none() {
+        let may_matter = expr.has_effects || self.may_have_threads();
+        if !may_matter && self.order.open.is_empty() && self.order.plan.is_none() {
             return work(self);
         }
         let sequencing = match &*expr.form {

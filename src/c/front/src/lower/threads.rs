@@ -73,6 +73,18 @@ impl Lowerer<'_> {
         Ok(Some(self.constant(0, &Type::INT)))
     }
 
+    /// Each thread has an `errno` of its own, and the program has only one.
+    pub fn refuse_shared_errno(&self) -> Checked<()> {
+        let is_spawn =
+            |edge: &&Edge| matches!(edge.action, Action::Thread(ThreadAction::Spawn { .. }));
+        match self.program.edges.iter().find(is_spawn) {
+            Some(spawn) if self.errno.is_some() => {
+                unsupported(spawn.span, "A thread in a program that uses `errno`")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// In a function that nothing calls, `pthread_exit` is a `return`.
     pub fn end_threads(&mut self) {
         self.end_process_with_main();
