@@ -129,7 +129,11 @@ impl Case {
             }
             Task::QueueLargeInputs => self.search.queue_large_inputs(),
             Task::Refute(bound) => {
-                self.unroll(|goal, oracle| unrolling::refute_or_prove(goal, oracle, bound))?
+                // The first try is a hasty one, since the cheaper rules have yet to run.
+                self.unroll(|goal, oracle| {
+                    oracle.renew_budget(bound != BUDGETS.short_unrolling);
+                    unrolling::refute_or_prove(goal, oracle, bound)
+                })?
             }
             Task::Unroll(bound) => {
                 self.unroll(|goal, oracle| unrolling::prove(goal, oracle, bound))?
