@@ -22,7 +22,7 @@ fn everyday_refactorings_are_proved() {
         "«static int n;|» int f(void) { «|static int count;» return «++n|++count»; }",
         "«|static const int most = 10;» int f(int n) { while (n > «10|most») n -= 3; return n; }",
         "#include <stdio.h>\nint main(void) { int n; if (scanf(\"%d\", &n) != 1) return 1;
-           «printf(\"%d is \", n); puts(\"read\");|printf(\"%d is read\\n\", n);» }",
+           «printf(\"%d is \", n); if (n % 2) puts(\"odd\"); else puts(\"even\");|printf(\"%d is %s\\n\", n, n % 2 ? \"odd\" : \"even\");» }",
         "#include <stdlib.h>\nint *f(int v) { int *p = malloc(«sizeof(int)|sizeof *p»); «if (p) *p = v;|if (!p) return 0; p[0] = v;» return p; }",
         "struct p { int x, y; }; struct p f(struct p a) { «struct p b; b.x = a.y; b.y = a.x; return b;|return (struct p){a.y, a.x};» }",
         "int f(int n) { int s = 0; for (int i = 0; i < n; i++) «for (int j = 0; j < i; j++) s ^= j;|{ int j = 0; while (j < i) s ^= j++; }» return s; }",
