@@ -32,7 +32,7 @@ export function ExerciseBar({ task }: { task: Request }) {
     if (setAnswerAside(rest)) open({ request: task, step: null, view: rest });
   };
   const feedback = isEdited.value ? undefined : view.value.feedback;
-  const state = grade && (feedback && grade.solved ? "refused" : stateOf(grade));
+  const state = feedback ? "refused" : grade && stateOf(grade);
   return (
     <section class="exercise" aria-label="Exercise" data-exercise={state}>
       <p aria-live="polite">
