@@ -239,7 +239,9 @@ export class Supervisor {
       this.start(task.job, task.tell, { until: task.position, reason });
       return;
     }
-    const outcome = { ...status.outcome, verdict: "unknown", reason } as const;
+    // A bug that has been replayed does not depend on the checks that are still open.
+    const hasBug = status.checks.some((check) => check.verdict === "failed");
+    const outcome = { ...status.outcome, verdict: hasBug ? "failed" : "unknown", reason } as const;
     this.advance(task, {
       ...task.latest,
       grade: undefined,

@@ -48,7 +48,13 @@ impl<'a> Lowerer<'a> {
                 this.labels(&last.labels)?;
                 // The value is read while the block's variables are alive.
                 let value = this.value(expr)?;
-                result = this.settle(value, expr.span)?;
+                result = match value.ty {
+                    // In a variable, an address shows that it outlives the block.
+                    Type::Pointer(_) if value.expression.as_constant().is_none() => {
+                        this.copy(value, expr.span)
+                    }
+                    _ => this.settle(value, expr.span)?,
+                };
                 let is_record = matches!(result.ty, Type::Record(_));
                 Ok(result.expression.base_object().filter(|_| is_record))
             }
