@@ -108,7 +108,7 @@ fn what_other_files_can_reach_is_not_assumed() {
          void f(void) { pthread_t t; pthread_create(&t, 0, w, 0); } int get(void) { return g; }",
         Unknown,
     );
-    check("extern const int k; int f(void) { return «k|0»; }", Failed);
+    check("extern const int k; int f(void) { return «k|0»; }", Unknown);
     check(
         "static const int mark[1] = {0}; const int *get(void) { return mark; }
          int f(const int *p) { return «p == mark|0»; }",
