@@ -2,7 +2,9 @@
 //!
 //! A line `Sort` is followed by its productions: a weight, the tags that it needs in brackets, and
 //! its text. The first that fits must be the simplest. A tag is a feature of the language that is
-//! switched on for a whole program, or a name that is in scope.
+//! switched on for a whole program, or a name that is in scope. A line `features` lists the
+//! features, with commas between those that come together. The tag `probe` ends the program with
+//! `assert false`.
 //!
 //! | In a text | Stands for |
 //! |---|---|
@@ -20,6 +22,7 @@ pub struct Grammar {
     pub sorts: Vec<Vec<Production>>,
     /// One that is listed several times is switched on more often.
     pub features: Vec<Tags>,
+    pub probe: Tags,
 }
 
 pub struct Production {
@@ -69,7 +72,8 @@ impl Grammar {
     pub fn read(text: &str) -> Grammar {
         let is_sort = |line: &&str| line.starts_with(char::is_uppercase);
         let mut reader = Reader { sorts: text.lines().filter(is_sort).collect(), tags: Vec::new() };
-        let mut grammar = Grammar { sorts: Vec::new(), features: Vec::new() };
+        let probe = reader.tags("probe");
+        let mut grammar = Grammar { sorts: Vec::new(), features: Vec::new(), probe };
         for line in text.lines() {
             if is_sort(&line) {
                 grammar.sorts.push(Vec::new());
@@ -93,7 +97,7 @@ struct Reader<'t> {
 impl<'t> Reader<'t> {
     fn tags(&mut self, names: &'t str) -> Tags {
         let mut tags = 0;
-        for name in names.split_whitespace() {
+        for name in names.split([' ', ',']).filter(|name| !name.is_empty()) {
             if !self.tags.contains(&name) {
                 self.tags.push(name);
             }

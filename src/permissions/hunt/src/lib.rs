@@ -7,7 +7,7 @@
 mod grammar;
 mod tree;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use fastrand::Rng;
@@ -21,16 +21,22 @@ const BUDGETS: Budgets =
     Budgets { steps_of_a_run: 1_000, steps_of_a_phase: 3_000, runs_of_a_phase: 60 };
 
 /// How many changes each program is offered in a round.
-const CHANGES: usize = 18;
+const CHANGES: usize = 14;
 
 /// How many of them it keeps, at most, before the verifier is asked.
-const KEPT: usize = 5;
+const KEPT: usize = 2;
+
+/// The n-th faulty program of one kind goes to the verifier with a chance of this in √n.
+const ADMITTED: usize = 1;
 
 /// How often the verifier is asked while false proofs are shrunk.
-const SHRINKING_ROUNDS: usize = 7;
+const SHRINKING_ROUNDS: usize = 3;
+
+/// How many programs are bred side by side, at most.
+const LARGEST_POPULATION: usize = 200;
 
 /// A program that has grown this long makes way for a new one.
-const LONGEST: usize = 900;
+const LONGEST: usize = 700;
 
 /// Tells for each text whether it verifies.
 pub type Verifier<'v> = &'v mut dyn FnMut(&[String]) -> Vec<bool>;
@@ -46,8 +52,6 @@ pub struct Hunt {
     pub language: Language,
     pub trusts_termination: bool,
     pub seed: u64,
-    /// How many programs are bred side by side.
-    pub population: usize,
     /// How many programs with a failing run the verifier is given, at least.
     pub programs: usize,
     /// If this comes sooner, no more are bred.
@@ -77,6 +81,36 @@ enum Judgement {
     Useless,
 }
 
+/// Spends the verifier's time on the kinds of faulty program that it has seldom been given.
+#[derive(Default)]
+struct Novelty {
+    texts: BTreeSet<String>,
+    counts: BTreeMap<String, usize>,
+}
+
+impl Novelty {
+    fn admits(&mut self, tree: &Tree, failure: &Failure, random: &mut Rng) -> bool {
+        if !self.texts.insert(tree.text()) {
+            return false;
+        }
+        let count = self.counts.entry(kind(tree, failure)).or_default();
+        *count += 1;
+        random.usize(..count.isqrt()) < ADMITTED
+    }
+}
+
+/// Programs of one kind use the same features, and fail in the same way on lines that start with
+/// the same words.
+fn kind(tree: &Tree, failure: &Failure) -> String {
+    let text = tree.text();
+    let words = failure.within.iter().chain([&failure.span]).map(|span| {
+        let line = text[..span.start as usize].rfind('\n').map_or(0, |end| end + 1);
+        text[line..].split_whitespace().next()
+    });
+    let fault = std::mem::discriminant(&failure.fault);
+    format!("{} {fault:?} {:?}", tree.used_features(), words.collect::<BTreeSet<_>>())
+}
+
 impl Language {
     pub fn extension(self) -> &'static str {
         match self {
@@ -99,16 +133,17 @@ impl Hunt {
         let mut population: Vec<Tree> = Vec::new();
         let mut catch = Catch::default();
         let mut caught = Vec::new();
+        let mut novelty = Novelty::default();
         while catch.faulty < self.programs && self.deadline.is_none_or(|it| Instant::now() < it) {
-            population.retain(|tree| tree.text().len() < LONGEST && random.u8(..10) > 0);
-            while population.len() < self.population {
-                let features = Tree::features(&grammar, &mut random);
-                let mut seeds = (0..20).filter_map(|_| Tree::seed(&grammar, features, &mut random));
-                population.extend(seeds.find(|it| matches!(self.judge(it), Judgement::Passes)));
-            }
+            population.retain(|tree| tree.text().len() < LONGEST && random.u8(..3) > 0);
             let mut faulty = Vec::new();
+            while population.len() < (self.programs / 10).clamp(3, LARGEST_POPULATION) {
+                population.extend(self.found(&grammar, &mut random, &mut faulty));
+            }
             let children: Vec<_> =
                 population.iter().map(|tree| self.breed(tree, &mut random, &mut faulty)).collect();
+            faulty.retain(|(tree, failure)| novelty.admits(tree, failure, &mut random));
+            let faulty: Vec<_> = faulty.into_iter().map(|(tree, _)| tree).collect();
             let texts: Vec<_> = children.iter().chain(&faulty).map(Tree::text).collect();
             let mut verdicts = verifier(&texts).into_iter();
             for (parent, child) in population.iter_mut().zip(children) {
@@ -124,23 +159,45 @@ impl Hunt {
         catch
     }
 
+    /// A new program whose runs all pass. Those that fail before it is found are set aside.
+    fn found<'g>(
+        &self,
+        grammar: &'g Grammar,
+        random: &mut Rng,
+        faulty: &mut Vec<(Tree<'g>, Failure)>,
+    ) -> Option<Tree<'g>> {
+        let features = Tree::features(grammar, random);
+        for tree in (0..12).filter_map(|_| Tree::seed(grammar, features, random)) {
+            match self.judge(&tree) {
+                Judgement::Passes => return Some(tree),
+                Judgement::Fails(failure) => faulty.push((tree, failure)),
+                Judgement::Useless => {}
+            }
+        }
+        None
+    }
+
     /// Keeps the changes that let all runs pass, and sets aside each that makes one fail.
     fn breed<'g>(
         &self,
         parent: &Tree<'g>,
         random: &mut Rng,
-        faulty: &mut Vec<Tree<'g>>,
+        faulty: &mut Vec<(Tree<'g>, Failure)>,
     ) -> Tree<'g> {
         let mut child = parent.clone();
         let mut kept = 0;
         for _ in 0..CHANGES {
-            let Some(changed) = child.mutated(random) else { continue };
+            let Some(mut changed) = child.mutated(random) else { continue };
+            // Some faults hide each other only if they come together.
+            while random.u8(..3) == 0 {
+                changed = changed.mutated(random).unwrap_or(changed);
+            }
             match self.judge(&changed) {
                 Judgement::Fails(failure) => {
                     let culprit = failure.within.last().unwrap_or(&failure.span);
                     child
                         .suspect(&changed, changed.text().get(culprit.range()).unwrap_or_default());
-                    faulty.push(changed);
+                    faulty.push((changed, failure));
                 }
                 Judgement::Passes if kept < KEPT => {
                     child = changed;
@@ -149,23 +206,20 @@ impl Hunt {
                 _ => {}
             }
         }
+        let probed = child.probed();
+        if let Judgement::Fails(failure) = self.judge(&probed) {
+            faulty.push((probed, failure));
+        }
         child
     }
 
-    /// One fault of a verifier gives many false proofs. This keeps the shortest of those that fail
-    /// in the same way, on lines that start with the same word.
+    /// One fault of a verifier gives many false proofs. This keeps the shortest of each kind.
     fn variety<'g>(&self, mut trees: Vec<Tree<'g>>) -> Vec<Tree<'g>> {
         let mut seen = BTreeSet::new();
         trees.sort_by_cached_key(|tree| tree.text().len());
         trees.retain(|tree| {
             let Judgement::Fails(failure) = self.judge(tree) else { return false };
-            let text = tree.text();
-            let words = failure.within.iter().chain([&failure.span]).map(|span| {
-                let line = text[..span.start as usize].rfind('\n').map_or(0, |end| end + 1);
-                text[line..].split_whitespace().next()
-            });
-            let fault = std::mem::discriminant(&failure.fault);
-            seen.insert(format!("{fault:?} {:?}", words.collect::<BTreeSet<_>>()))
+            seen.insert(kind(tree, &failure))
         });
         trees
     }
@@ -176,7 +230,7 @@ impl Hunt {
         for _ in 0..SHRINKING_ROUNDS {
             let mut candidates = Vec::new();
             for (index, tree) in trees.iter().enumerate() {
-                for stride in [1, 1, 1, 2, 3, 5, 8, 13, 21] {
+                for stride in [1, 1, 2, 3, 5, 8] {
                     let simpler = self.simplified(tree, stride, &mut random);
                     candidates.extend(simpler.map(|it| (index, it)));
                 }

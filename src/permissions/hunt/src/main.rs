@@ -20,7 +20,6 @@ fn main() -> ExitCode {
         language: if language == "chalice" { Language::Chalice } else { Language::Viper },
         trusts_termination: command.iter().any(|word| word == "--trust-termination"),
         seed: seed.parse().expect("a number as the seed"),
-        population: (programs / 40).clamp(10, 200),
         programs,
         deadline: std::env::var("HEAPLIGHT_SECONDS").ok().map(|seconds| {
             Instant::now() + Duration::from_secs(seconds.parse().expect("a number of seconds"))

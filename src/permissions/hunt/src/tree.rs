@@ -5,7 +5,10 @@ use fastrand::Rng;
 use crate::grammar::{Content, Count, Grammar, Hole, Production, Tags, has};
 
 /// How deep a newly drawn part nests before only the simplest productions are taken.
-const DEPTH: usize = 4;
+const DEPTH: usize = 3;
+
+/// Each feature that a production needs makes it this many times as likely.
+const BOOST: u32 = 3;
 
 #[derive(Clone)]
 pub struct Tree<'g> {
@@ -38,7 +41,7 @@ impl<'g> Tree<'g> {
     /// others, "Swarm Testing", 2012).
     pub fn features(grammar: &Grammar, random: &mut Rng) -> Tags {
         let mut features = 0;
-        for _ in 0..random.usize(2..7) {
+        for _ in 0..random.usize(2..4) {
             features |= grammar.features[random.usize(..grammar.features.len())];
         }
         features
@@ -46,7 +49,7 @@ impl<'g> Tree<'g> {
 
     /// A program with only the parts that the grammar demands.
     pub fn seed(grammar: &'g Grammar, features: Tags, random: &mut Rng) -> Option<Tree<'g>> {
-        let root = Drawing::of(grammar, random).node(0, features, DEPTH)?;
+        let root = Drawing::of(grammar, features, random).node(0, features, DEPTH + 1)?;
         Some(Tree { grammar, features, root, suspects: Vec::new() })
     }
 
@@ -62,6 +65,19 @@ impl<'g> Tree<'g> {
                 }
             }
         }
+    }
+
+    /// The same with `assert false` at its end, which exposes any contradiction that a verifier has
+    /// assumed on the way.
+    pub fn probed(&self) -> Tree<'g> {
+        Tree { features: self.features | self.grammar.probe, ..self.clone() }
+    }
+
+    /// The features that some part of the program needs.
+    pub fn used_features(&self) -> Tags {
+        let sites = self.sites();
+        let nodes = sites.iter().flat_map(|site| self.at(site));
+        nodes.fold(0, |tags, node| tags | node.production.needs) & self.features
     }
 
     pub fn text(&self) -> String {
@@ -84,7 +100,7 @@ impl<'g> Tree<'g> {
         let mut drawing = Drawing {
             stock: stock.collect(),
             suspects: &self.suspects,
-            ..Drawing::of(self.grammar, random)
+            ..Drawing::of(self.grammar, self.features, random)
         };
         let mut new = drawing.node(site.hole.sort, site.tags, DEPTH)?;
         let mut tree = self.clone();
@@ -111,7 +127,7 @@ impl<'g> Tree<'g> {
         }
         let sites = self.sites();
         for site in &sites {
-            let simplest = Drawing::of(self.grammar, &mut Rng::with_seed(0)).node(
+            let simplest = Drawing::of(self.grammar, self.features, &mut Rng::with_seed(0)).node(
                 site.hole.sort,
                 site.tags,
                 0,
@@ -193,6 +209,7 @@ impl Node<'_> {
 
 struct Drawing<'d, 'g> {
     grammar: &'g Grammar,
+    features: Tags,
     random: &'d mut Rng,
     /// The parts that the program has already, with their sorts.
     stock: Vec<(usize, &'d Node<'g>)>,
@@ -200,8 +217,8 @@ struct Drawing<'d, 'g> {
 }
 
 impl<'d, 'g> Drawing<'d, 'g> {
-    fn of(grammar: &'g Grammar, random: &'d mut Rng) -> Drawing<'d, 'g> {
-        Drawing { grammar, random, stock: Vec::new(), suspects: &[] }
+    fn of(grammar: &'g Grammar, features: Tags, random: &'d mut Rng) -> Drawing<'d, 'g> {
+        Drawing { grammar, features, random, stock: Vec::new(), suspects: &[] }
     }
 
     /// None if the tags allow nothing of that sort.
@@ -256,10 +273,12 @@ impl<'d, 'g> Drawing<'d, 'g> {
             options.truncate(1);
             options.retain(|it| it.holes.iter().all(|it| it.sort != sort));
         }
-        let mut drawn = self.random.u32(..options.iter().map(|it| it.weight).sum::<u32>().max(1));
+        let weight =
+            |it: &Production| it.weight * BOOST.pow((it.needs & self.features).count_ones());
+        let mut drawn = self.random.u32(..options.iter().copied().map(weight).sum::<u32>().max(1));
         options.into_iter().find(|production| {
-            let is_drawn = drawn < production.weight;
-            drawn = drawn.saturating_sub(production.weight);
+            let is_drawn = drawn < weight(production);
+            drawn = drawn.saturating_sub(weight(production));
             is_drawn
         })
     }
