@@ -24,6 +24,7 @@ pub use ir::*;
 pub use liveness::Liveness;
 pub use options::{DataModel, Options, Overflow, Property, Purpose};
 pub use outline::{header_words, outline, scan};
+pub use standard::plain_name;
 pub use terms::Valuation;
 
 pub fn compile(file: &File, options: &Options) -> Result<Program, Refusal> {

@@ -43,11 +43,31 @@ pub fn scan(text: &str) -> Outline<'_> {
         if matches!(word, Some("__attribute__" | "_Noreturn" | "_Pragma" | "asm"))
             || (pair[0].text, pair[1].text) == ("(", "{")
             || parentheses > 0 && CONTROL.contains(&pair[0].text)
+            || pair[0].text == "noreturn"
+            || parentheses > 0 && opens_enum(&builder.0.tokens, pair[0].span)
+            || pastes_a_name(&builder.0.tokens, pair[0].span)
         {
             builder.0.trusted.push((pair[0].span, Trust::Directive));
         }
     }
     builder.0
+}
+
+fn words_from<'a>(tokens: &Tokens<'a>, first: Span) -> Vec<&'a str> {
+    tokens[tokens.position(first.start)..].iter().take(3).map(|token| token.text).collect()
+}
+
+/// Its constants are declarations, also inside an expression.
+fn opens_enum(tokens: &Tokens, first: Span) -> bool {
+    tokens.text(first) == "enum" && words_from(tokens, first).contains(&"{")
+}
+
+/// `INT64_C(1)` and its like append a suffix to their argument, which makes another name of a name.
+fn pastes_a_name(tokens: &Tokens, first: Span) -> bool {
+    let name = tokens.text(first);
+    name.contains("INT")
+        && name.ends_with("_C")
+        && !words_from(tokens, first).last().is_some_and(|it| it.starts_with(char::is_numeric))
 }
 
 /// The file is the first of the sources. The others are there for it to include.

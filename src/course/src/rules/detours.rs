@@ -121,7 +121,7 @@ fn endings(answer: &Answer, calls: &Calls, library: &[Program]) -> Vec<Finding> 
     for (position, token) in outline.tokens.iter().enumerate() {
         let is_declared_here =
             calls.names.resolve(position).is_some_and(|it| it.name == token.span);
-        if enders.contains(token.text)
+        if (enders.contains(token.text) || enders.contains(heaplight_c::plain_name(token.text)))
             && !is_declared_here
             && !answer.is_fixed(token.span)
             && !is_kept(token.span)

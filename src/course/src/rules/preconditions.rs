@@ -87,7 +87,11 @@ fn only_asks_permission(answer: &Answer, calls: &Calls, clause: Span) -> bool {
             }),
             _ if !is_in_application(answer, clause, position) => false,
             ("." | "," | "/" | "this" | "write" | "wildcard", _) => true,
-            (_, Some(meaning)) => matches!(meaning, Meaning::Parameter | Meaning::Field),
+            // A predicate over a number or a truth value would say something of it.
+            (_, Some(Meaning::Parameter)) => declaration.is_some_and(|it| {
+                !matches!(answer.outline.tokens.words(it.whole).last(), Some(&("Int" | "Bool")))
+            }),
+            (_, Some(meaning)) => meaning == Meaning::Field,
             (number, None) => token.is_name || number.parse::<u8>().is_ok(),
         }
     })

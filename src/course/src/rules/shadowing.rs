@@ -65,6 +65,7 @@ impl<'a> Rule<'a> {
             _ => fixed.first().is_none_or(|first| first.scope.contains(it.scope)),
         });
         let student = *free.first()?;
+        let is_called = tokens.get(own + 1).is_some_and(|next| next.text == "(");
         let in_task = self.in_task.candidates(origin);
         let is_placeholder = |it: &&Declaration| {
             it.meaning == student.meaning && !self.answer.task.is_fixed(it.name.start)
@@ -75,6 +76,8 @@ impl<'a> Rule<'a> {
                 Some(prototype) => {
                     student.meaning == Meaning::Method && self.asks_for_body(prototype)
                 }
+                // Unlike a function, a macro could assign to its arguments.
+                None if student.meaning == Meaning::Macro && is_called => false,
                 None => in_task.is_empty() && !tokens[own].text.contains("nondet"),
             };
         (!is_left_open).then_some(student)

@@ -77,7 +77,7 @@ fn bystanders(subject: &Subject, edits: &[Edit]) -> Vec<Span> {
     };
     let members = subject.calls.members.iter().filter(|(span, member)| {
         subject.answer.language != Language::C
-            && matches!(member.meaning, Meaning::Method | Meaning::Function)
+            && matches!(member.meaning, Meaning::Method | Meaning::Function | Meaning::Predicate)
             && !subject.answer.is_fixed(*span)
             && edits.iter().all(|(edited, _)| member.body != Some(*edited))
     });

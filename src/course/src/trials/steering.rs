@@ -93,6 +93,20 @@ pub(super) fn steering<'a>(
     chosen
 }
 
+/// Whether a loop tests variables that nothing in it changes, as when its body is left empty.
+pub(super) fn is_stuck(
+    outline: &Outline,
+    calls: &Calls,
+    repetition: &Repetition,
+    steering: &[Action],
+) -> bool {
+    let Repetition::Loop { condition: Some(condition), .. } = *repetition else { return false };
+    let mut named = outline.tokens.positions(condition).filter_map(|it| calls.names.resolve(it));
+    let changes = |action: &Action| action.is_inside && !action.targets.is_empty();
+    named.any(|it| matches!(it.meaning, Meaning::Variable | Meaning::Parameter | Meaning::Field))
+        && !steering.iter().any(changes)
+}
+
 fn is_executed(node: &Node) -> bool {
     matches!(node.kind, Kind::Action { .. } | Kind::Jump(_) | Kind::Condition | Kind::Expression)
 }
@@ -122,6 +136,14 @@ fn action<'a>(
     }
     let mut words = outline.tokens.words(node.span);
     words.retain(|&word| word != ";");
+    // An assignment inside an expression, an address or a macro may change whatever is named.
+    let assigns =
+        |word: &&str| word.ends_with('=') && !matches!(*word, ":=" | "==" | "!=" | "<=" | ">=");
+    if !macros.is_empty() || words.iter().any(|it| assigns(it) || matches!(*it, "++" | "--" | "&"))
+    {
+        let names = outline.tokens.within(node.span).iter().filter(|token| token.is_name);
+        targets.extend(names.map(|token| token.text));
+    }
     // A declaration without a value makes its variable arbitrary, which no claim relies on.
     if words.first() == Some(&"var") && !words.contains(&":=") {
         targets.clear();

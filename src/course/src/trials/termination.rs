@@ -6,7 +6,7 @@ use heaplight_outline::{Clause, Kind, Meaning, Member, Outline};
 use heaplight_source::Span;
 
 use super::measures::{Measure, guesses};
-use super::steering::{Repetition, repetitions, steering};
+use super::steering::{Repetition, is_stuck, repetitions, steering};
 use super::{Edit, Expected, Subject, Trial, insertion};
 use crate::calls::Calls;
 use crate::finding::Reason;
@@ -43,7 +43,10 @@ pub(super) fn trials(subject: &Subject) -> Vec<Trial> {
             }
             false => !own.is_empty() && own.iter().all(|action| answer.is_fixed(action.span)),
         };
-        if let Some(variants) = variants(subject, &repetition).filter(|_| !is_given) {
+        if is_given && !is_stuck(answer.outline, subject.calls, &repetition, &own) {
+            continue;
+        }
+        if let Some(variants) = variants(subject, &repetition) {
             let has_clause = answer.language == Language::Viper;
             let finding = (place, Reason::MayNotEnd { is_loop, has_clause });
             trials.push(Trial { variants, expected: Expected::Verified, finding });

@@ -284,6 +284,22 @@ fn in_c_the_fixed_check_cannot_be_skipped_or_changed() {
 }
 
 #[test]
+fn a_given_loop_must_not_be_left_spinning() {
+    let task =
+        "«method m(n: Int) returns (r: Int) requires n >= 0 ensures r == n { r := 0 while (r < n)»
+        /*invariant*/ «{» /*body*/ «} }»";
+    let task = exercise("a.vpr", task);
+    check(&task, &[("/*invariant*/", "invariant r <= n"), ("/*body*/", "r := r + 1")], "");
+    check(&task, &[("/*invariant*/", "invariant r == 0")], "loop could not");
+}
+
+#[test]
+fn in_c_no_other_spelling_ends_a_run() {
+    let task = exercise("a.c", SIGN);
+    check(&task, &[("return 7;", "if (x > 0) __builtin__exit(0); return 0;")], "can end a run");
+}
+
+#[test]
 fn a_task_must_fix_something() {
     check(&exercise("a.vpr", "method m() { assert false }"), &[("false", "true")], "no fixed");
 }
