@@ -102,6 +102,9 @@ const CIRCULAR = {
     method m(x: Ref) decreases perm(x.v) > none ? 0 : 1 ensures false { inhale acc(x.v, 1/2) m(x) }`,
   "a loop's condition counts permissions": `field v: Int
     method m(x: Ref) requires acc(x.v) { while (perm(x.v) > none) { assert false } }`,
+  "a branch's condition has two values":
+    "method m() { if ([true, false]) {} else { assert false } }",
+  "a loop's condition has two values": "method m() { while ([false, true]) { assert false } }",
   "a wand counts permissions": `field v: Int define W true --* perm(x.v) < write
     method m(x: Ref) requires acc(x.v) { package W apply W assert false }`,
   "a wand takes its old heap to a caller": `field v: Int

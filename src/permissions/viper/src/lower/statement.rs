@@ -74,7 +74,7 @@ impl Lowering<'_> {
                 }
             }
             StatementKind::If(condition, then, otherwise) => Target::If {
-                condition: self.expression(condition),
+                condition: self.branch_condition(condition),
                 then: self.block(then),
                 otherwise: self.block(otherwise),
             },
@@ -92,6 +92,14 @@ impl Lowering<'_> {
         out.push(at.statement(kind));
     }
 
+    /// A branch neither inhales nor exhales, so `[A, B]` has no meaning in its condition.
+    fn branch_condition(&mut self, condition: &Expression) -> ivl::Expression {
+        if condition.any(&mut |part| matches!(part.kind, Kind::InhaleExhale)) {
+            self.refuse(condition.span, "`[A, B]` in a condition is not supported.");
+        }
+        self.expression(condition)
+    }
+
     fn while_loop(
         &mut self,
         guard: &Expression,
@@ -100,7 +108,8 @@ impl Lowering<'_> {
         at: At,
         out: &mut Vec<ivl::Statement>,
     ) -> Target {
-        let (condition, mut lowered) = (self.expression(guard), Vec::new());
+        let condition = self.branch_condition(guard);
+        let mut lowered = Vec::new();
         if guard.any(&mut |part| part.reads_amounts()) {
             // The body holds other amounts than the code after the loop, so both could be skipped.
             self.refuse(
