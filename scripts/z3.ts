@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { minifySync } from "vite";
-import { MEMORY_MEBIBYTES, PAGES_PER_MEBIBYTE } from "../www/z3/bridge.ts";
+import { MEMORY_MEBIBYTES, PAGES_PER_MEBIBYTE } from "../www/z3/memory.ts";
 import { z3Paths } from "../www/z3/node.ts";
 import { decodeNumber, encodeNumber, strip } from "./sections.ts";
 import { run } from "./shell.ts";

@@ -2,6 +2,7 @@
 // cross-origin isolation. Scripts must never set `:timeout`, which would start one.
 
 import { Contexts, type Z3Exports } from "./contexts.ts";
+import { reserveMemory } from "./memory.ts";
 import { withTrampolines } from "./trampolines.ts";
 
 interface Z3Settings {
@@ -19,23 +20,6 @@ export type Z3Factory = (settings: Z3Settings) => Promise<Z3Exports>;
 
 /** Evaluates SMT-LIB. After it has thrown, Z3 must be started anew. */
 export type Evaluate = (script: string) => string;
-
-export const PAGES_PER_MEBIBYTE = 16;
-
-/** Z3's memory cannot grow, so it gets the largest of these that the host grants. */
-export const MEMORY_MEBIBYTES = [2048, 1024, 512, 256] as const;
-
-function reserveMemory(): WebAssembly.Memory {
-  for (const mebibytes of MEMORY_MEBIBYTES) {
-    const pages = mebibytes * PAGES_PER_MEBIBYTE;
-    try {
-      return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
-    } catch {
-      // Phones and tablets refuse the larger sizes.
-    }
-  }
-  throw new Error("there is not enough free memory");
-}
 
 export async function startZ3(factory: Z3Factory, module: WebAssembly.Module): Promise<Evaluate> {
   let instance: WebAssembly.Instance | undefined;
